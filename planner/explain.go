@@ -5,12 +5,10 @@ import (
 	"math"
 	"strings"
 	"text/tabwriter"
-
-	"github.com/seispipe/pipe/workflows"
 )
 
-// Explain returns the plan of a graph as text for people.
-func (p *Plan) Explain(g *workflows.Graph) string {
+// String explains the plan to people.
+func (p *Plan) String() string {
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "Budget %s, %s of %s, safety %g, chunking %s\n",
@@ -29,7 +27,7 @@ func (p *Plan) Explain(g *workflows.Graph) string {
 		fmt.Fprintf(w, "%d\t%s\t%d\t%s\t%s\t%v\t%v\t%.4f\t%s\n", s.Line, s.Operator, s.Pass, halo, cube, s.Chunk, s.Model, s.Model.R2, s.Model.Class)
 	}
 	for number, pass := range p.Passes {
-		fmt.Fprintf(w, "\nPass %d: %s\n", number+1, pass.Title(g))
+		fmt.Fprintf(w, "\nPass %d: %s\n", number+1, pass.Title)
 		planes := "rolling"
 		if pass.Resident {
 			planes = "resident"
@@ -48,31 +46,34 @@ func (p *Plan) Explain(g *workflows.Graph) string {
 	for _, note := range p.Notes {
 		fmt.Fprintln(w, note)
 	}
+	for _, warning := range p.Warnings {
+		fmt.Fprintln(w, "warning:", warning)
+	}
 	_ = w.Flush() // a Builder does not fail
 	return text.String()
 }
 
-// Title says in a line what a pass of a graph reads, runs and makes.
-func (p *Pass) Title(g *workflows.Graph) string {
+// title says in a line what the pass reads, runs and makes.
+func (p *draft) title() string {
 	var reads, stages, targets []string
-	for _, read := range p.Reads {
-		if n := g.Nodes[read.Node]; read.Spilled {
+	for _, n := range p.Reads {
+		if p.spilled[n] {
 			reads = append(reads, "scratch")
 		} else {
-			reads = append(reads, Label(n))
+			reads = append(reads, n.Label())
 		}
 	}
-	for _, node := range p.Stages {
-		stages = append(stages, Label(g.Nodes[node]))
+	for _, n := range p.Stages {
+		stages = append(stages, n.Label())
 	}
-	for _, target := range p.Targets {
-		switch n := g.Nodes[target.Node]; {
-		case target.Kind == Spill:
+	for _, g := range p.goals {
+		switch {
+		case g.kind == Spill:
 			targets = append(targets, "scratch")
-		case n.Stage.Computes():
-			targets = append(targets, "statistics for "+Label(n))
+		case g.node.Stage.Computes():
+			targets = append(targets, "statistics for "+g.node.Label())
 		default:
-			targets = append(targets, Label(n))
+			targets = append(targets, g.node.Label())
 		}
 	}
 	title := abridge(reads)
@@ -88,19 +89,6 @@ func abridge(names []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
 	}
 	return strings.Join(names, ", ")
-}
-
-// Label names a node by its file if it has one, and else by its operator.
-func Label(n *workflows.Node) string {
-	switch s := n.Stage; {
-	case s.Open != nil && s.Open.Path != "":
-		return s.Open.Path
-	case s.Write != nil:
-		return s.Write.Path
-	case s.Report != nil:
-		return s.Report.Path
-	}
-	return n.Spec.Operator
 }
 
 // String formats the memory model as a formula.

@@ -29,9 +29,13 @@ type Plan struct {
 	OutputBytes      int64   `json:"output_bytes"`
 	ScratchBytes     int64   `json:"scratch_bytes"` // the most at one time
 
-	Stages []Stage  `json:"stages"` // those that compute or sweep
-	Passes []Pass   `json:"passes"` // in the order in which they run
-	Notes  []string `json:"notes,omitempty"`
+	Stages []Stage `json:"stages"` // those that compute or sweep
+	Passes []Pass  `json:"passes"` // in the order in which they run
+
+	// Notes say where the plan departs from what was asked, and Warnings where
+	// its predictions are in doubt.
+	Notes    []string `json:"notes,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // A Stage is what the planner found out about one stage.
@@ -50,6 +54,7 @@ type Stage struct {
 
 // A Pass is stages that run fused, with nothing written between them.
 type Pass struct {
+	Title   string     `json:"title"` // what it reads, runs and makes, for people
 	Reads   []Read     `json:"reads"`
 	Stages  []int      `json:"stages"`
 	Targets []Target   `json:"targets"`

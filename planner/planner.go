@@ -117,7 +117,7 @@ func (p *planner) size(ctx context.Context, pass *draft) (*sizer, choice, error)
 func (s *sizer) pass(c choice) Pass {
 	counts := s.counts(c.chunk)
 	pass := Pass{
-		Stages: []int{}, Region: s.region, Halo: s.reach.Halo, Chunk: c.chunk, Grain: s.grain, Resident: c.resident,
+		Title: s.title(), Stages: []int{}, Region: s.region, Halo: s.reach.Halo, Chunk: c.chunk, Grain: s.grain, Resident: c.resident,
 		Chunks: counts.Voxels(), LimitedBy: c.limit, Workers: c.workers, WorkerBudget: s.workerBudget(c.workers),
 		Model: s.model, PredictedSeconds: max(s.seconds(c, s.CPUs), s.drainSeconds()) + passSeconds,
 		Memory: Memory{Process: s.Process, Shared: s.shared(), Busy: int(min(int64(c.workers), counts.Traces()))},
@@ -192,7 +192,7 @@ func (p *planner) addStage(plan *Plan, n *workflows.Node) {
 	}
 	plan.Stages = append(plan.Stages, stage)
 	if stage.Model.Class == Unclear {
-		plan.Notes = append(plan.Notes, fmt.Sprintf("warning: the memory of %s grows in no clear way (R² %.2f), so it gets a wider margin",
+		plan.Warnings = append(plan.Warnings, fmt.Sprintf("the memory of %s grows in no clear way (R² %.2f), so it gets a wider margin",
 			describe(n), stage.Model.R2))
 	}
 }

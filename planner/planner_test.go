@@ -3,7 +3,6 @@ package planner
 import (
 	"errors"
 	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,13 +38,7 @@ func TestGoldenPlans(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := f()
-			plan := f.plan(t)
-			dot, err := plan.DOT(f.graph)
-			if err != nil {
-				t.Fatal(err)
-			}
-			got, path := fmt.Sprintf("%s\n%s\n", plan.Explain(f.graph), dot), filepath.Join("testdata", name+".txt")
+			got, path := f().plan(t).String(), filepath.Join("testdata", name+".txt")
 			if *update {
 				if err := os.WriteFile(path, []byte(got), 0o666); err != nil {
 					t.Fatal(err)
@@ -88,11 +81,11 @@ func TestEveryPlanFitsOrNamesABudgetThatDoes(t *testing.T) {
 		for _, pass := range plan.Passes {
 			m := pass.Memory
 			if float64(m.Chunk) > f.Safety*float64(pass.WorkerBudget) || m.Peak() > f.Budget || pass.Workers > f.Workers {
-				r.Fatalf("a pass does not fit:\n%s", plan.Explain(f.graph))
+				r.Fatalf("a pass does not fit:\n%s", plan)
 			}
 			for _, read := range pass.Reads {
 				if read.Spilled && !stored[read.Node] {
-					r.Fatalf("a pass reads an intermediate that is not there:\n%s", plan.Explain(f.graph))
+					r.Fatalf("a pass reads an intermediate that is not there:\n%s", plan)
 				}
 			}
 			for _, target := range pass.Targets {

@@ -74,8 +74,8 @@ func TestAnUnclearProgramGetsAMarginAndAWarning(t *testing.T) {
 	f.prober.program = func(voxels float64) float64 { return 40*mebibyte + 20*voxels + float64(f.prober.probes%2)*30*mebibyte }
 	plan := f.plan(t)
 	m := plan.Stages[0].Model
-	if m.Class != Unclear || float64(m.bytes(1e7, 0)) < 1.4*(m.Alpha*1e7+m.Gamma) || !strings.Contains(strings.Join(plan.Notes, ""), "warning") {
-		t.Errorf("got %+v and notes %q", m, plan.Notes)
+	if m.Class != Unclear || float64(m.bytes(1e7, 0)) < 1.4*(m.Alpha*1e7+m.Gamma) || len(plan.Warnings) != 1 || !strings.Contains(plan.String(), "warning: the memory of exec") {
+		t.Errorf("got %+v and warnings %q", m, plan.Warnings)
 	}
 }
 

@@ -32,11 +32,23 @@ type Node struct {
 	Source volume.Source
 }
 
+// Label names the node by its file if it has one, and else by its operator.
+func (n *Node) Label() string {
+	switch s := n.Stage; {
+	case s.Open != nil && s.Open.Path != "":
+		return s.Open.Path
+	case s.Write != nil:
+		return s.Write.Path
+	case s.Report != nil:
+		return s.Report.Path
+	}
+	return n.Spec.Operator
+}
+
 // A Position is a place in a workflow file, counted from 1.
 type Position struct {
-	File   string `json:"file"`
-	Line   int    `json:"line"`
-	Column int    `json:"column"`
+	File         string
+	Line, Column int
 }
 
 // String formats p as file:line:column.

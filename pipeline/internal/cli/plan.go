@@ -24,9 +24,9 @@ func (a *app) planCommand() *cli.Command {
 				return err
 			}
 			if !c.Bool("dot") {
-				return a.print(c, plan, func() string { return plan.Explain(j.Graph) })
+				return a.print(c, plan, plan.String)
 			}
-			dot, err := plan.DOT(j.Graph)
+			dot, err := dotOf(plan, j.Graph)
 			if err == nil {
 				_, err = fmt.Fprintf(a.stdout, "%s\n", dot)
 			}

@@ -45,14 +45,13 @@ func (a *app) run(c *cli.Context, j *job.Job) error {
 	return a.print(c, record, func() string { return summary(record) + reportLine(c) })
 }
 
-// announce logs where a plan departs from what was asked.
+// announce logs where a plan departs from what was asked, or is in doubt.
 func (a *app) announce(plan *planner.Plan) {
 	for _, note := range plan.Notes {
-		if warning, ok := strings.CutPrefix(note, "warning: "); ok {
-			a.console.log.Warn(warning)
-		} else {
-			a.console.log.Info(note)
-		}
+		a.console.log.Info(note)
+	}
+	for _, warning := range plan.Warnings {
+		a.console.log.Warn(warning)
 	}
 }
 

@@ -160,7 +160,7 @@ func (s *Submission) addSteps(ctx context.Context, j *job.Job, shards [][]job.Sh
 		if err != nil {
 			return err
 		}
-		step := Step{Title: pass.Title(j.Graph), Shards: shards[number], Folders: folders, CPUs: pass.Memory.Busy}
+		step := Step{Title: pass.Title, Shards: shards[number], Folders: folders, CPUs: pass.Memory.Busy}
 		size(&step, pass.Needs, pass.PredictedSeconds)
 		s.Steps = append(s.Steps, step)
 	}

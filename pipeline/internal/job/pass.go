@@ -143,7 +143,7 @@ func (p *pool) finish() error {
 	}
 	for n, read := range p.reads {
 		if zeroed := p.zeroed[n].Load(); zeroed > 0 {
-			p.opts.Log.Warn(fmt.Sprintf("%s: %d NaN or Inf samples were read as zero", planner.Label(p.Graph.Nodes[read.Node]), zeroed))
+			p.opts.Log.Warn(fmt.Sprintf("%s: %d NaN or Inf samples were read as zero", p.Graph.Nodes[read.Node].Label(), zeroed))
 		}
 	}
 	return errors.Join(errs...)
@@ -207,7 +207,7 @@ func (p *pool) halve(chunk volume.Shape) (volume.Shape, bool) {
 
 // tooLarge returns the error for a chunk that cannot be halved.
 func (p *pool) tooLarge(cause error) error {
-	what := planner.FitError{What: fmt.Sprintf("pass %d (%s)", p.number+1, p.Title(p.Graph)), Budget: p.config.Budget, Flag: "--memory"}
+	what := planner.FitError{What: fmt.Sprintf("pass %d (%s)", p.number+1, p.Title), Budget: p.config.Budget, Flag: "--memory"}
 	if p.config.WorkerBudget == p.WorkerBudget {
 		what.Budget, what.Flag = p.WorkerBudget, "--worker-memory"
 	}

@@ -90,7 +90,8 @@ func TestVersion1RecordOpens(t *testing.T) {
 	decoder := json.NewDecoder(file)
 	decoder.DisallowUnknownFields()
 	succeed(t, decoder.Decode(&r))
-	if r.Version != 1 || r.Plan.Budget != 96<<20 || r.ChunksRun != 1 || r.MeasuredPeak == 0 || r.Outputs[0] != "out.npy" {
+	if r.Version != 1 || r.Plan.Budget != 96<<20 || r.ChunksRun != 1 || r.MeasuredPeak == 0 || r.Outputs[0] != "out.npy" ||
+		len(r.Plan.Notes) != 1 || len(r.Plan.Warnings) != 1 || r.Plan.Passes[0].Title == "" {
 		t.Errorf("got %+v", r)
 	}
 }

@@ -33,7 +33,7 @@ func (w *worker) input(place int) (engine.Input, volume.Layout) {
 		}
 		return eachNonFinite(dst, func(i, j, k int) error {
 			if !n.Stage.Open.ZeroNonFinite {
-				return volume.BadData(planner.Label(n), "%v at %s; give read the option `nonfinite: zero` to zero such samples",
+				return volume.BadData(n.Label(), "%v at %s; give read the option `nonfinite: zero` to zero such samples",
 					dst.Trace(i, j)[k-dst.Box().Min[2]], n.Stage.Geometry.Where(i, j, k))
 			}
 			// Halos overlap, so a sample counts only for the chunk that it lies under.

@@ -108,7 +108,7 @@ func (p *Page) box(n *workflows.Node) box {
 	for _, f := range settings(n.Spec.Args) {
 		tip, values = append(tip, f.Name+": "+f.Value), append(values, f.Name+" "+f.Value)
 	}
-	if label := planner.Label(n); label != b.Name {
+	if label := n.Label(); label != b.Name {
 		values = []string{filepath.Base(label)}
 	} else if args := settings(n.Spec.Args); len(args) == 1 && len(values[0]) > lineLetters {
 		values = []string{args[0].Value}

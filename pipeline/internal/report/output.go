@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/seispipe/pipe/pipeline/internal/job"
-	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
 )
 
@@ -31,7 +30,7 @@ type Output struct {
 }
 
 func newOutput(n *workflows.Node, r *job.Record) *Output {
-	o := &Output{Node: n, Path: planner.Label(n)}
+	o := &Output{Node: n, Path: n.Label()}
 	o.Written = slices.Contains(r.Outputs, o.Path)
 	o.Provenance, _ = job.ReadProvenance(job.ProvenancePath(o.Path)) // the page says if there is none
 	if n.Stage.Write != nil {
@@ -100,7 +99,7 @@ func style(n *workflows.Node) map[string]any {
 func (o *Output) Lineage() string {
 	var names []string
 	for n := o.Node; len(n.Inputs) > 0; n = n.Inputs[0] {
-		name := planner.Label(n.Inputs[0])
+		name := n.Inputs[0].Label()
 		if output, ok := n.Inputs[0].Spec.Args["output"].(string); ok {
 			name += " (" + output + ")"
 		}

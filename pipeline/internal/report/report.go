@@ -50,7 +50,7 @@ func New(w *workflows.Workflow, g *workflows.Graph, r *job.Record) *Page {
 		if n.Source != nil {
 			info := n.Source.Info()
 			info.Headers = nil
-			p.Inputs = append(p.Inputs, input{info, planner.Label(n)})
+			p.Inputs = append(p.Inputs, input{info, n.Label()})
 		}
 		if n.Stage.Write != nil || n.Stage.Report != nil {
 			p.Files = append(p.Files, newOutput(n, r))

@@ -1,4 +1,4 @@
-package planner
+package cli
 
 import (
 	"fmt"
@@ -8,14 +8,15 @@ import (
 	"gonum.org/v1/gonum/graph/encoding/dot"
 	"gonum.org/v1/gonum/graph/simple"
 
+	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
 )
 
-// DOT returns a graph in Graphviz's language, with each stage's pass and chunk.
-func (p *Plan) DOT(g *workflows.Graph) ([]byte, error) {
+// dotOf returns a graph in Graphviz's language, with each stage's pass and chunk.
+func dotOf(p *planner.Plan, g *workflows.Graph) ([]byte, error) {
 	nodes := make([]dotNode, len(g.Nodes))
 	for index, n := range g.Nodes {
-		nodes[index] = dotNode{id: int64(index), label: Label(n), shape: "cylinder"}
+		nodes[index] = dotNode{id: int64(index), label: n.Label(), shape: "cylinder"}
 	}
 	for _, stage := range p.Stages {
 		nodes[stage.Node].label += fmt.Sprintf("\npass %d, chunk %v", stage.Pass, stage.Chunk)
