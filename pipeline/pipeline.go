@@ -10,6 +10,7 @@ import (
 
 	"github.com/seispipe/pipe/pipeline/internal/cli"
 	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/probe"
 	"github.com/seispipe/pipe/pipeline/internal/slurm"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/stages"
@@ -25,7 +26,7 @@ type Pipeline struct {
 // TestMain: pipe measures operators by running the current executable again,
 // and in such a probe Start does that work and exits.
 func Start(r stages.Registry) *Pipeline {
-	job.Serve(r)
+	probe.Serve(r)
 	return &Pipeline{registry: r}
 }
 

@@ -81,7 +81,7 @@ type cachedModel struct {
 func (c cachedModel) valid() bool { return c.Model.Probes > 0 && c.Model.Alpha >= 0 }
 
 // modelKey spells out all that a group's model depends on.
-func modelKey(g Group, resident bool) string {
+func modelKey(g group, resident bool) string {
 	var key strings.Builder
 	nodes := slices.Concat(g.Reads, g.Stages)
 	places := func(list []*workflows.Node) (places []int) {
@@ -102,7 +102,7 @@ func modelKey(g Group, resident bool) string {
 		// fmt prints maps in the order of their keys.
 		fmt.Fprintf(&key, "%v of %v at %g%s; ", n.Spec, places(n.Inputs), samples.Interval, samples.Unit)
 	}
-	if program := g.Program(); program != nil {
+	if program := g.program(); program != nil {
 		for _, name := range slices.Concat(program.Command, program.Files) {
 			if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
 				fmt.Fprintf(&key, "%s of %d bytes at %d; ", name, info.Size(), info.ModTime().UnixNano())

@@ -8,7 +8,8 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 )
 
-// Config is all that the planner needs to know besides the graph.
+// Config is all that a plan depends on besides the graph and its models. Sizes
+// are in bytes.
 type Config struct {
 	Budget       int64
 	WorkerBudget int64 // an upper bound on each worker's share; 0 means none
@@ -21,14 +22,10 @@ type Config struct {
 	// Process is the resident size of the program without its workers, and
 	// Reserve the part of the budget that is set aside for that.
 	Process, Reserve int64
-	// Started is the size that it reached as it started, if that is more.
-	Started int64
 	// Volumes describes what each node that reads or writes a volume costs.
 	Volumes map[int]Storage
 	// Scratch does so for an intermediate.
 	Scratch Storage
-
-	Profiler *Profiler
 }
 
 // Storage describes a volume that is read or written.
@@ -39,7 +36,8 @@ type Storage struct {
 	Read, Write Cost
 }
 
-// A Cost is the time, in seconds, of moving samples to or from storage.
+// A Cost is the measured time, in seconds, of moving samples to or from
+// storage. What was not measured is zero.
 type Cost struct {
 	Voxel float64 `json:"voxel"`
 	Call  float64 `json:"call"` // for each run of whole traces

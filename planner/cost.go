@@ -1,9 +1,10 @@
 package planner
 
 import (
+	"math"
+
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/workflows"
-	"math"
 )
 
 const (
@@ -26,7 +27,7 @@ const (
 
 // A sizer predicts the memory and time of one pass for any choice of chunk.
 type sizer struct {
-	*planner
+	*planning
 	*draft
 	model  Model
 	extent volume.Shape // of the region
@@ -50,8 +51,8 @@ type choice struct {
 	limit    string // what kept the chunk from being larger
 }
 
-func (p *planner) sizer(pass *draft, model Model) *sizer {
-	s := &sizer{planner: p, draft: pass, model: model, extent: pass.region.Shape(), grain: volume.Shape{1, 1, 1}}
+func (p *planning) sizer(pass *draft, model Model) *sizer {
+	s := &sizer{planning: p, draft: pass, model: model, extent: pass.region.Shape(), grain: volume.Shape{1, 1, 1}}
 	for _, n := range pass.Reads {
 		s.reads = append(s.reads, p.storage(n, pass.spilled[n]))
 	}
@@ -60,7 +61,7 @@ func (p *planner) sizer(pass *draft, model Model) *sizer {
 		if g.kind == Sweep {
 			sweep := g.node.Stage.Sweeps[g.sweep]
 			s.tallies += tallyBytes * int64(sweep.Sums+sweep.Maxima)
-			s.sweeps += p.models[g.node].Time.Sweep
+			s.sweeps += p.stageModels[g.node].Time.sweep
 			whole = true
 			continue
 		}
@@ -92,7 +93,7 @@ func (p *planner) sizer(pass *draft, model Model) *sizer {
 	return s
 }
 
-func (p *planner) storage(n *workflows.Node, spilled bool) Storage {
+func (p *planning) storage(n *workflows.Node, spilled bool) Storage {
 	if spilled {
 		return p.Scratch
 	}
@@ -100,7 +101,7 @@ func (p *planner) storage(n *workflows.Node, spilled bool) Storage {
 }
 
 // chunked reports whether a node reads or writes a volume in storage chunks.
-func (p *planner) chunked(n *workflows.Node) bool {
+func (p *planning) chunked(n *workflows.Node) bool {
 	return p.Volumes[n.Index].Layout.Grain != volume.Shape{}
 }
 
@@ -190,7 +191,7 @@ func (s *sizer) drainSeconds() (seconds float64) {
 
 // ideal returns the time that the pass would take with no halo and no limit.
 func (s *sizer) ideal() float64 {
-	voxel := s.model.Time.Voxel + s.model.Time.Uncached/2 + s.sweeps
+	voxel := s.model.Time.voxel + s.model.Time.uncached/2 + s.sweeps
 	for _, read := range s.reads {
 		voxel += read.Read.Voxel
 	}

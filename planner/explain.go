@@ -103,18 +103,6 @@ func (m Model) String() string {
 	return strings.ReplaceAll(strings.Join(append(terms, FormatSize(int64(m.Gamma))), " + "), "+ -", "- ")
 }
 
-// String formats the time model as a range of costs.
-func (t TimeModel) String() string {
-	text := fmt.Sprintf("%.2f", t.Voxel*1e9)
-	if t.Uncached > 0 {
-		text += fmt.Sprintf(" to %.2f", (t.Voxel+t.Uncached)*1e9)
-	}
-	if t.Call >= 0.01 {
-		return fmt.Sprintf("%s ns a voxel, %s a chunk", text, FormatSeconds(t.Call))
-	}
-	return fmt.Sprintf("%s ns a voxel, %.0f µs a plane", text, t.Call*1e6)
-}
-
 func plural(n int64, noun string) string {
 	if n != 1 {
 		noun += "s"

@@ -21,15 +21,24 @@ type fakeProber struct {
 	program func(voxels float64) float64
 }
 
+func reachOf(s Slice) reach { return group{s.Reads, s.Stages, s.Results}.reach() }
+
+func (*fakeProber) Overhead(s Slice) int64 {
+	if reachOf(s).program {
+		return 16 * mebibyte
+	}
+	return 28 * mebibyte
+}
+
 func (*fakeProber) Declared(s Slice) int64 {
-	r := s.Group.reach()
+	r := reachOf(s)
 	_, area := r.size(s.Chunk, s.Resident)
 	depth, planes := 1, 0
 	if s.Resident {
 		depth = s.Chunk[0]
 	}
-	planes += depth * len(s.Group.Reads)
-	for _, n := range s.Group.Stages {
+	planes += depth * len(s.Reads)
+	for _, n := range s.Stages {
 		for _, step := range n.Stage.Steps {
 			planes += depth*step.Outputs + min(2*step.Halo[0], r.input[0])*len(step.Inputs)
 		}
@@ -40,9 +49,9 @@ func (*fakeProber) Declared(s Slice) int64 {
 func (f *fakeProber) Measure(_ context.Context, s Slice, limit int64) (Measurement, error) {
 	f.probes++
 	m := Measurement{Peak: int64(float64(f.Declared(s)) * max(f.hidden, 1)), SweepSeconds: 0.5e-9}
-	r := s.Group.reach()
+	r := reachOf(s)
 	span := r.span(s.Chunk)
-	m.Seconds = 1e-6 + float64((span[1]+r.Halo[1])*span[2]*len(s.Group.Stages))*1e-9*(1+pressure(m.Peak))
+	m.Seconds = 1e-6 + float64((span[1]+r.Halo[1])*span[2]*len(s.Stages))*1e-9*(1+pressure(m.Peak))
 	if r.program {
 		voxels := float64(s.Chunk.Voxels())
 		m = Measurement{Peak: int64(f.program(voxels)), Seconds: 0.3 + voxels*1e-6}
@@ -56,8 +65,9 @@ func (f *fakeProber) Measure(_ context.Context, s Slice, limit int64) (Measureme
 // A fixture is a graph on a synthetic survey, with settings to plan it by.
 type fixture struct {
 	Config
-	graph  *workflows.Graph
-	prober *fakeProber
+	planner *Planner
+	graph   *workflows.Graph
+	prober  *fakeProber
 }
 
 // newFixture takes stages as flow mappings without their braces.
@@ -94,12 +104,12 @@ func newFixture(t testing.TB, shape volume.Shape, budget int64, workers int, sta
 // setBudget also forgets the models, as a new process would.
 func (f *fixture) setBudget(budget int64) {
 	f.Budget = budget
-	f.Profiler = &Profiler{Prober: f.prober, Budget: budget, Held: 16 * mebibyte, Idle: 12 * mebibyte}
+	f.planner = &Planner{Prober: f.prober, ProbeBudget: budget}
 }
 
 func (f *fixture) plan(t testing.TB) *Plan {
 	t.Helper()
-	plan, err := Make(context.Background(), f.graph, f.Config)
+	plan, err := f.planner.Plan(context.Background(), f.graph, f.Config)
 	if err != nil {
 		t.Fatal(err)
 	}

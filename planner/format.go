@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// FormatSize formats bytes for people, in binary units, such as 1.5 GiB.
+// FormatSize formats bytes for people, as plans and refusals do: 1.5 GiB.
 func FormatSize(bytes int64) string {
 	size, unit := float64(bytes), "B"
 	for _, next := range []string{"KiB", "MiB", "GiB", "TiB", "PiB"} {
@@ -19,7 +19,7 @@ func FormatSize(bytes int64) string {
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0") + " " + unit
 }
 
-// FormatSeconds formats a length of time for people.
+// FormatSeconds formats a length of time for people, as plans do.
 func FormatSeconds(seconds float64) string {
 	switch {
 	case seconds < 10:

@@ -39,7 +39,7 @@ func (g goal) input() *workflows.Node {
 
 // A draft is a pass before it has a chunk.
 type draft struct {
-	Group
+	group
 	reach   reach
 	spilled map[*workflows.Node]bool // those of Reads that come from scratch
 	goals   []goal
@@ -48,7 +48,7 @@ type draft struct {
 
 // divide returns the least division of a graph: a program is always cut off
 // from the stages around it, and so is every stage if unfused is set.
-func (p *planner) divide(unfused bool) division {
+func (p *planning) divide(unfused bool) division {
 	g := p.graph
 	d := division{graph: g, chunked: p.chunked, unfused: unfused, spilled: map[*workflows.Node]bool{}, apart: map[goal]int{}}
 	for _, n := range g.Nodes {
@@ -139,7 +139,7 @@ func (d division) drafts() []*draft {
 	slices.SortStableFunc(keys, func(a, b key) int { return cmp.Compare(a.round, b.round) })
 	var drafts []*draft
 	for _, k := range keys {
-		passes[k].reach = passes[k].Group.reach()
+		passes[k].reach = passes[k].group.reach()
 		drafts = append(drafts, passes[k])
 	}
 	return drafts

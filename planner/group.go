@@ -10,16 +10,16 @@ import (
 	"github.com/seispipe/pipe/workflows"
 )
 
-// A Group is stages that are measured together: one stage, or those of a pass.
-type Group struct {
+// A group is stages that are measured together: one stage, or those of a pass.
+type group struct {
 	Reads   []*workflows.Node // whose results come from outside the group
 	Stages  []*workflows.Node // each after those that it reads
 	Results []*workflows.Node // whose results leave the group
 }
 
 // stageGroup returns the group of one stage.
-func stageGroup(n *workflows.Node) Group {
-	g := Group{Stages: []*workflows.Node{n}, Results: []*workflows.Node{n}}
+func stageGroup(n *workflows.Node) group {
+	g := group{Stages: []*workflows.Node{n}, Results: []*workflows.Node{n}}
 	for _, input := range n.Inputs {
 		g.Reads = appendNew(g.Reads, input)
 	}
@@ -29,17 +29,22 @@ func stageGroup(n *workflows.Node) Group {
 	return g
 }
 
-// Program returns the user's program that the group runs, if any. A program is
+// program returns the user's program that the group runs, if any. A program is
 // always alone in its group.
-func (g Group) Program() *stages.Program {
+func (g group) program() *stages.Program {
 	if len(g.Stages) == 0 {
 		return nil
 	}
 	return g.Stages[0].Stage.Program
 }
 
+// slice returns the group on one chunk.
+func (g group) slice(chunk volume.Shape, resident bool) Slice {
+	return Slice{Reads: g.Reads, Stages: g.Stages, Results: g.Results, Chunk: chunk, Resident: resident, Thin: g.reach().thin()}
+}
+
 // String names the group's stages for a message.
-func (g Group) String() string {
+func (g group) String() string {
 	switch len(g.Stages) {
 	case 0:
 		return "the pass over " + describe(g.Reads[0])
@@ -65,7 +70,7 @@ type reach struct {
 	program          bool
 }
 
-func (g Group) reach() reach {
+func (g group) reach() reach {
 	unit := reach{scale: [3]int{1, 1, 1}}
 	total, needs := unit, map[*workflows.Node]reach{}
 	for _, n := range g.Results {
@@ -92,7 +97,7 @@ func (g Group) reach() reach {
 			total.input[axis] = max(total.input[axis], count)
 		}
 	}
-	total.program = g.Program() != nil
+	total.program = g.program() != nil
 	return total
 }
 
@@ -108,9 +113,6 @@ func (r reach) merge(other reach) reach {
 // thin reports whether the input has fewer inlines than a window, as a 2D line
 // has. Planes beyond a face are not stored, so its halo adds none to a chunk's.
 func (r reach) thin() bool { return !r.program && r.input[0] <= 2*r.Halo[0] }
-
-// Thin reports whether the group's memory depends on how few inlines it has.
-func (g Group) Thin() bool { return g.reach().thin() }
 
 // span returns the input under a chunk, without the halo.
 func (r reach) span(chunk volume.Shape) volume.Shape {

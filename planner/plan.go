@@ -1,10 +1,3 @@
-// Package planner decides how a workflow runs within a memory budget.
-//
-// It measures each stage on sample slices, fits a memory model and a time
-// model to the measurements, fuses stages into passes where that fits and
-// pays, and derives each pass's chunk from the worker budget. The result is a
-// [Plan], which is plain data. The planner runs nothing itself: it is handed a
-// [Prober].
 package planner
 
 import (

@@ -16,40 +16,54 @@ const (
 	passSeconds = 0.02
 )
 
-type planner struct {
+// A Planner plans graphs, and keeps the models that it fits on the way. It is
+// not safe for concurrent use.
+type Planner struct {
+	Prober Prober
+	// ProbeBudget bounds this process and a probe together. It is the run's
+	// budget, unless the plans are for another machine.
+	ProbeBudget int64
+	Cache       Cache
+
+	models map[string]Model // by their modelKey
+}
+
+// A planning is the making of one plan.
+type planning struct {
+	*Planner
 	Config
-	graph    *workflows.Graph
-	models   map[*workflows.Node]Model // of each stage on its own, for cubes
-	verdicts map[string]verdict
-	held     int64 // bytes of trace indexes and of the stages' tables
+	graph       *workflows.Graph
+	stageModels map[*workflows.Node]Model // of each stage on its own, for cubes
+	verdicts    map[string]verdict
+	held        int64 // bytes of trace indexes and of the stages' tables
 }
 
-func newPlanner(g *workflows.Graph, c Config) *planner {
-	p := &planner{Config: c, graph: g, models: map[*workflows.Node]Model{}, verdicts: map[string]verdict{}}
+func (p *Planner) begin(g *workflows.Graph, c Config) *planning {
+	var held int64
 	for _, storage := range c.Volumes {
-		p.held += storage.Resident
+		held += storage.Resident
 	}
-	return p
+	return &planning{Planner: p, Config: c, graph: g, stageModels: map[*workflows.Node]Model{}, verdicts: map[string]verdict{}, held: held}
 }
 
-// Make plans a graph. If the work cannot fit, the error is a [*FitError].
-func Make(ctx context.Context, g *workflows.Graph, c Config) (*Plan, error) {
-	p := newPlanner(g, c)
-	plan, err := p.plan(ctx)
+// Plan plans a graph. If the work cannot fit, the error is a [*FitError].
+func (p *Planner) Plan(ctx context.Context, g *workflows.Graph, c Config) (*Plan, error) {
+	planning := p.begin(g, c)
+	plan, err := planning.plan(ctx)
 	if refusal := (*FitError)(nil); errors.As(err, &refusal) && refusal.Needed > 0 {
-		return nil, p.refuse(refusal)
+		return nil, planning.refuse(refusal)
 	}
 	return plan, err
 }
 
-func (p *planner) plan(ctx context.Context) (*Plan, error) {
+func (p *planning) plan(ctx context.Context) (*Plan, error) {
 	for _, n := range p.graph.Nodes {
 		if planned(n) {
-			m, err := p.Profiler.model(ctx, stageGroup(n), true)
+			m, err := p.model(ctx, stageGroup(n), true)
 			if err != nil {
 				return nil, err
 			}
-			p.models[n], p.held = m, p.held+m.Shared
+			p.stageModels[n], p.held = m, p.held+m.Shared
 		}
 	}
 	if !p.NoFuse && !p.Chunking.Cubic {
@@ -62,9 +76,8 @@ func (p *planner) plan(ctx context.Context) (*Plan, error) {
 }
 
 // assemble gives each pass of a division its model and its chunk.
-func (p *planner) assemble(ctx context.Context, d division) (*Plan, error) {
+func (p *planning) assemble(ctx context.Context, d division) (*Plan, error) {
 	plan := &Plan{Version: planVersion, Budget: p.Budget, Safety: p.Safety, Chunking: p.Chunking.String(), Stages: []Stage{}}
-	plan.PredictedPeak = p.Started
 	for _, pass := range d.drafts() {
 		s, c, err := p.size(ctx, pass)
 		if err != nil {
@@ -94,14 +107,14 @@ func (p *planner) assemble(ctx context.Context, d division) (*Plan, error) {
 }
 
 // reportBytes returns what a node needs, besides the process, to write its report.
-func (p *planner) reportBytes(n *workflows.Node) int64 {
+func (p *planning) reportBytes(n *workflows.Node) int64 {
 	last := n.Stage.Sweeps[len(n.Stage.Sweeps)-1]
 	return p.held + n.Stage.Report.Heap + tallyBytes*int64(last.Sums+last.Maxima)
 }
 
 // size fits a pass's model and chooses its chunk.
-func (p *planner) size(ctx context.Context, pass *draft) (*sizer, choice, error) {
-	model, err := p.Profiler.model(ctx, pass.Group, p.Chunking.Cubic || pass.reach.program)
+func (p *planning) size(ctx context.Context, pass *draft) (*sizer, choice, error) {
+	model, err := p.model(ctx, pass.group, p.Chunking.Cubic || pass.reach.program)
 	if err != nil {
 		return nil, choice{}, err
 	}
@@ -166,7 +179,7 @@ func (s *sizer) notes(c choice, number int) (notes []string) {
 }
 
 // addStage lists a node among the plan's stages, with its cube, if a pass runs it.
-func (p *planner) addStage(plan *Plan, n *workflows.Node) {
+func (p *planning) addStage(plan *Plan, n *workflows.Node) {
 	number := slices.IndexFunc(plan.Passes, func(pass Pass) bool {
 		return slices.Contains(pass.Stages, n.Index) || !n.Stage.Computes() &&
 			slices.ContainsFunc(pass.Targets, func(t Target) bool { return t.Kind == Sweep && t.Node == n.Index })
@@ -177,11 +190,11 @@ func (p *planner) addStage(plan *Plan, n *workflows.Node) {
 	pass, footprint := plan.Passes[number], n.Stage.Footprint()
 	stage := Stage{
 		Node: n.Index, Operator: n.Spec.Operator, Line: n.Position.Line, Pass: number + 1,
-		Halo: footprint.Halo, Trace: footprint.Trace || !n.Stage.Computes(), Model: p.models[n], Chunk: pass.Chunk,
+		Halo: footprint.Halo, Trace: footprint.Trace || !n.Stage.Computes(), Model: p.stageModels[n], Chunk: pass.Chunk,
 	}
 	// The cube is that of the stage between two intermediates.
-	alone := &draft{Group: stageGroup(n), region: n.Stage.Geometry.Shape().Box(), goals: []goal{{kind: Spill, node: n}}}
-	alone.reach = alone.Group.reach()
+	alone := &draft{group: stageGroup(n), region: n.Stage.Geometry.Shape().Box(), goals: []goal{{kind: Spill, node: n}}}
+	alone.reach = alone.group.reach()
 	alone.reach.Trace = stage.Trace
 	s := p.sizer(alone, stage.Model)
 	if p.Chunking.Cubic {

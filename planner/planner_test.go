@@ -63,7 +63,7 @@ func TestEveryPlanFitsOrNamesABudgetThatDoes(t *testing.T) {
 		f.Chunking = rapid.SampledFrom([]Chunking{{}, {Cubic: true}, {Shape: volume.Shape{40, 300, 100}}}).Draw(r, "chunking")
 		f.NoFuse = rapid.Bool().Draw(r, "no fuse")
 
-		plan, err := Make(t.Context(), f.graph, f.Config)
+		plan, err := f.planner.Plan(t.Context(), f.graph, f.Config)
 		if refusal := (*FitError)(nil); errors.As(err, &refusal) {
 			if strings.Contains(strings.Join(stages, ""), "exec") {
 				return // a program's appetite is unknown until it has had room to run
@@ -72,7 +72,7 @@ func TestEveryPlanFitsOrNamesABudgetThatDoes(t *testing.T) {
 				r.Fatalf("a budget of %d is refused, and %d is named", f.Budget, refusal.Needed)
 			}
 			f.setBudget(refusal.Needed)
-			plan, err = Make(t.Context(), f.graph, f.Config)
+			plan, err = f.planner.Plan(t.Context(), f.graph, f.Config)
 		}
 		if err != nil {
 			r.Fatal(err)
@@ -182,7 +182,7 @@ func TestTheTighterMemoryFlagBinds(t *testing.T) {
 	}
 	f.WorkerBudget = 100 << 10
 	var refusal *FitError
-	if _, err := Make(t.Context(), f.graph, f.Config); !errors.As(err, &refusal) || refusal.Flag != "--worker-memory" {
+	if _, err := f.planner.Plan(t.Context(), f.graph, f.Config); !errors.As(err, &refusal) || refusal.Flag != "--worker-memory" {
 		t.Fatalf("got %v, want a refusal that names --worker-memory", err)
 	}
 	f.WorkerBudget = refusal.Needed
@@ -208,7 +208,7 @@ func TestRefitKeepsThePassAndChangesItsChunk(t *testing.T) {
 	f := newFixture(t, f3, 1024*mebibyte, 2, "exec: {command: [sh], halo: 2}", "write: a.npy")
 	pass := f.plan(t).Passes[0]
 	f.setBudget(300 * mebibyte)
-	small, err := Refit(t.Context(), f.graph, f.Config, pass)
+	small, err := f.planner.Refit(t.Context(), f.graph, f.Config, pass)
 	if err != nil || small.Chunk.Voxels() >= pass.Chunk.Voxels() || !slices.Equal(small.Targets, pass.Targets) || small.Memory.Peak() > f.Budget {
 		t.Errorf("got %+v, %v from %+v", small, err, pass)
 	}

@@ -9,47 +9,6 @@ import (
 	"github.com/seispipe/pipe/workflows"
 )
 
-// A Slice is a group of stages on one chunk.
-type Slice struct {
-	Group Group
-	// Chunk is the shape of the output; for a program, that of its whole input.
-	Chunk    volume.Shape
-	Resident bool
-}
-
-// A Measurement is what one probe saw.
-type Measurement struct {
-	// Peak is the resident bytes that the slice added to an idle process.
-	Peak int64 `json:"peak_bytes"`
-	// Shared is what the first use of the stages added, such as tables.
-	Shared int64 `json:"shared_bytes,omitempty"`
-	// Seconds is the time of one plane, or of the whole slice for a program.
-	Seconds float64 `json:"seconds"`
-	// SweepSeconds is the time of one voxel in one sweep.
-	SweepSeconds float64 `json:"sweep_seconds,omitempty"`
-}
-
-// A Prober runs slices.
-type Prober interface {
-	// Declared returns the bytes of the buffers that a slice of steps asks for.
-	// It sizes the probes and guides fusion; what they measure sizes the chunks.
-	Declared(s Slice) int64
-	// Measure runs a slice in a process of its own. If that would pass limit
-	// bytes, the error wraps [volume.ErrOverBudget].
-	Measure(ctx context.Context, s Slice, limit int64) (Measurement, error)
-}
-
-// A Profiler fits models, and keeps them for the next run.
-type Profiler struct {
-	Prober Prober
-	// Budget is that of the run. Held is the part of it in use while a probe
-	// runs, and Idle the resident size of a probe before it starts its slice.
-	Budget, Held, Idle int64
-	Cache              Cache
-
-	models map[string]Model
-}
-
 // A Profile is a stage's model, with the measurements behind it.
 type Profile struct {
 	Operator string  `json:"operator"`
@@ -64,20 +23,20 @@ type Profile struct {
 
 // Profile measures each stage of a graph on 30 slices. Later plans use the
 // models that it fits.
-func (p *Profiler) Profile(ctx context.Context, g *workflows.Graph) ([]Profile, error) {
+func (p *Planner) Profile(ctx context.Context, graph *workflows.Graph) ([]Profile, error) {
 	profiles := []Profile{}
-	for _, n := range g.Nodes {
+	for _, n := range graph.Nodes {
 		if !planned(n) {
 			continue
 		}
-		group := stageGroup(n)
-		points, err := p.measure(ctx, group, true, thorough)
+		g := stageGroup(n)
+		points, err := p.measure(ctx, g, true, thorough)
 		if err != nil {
 			return nil, err
 		}
 		fitted, check := points[:len(points)-1], points[len(points)-1]
-		m := fit(fitted, true, group.Program() != nil)
-		p.keep(modelKey(group, true), m)
+		m := fit(fitted, true, g.program() != nil)
+		p.keep(g, modelKey(g, true), m)
 		profiles = append(profiles, Profile{
 			Operator: n.Spec.Operator, Line: n.Position.Line, Model: m, Points: fitted,
 			Check: check, Predicted: m.bytes(check.Voxels, check.Area),
@@ -88,25 +47,25 @@ func (p *Profiler) Profile(ctx context.Context, g *workflows.Graph) ([]Profile, 
 
 // Correct raises the model of a program that reached peak bytes on a chunk and
 // was stopped, so that later plans give it smaller chunks.
-func (p *Profiler) Correct(program *workflows.Node, chunk volume.Shape, peak int64) {
-	group := stageGroup(program)
-	key := modelKey(group, true)
+func (p *Planner) Correct(program *workflows.Node, chunk volume.Shape, peak int64) {
+	g := stageGroup(program)
+	key := modelKey(g, true)
 	m, ok := p.models[key]
 	if !ok {
 		return
 	}
 	// It was still growing when it was stopped, so its true peak is higher.
-	voxels, _ := group.reach().size(chunk, true)
+	voxels, _ := g.reach().size(chunk, true)
 	m.Alpha = max(m.Alpha, (unclearMargin*float64(peak)-m.Gamma)/voxels)
 	m.Largest = max(m.Largest, peak)
-	p.keep(key, m)
+	p.keep(g, key, m)
 }
 
 // planned reports whether a node has a model of its own.
 func planned(n *workflows.Node) bool { return n.Stage.Computes() || len(n.Stage.Sweeps) > 0 }
 
 // model returns a group's model for resident or for rolling chunks.
-func (p *Profiler) model(ctx context.Context, g Group, resident bool) (Model, error) {
+func (p *Planner) model(ctx context.Context, g group, resident bool) (Model, error) {
 	key := modelKey(g, resident)
 	m, ok := p.models[key]
 	if ok {
@@ -123,24 +82,24 @@ func (p *Profiler) model(ctx context.Context, g Group, resident bool) (Model, er
 	if err != nil {
 		return Model{}, err
 	}
-	m = fit(points, resident, g.Program() != nil)
-	if m.Class == Unclear && g.Program() == nil {
+	m = fit(points, resident, g.program() != nil)
+	if m.Class == Unclear && g.program() == nil {
 		// More points tell a passing disturbance from the stage's own nature.
 		if points, err = p.measure(ctx, g, resident, careful); err != nil {
 			return Model{}, err
 		}
 		m = fit(points, resident, false)
 	}
-	p.keep(key, m)
+	p.keep(g, key, m)
 	return m, nil
 }
 
-func (p *Profiler) keep(key string, m Model) {
+func (p *Planner) keep(g group, key string, m Model) {
 	p.remember(key, m)
-	p.Cache.Put(key, cachedModel{Model: m, Points: m.Points, Limit: p.Budget - p.Held - p.Idle})
+	p.Cache.Put(key, cachedModel{Model: m, Points: m.Points, Limit: p.limit(g)})
 }
 
-func (p *Profiler) remember(key string, m Model) {
+func (p *Planner) remember(key string, m Model) {
 	if p.models == nil {
 		p.models = map[string]Model{}
 	}
@@ -148,34 +107,31 @@ func (p *Profiler) remember(key string, m Model) {
 }
 
 // limit returns the bytes that a slice of a group may take.
-func (p *Profiler) limit(g Group) int64 {
-	if g.Program() != nil {
-		return p.Budget - p.Held
-	}
-	return p.Budget - p.Held - p.Idle
+func (p *Planner) limit(g group) int64 {
+	return p.ProbeBudget - p.Prober.Overhead(smallest(g))
 }
 
 // leastBudget returns the smallest budget in which a group of steps can be
 // profiled.
-func (p *Profiler) leastBudget(g Group) int64 {
-	return p.Held + p.Idle + p.Prober.Declared(smallest(g)) + leastRange + p.slack(g)
+func (p *Planner) leastBudget(g group) int64 {
+	return p.Prober.Overhead(smallest(g)) + p.Prober.Declared(smallest(g)) + leastRange + p.slack(g)
 }
 
 // slack returns the room for what a probe holds besides its declared buffers,
 // such as tables that grow with its traces.
-func (p *Profiler) slack(g Group) int64 { return mebibyte + p.Prober.Declared(smallest(g))/4 }
+func (p *Planner) slack(g group) int64 { return mebibyte + p.Prober.Declared(smallest(g))/4 }
 
 // measure runs the slices of a design, in rising order of size.
-func (p *Profiler) measure(ctx context.Context, g Group, resident bool, d design) ([]Point, error) {
-	if g.Program() != nil {
+func (p *Planner) measure(ctx context.Context, g group, resident bool, d design) ([]Point, error) {
+	if g.program() != nil {
 		return p.grow(ctx, g, d)
 	}
-	if needed := p.leastBudget(g); needed > p.Budget {
-		return nil, &FitError{What: "profiling " + g.String(), Budget: p.Budget, Needed: needed, Flag: budgetFlag}
+	if needed := p.leastBudget(g); needed > p.ProbeBudget {
+		return nil, &FitError{What: "profiling " + g.String(), Budget: p.ProbeBudget, Needed: needed, Flag: budgetFlag}
 	}
 	var points []Point
 	for _, s := range d.slices(p.Prober, g, resident, p.limit(g)-p.slack(g)) {
-		point, err := p.point(ctx, s)
+		point, err := p.point(ctx, g, s)
 		if err != nil {
 			return nil, err
 		}
@@ -186,14 +142,14 @@ func (p *Profiler) measure(ctx context.Context, g Group, resident bool, d design
 
 // grow measures a program, whose appetite nobody knows, on slices that grow
 // from tiny until its memory has plainly grown too, or would not fit.
-func (p *Profiler) grow(ctx context.Context, g Group, d design) ([]Point, error) {
+func (p *Planner) grow(ctx context.Context, g group, d design) ([]Point, error) {
 	var points []Point
 	whole := float64(g.reach().input.Voxels())
 	for voxels := min(firstProgramVoxels, whole/64); ; {
-		point, err := p.point(ctx, programSlice(g, len(points), voxels))
+		point, err := p.point(ctx, g, programSlice(g, len(points), voxels))
 		if errors.Is(err, volume.ErrOverBudget) {
 			if len(points) < leastProgramProbes {
-				return nil, &FitError{What: g.String(), Budget: p.Budget, Flag: budgetFlag}
+				return nil, &FitError{What: g.String(), Budget: p.ProbeBudget, Flag: budgetFlag}
 			}
 			break
 		} else if err != nil {
@@ -202,7 +158,7 @@ func (p *Profiler) grow(ctx context.Context, g Group, d design) ([]Point, error)
 		points, voxels = append(points, point), programGrowth*point.Voxels
 		growth, seconds := programGrowth*(point.Peak-points[0].Peak), programGrowth*point.Seconds
 		// The next would be needless, cost as much as the run, or not get through.
-		timeout := g.Program().Timeout.Seconds()
+		timeout := g.program().Timeout.Seconds()
 		if len(points) >= leastProgramProbes && (growth >= d.enough(g) || voxels > min(lastProgramVoxels, whole) ||
 			seconds > programProbeSeconds || timeout > 0 && seconds > timeout || points[0].Peak+growth > p.limit(g)*3/4) {
 			break
@@ -212,7 +168,7 @@ func (p *Profiler) grow(ctx context.Context, g Group, d design) ([]Point, error)
 	largest := points[len(points)-1]
 	points = points[:len(points)-1]
 	for n, more := 0, d.count-len(points); d.check && n < more; n++ {
-		point, err := p.point(ctx, programSlice(g, n, largest.Voxels*float64(n+1)/float64(2*more)))
+		point, err := p.point(ctx, g, programSlice(g, n, largest.Voxels*float64(n+1)/float64(2*more)))
 		if err != nil {
 			return nil, err
 		}
@@ -221,12 +177,12 @@ func (p *Profiler) grow(ctx context.Context, g Group, d design) ([]Point, error)
 	return append(points, largest), nil
 }
 
-func (p *Profiler) point(ctx context.Context, s Slice) (Point, error) {
-	m, err := p.Prober.Measure(ctx, s, p.limit(s.Group))
+func (p *Planner) point(ctx context.Context, g group, s Slice) (Point, error) {
+	m, err := p.Prober.Measure(ctx, s, p.limit(g))
 	if err != nil {
-		return Point{}, fmt.Errorf("profiling %v on %v: %w", s.Group, s.Chunk, err)
+		return Point{}, fmt.Errorf("profiling %v on %v: %w", g, s.Chunk, err)
 	}
-	point, r := Point{Shape: s.Chunk, Measurement: m}, s.Group.reach()
+	point, r := Point{Shape: s.Chunk, Measurement: m}, g.reach()
 	if r.program {
 		r.input = s.Chunk
 	}

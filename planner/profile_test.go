@@ -25,8 +25,8 @@ func TestFitRecoversKnownCoefficients(t *testing.T) {
 	}
 	m := fit(points, true, false)
 	for name, pair := range map[string][2]float64{
-		"alpha": {m.Alpha, 24}, "beta": {m.Beta, 100}, "gamma": {m.Gamma, 2e6}, "call": {m.Time.Call, 5e-6}, "voxel": {m.Time.Voxel, 2e-9},
-		"uncached": {m.Time.Uncached, 7e-9},
+		"alpha": {m.Alpha, 24}, "beta": {m.Beta, 100}, "gamma": {m.Gamma, 2e6}, "call": {m.Time.call, 5e-6}, "voxel": {m.Time.voxel, 2e-9},
+		"uncached": {m.Time.uncached, 7e-9},
 	} {
 		if math.Abs(pair[0]/pair[1]-1) > 0.01 {
 			t.Errorf("%s is %g, want %g", name, pair[0], pair[1])
@@ -37,28 +37,29 @@ func TestFitRecoversKnownCoefficients(t *testing.T) {
 	}
 }
 
-func TestClassify(t *testing.T) {
+func TestExtrapolate(t *testing.T) {
 	for _, c := range []struct {
 		want  Class
-		peaks []float64 // in MiB
+		peak  int64 // in MiB, as are the rest
+		peaks []float64
 	}{
-		{Linear, []float64{20, 30, 40, 50, 60}},
-		{Flat, []float64{20, 20.5, 21, 21.5, 22}},
-		{Flat, []float64{1000, 1010, 1020, 1030, 1040}},
-		{Unclear, []float64{20, 60, 25, 70, 50}},
+		{Linear, 110, []float64{20, 30, 40, 50, 60}},
+		{Flat, 0, []float64{20, 20.5, 21, 21.5, 22}},
+		{Flat, 0, []float64{1000, 1010, 1020, 1030, 1040}},
+		{Unclear, 0, []float64{20, 60, 25, 70, 50}},
 	} {
 		for n := range c.peaks {
 			c.peaks[n] *= mebibyte
 		}
-		if got := Classify([]float64{1, 2, 3, 4, 5}, c.peaks); got != c.want {
-			t.Errorf("%v is %s, want %s", c.peaks, got, c.want)
+		if got, peak := Extrapolate([]float64{1, 2, 3, 4, 5}, c.peaks, 10); got != c.want || peak != c.peak*mebibyte {
+			t.Errorf("%v is %s and leads to %d bytes, want %s and %d MiB", c.peaks, got, peak, c.want, c.peak)
 		}
 	}
 }
 
 func TestProfileFitsThirtySlicesAndChecksALargerOne(t *testing.T) {
 	f := newFixture(t, f3, 1024*mebibyte, 2, append([]string{"exec: {command: [sh], halo: 1}"}, chain()...)...)
-	profiles, err := f.Profiler.Profile(t.Context(), f.graph)
+	profiles, err := f.planner.Profile(t.Context(), f.graph)
 	if err != nil || len(profiles) != 4 {
 		t.Fatalf("got %d profiles, %v", len(profiles), err)
 	}
@@ -82,7 +83,7 @@ func TestAnUnclearProgramGetsAMarginAndAWarning(t *testing.T) {
 func TestAProgramThatNeedsTheWholeVolumeIsRefusedWithItsNeed(t *testing.T) {
 	f := newFixture(t, volume.Shape{300, 300, 300}, 1024*mebibyte, 2, "exec: {command: [sh], halo: volume}", "write: a.npy")
 	var refusal *FitError
-	if _, err := Make(t.Context(), f.graph, f.Config); !errors.As(err, &refusal) {
+	if _, err := f.planner.Plan(t.Context(), f.graph, f.Config); !errors.As(err, &refusal) {
 		t.Fatalf("got %v, want a refusal", err)
 	}
 	f.setBudget(refusal.Needed)
@@ -94,11 +95,11 @@ func TestAProgramThatNeedsTheWholeVolumeIsRefusedWithItsNeed(t *testing.T) {
 func TestACorrectedModelGivesSmallerChunks(t *testing.T) {
 	f := newFixture(t, f3, 1024*mebibyte, 1, "exec: {command: [sh], halo: 1}", "write: a.npy")
 	cache := Cache{Dir: t.TempDir()}
-	f.Profiler.Cache = cache
+	f.planner.Cache = cache
 	before := f.plan(t).Passes[0]
-	f.Profiler.Correct(f.graph.Nodes[1], before.Chunk, before.WorkerBudget)
+	f.planner.Correct(f.graph.Nodes[1], before.Chunk, before.WorkerBudget)
 	f.setBudget(f.Budget)
-	f.Profiler.Cache = cache
+	f.planner.Cache = cache
 	if after := f.plan(t).Passes[0]; after.Chunk.Voxels() > before.Chunk.Voxels()*2/3 {
 		t.Errorf("the chunk went from %v to %v", before.Chunk, after.Chunk)
 	}
@@ -108,7 +109,7 @@ func TestCache(t *testing.T) {
 	dir := t.TempDir()
 	probes := func(cache Cache, shape volume.Shape, stages ...string) int {
 		f := newFixture(t, shape, 256*mebibyte, 2, append(stages, "write: a.npy")...)
-		f.Profiler.Cache, f.Chunking.Cubic = cache, true
+		f.planner.Cache, f.Chunking.Cubic = cache, true
 		f.plan(t)
 		return f.prober.probes
 	}
@@ -149,7 +150,7 @@ func TestCache(t *testing.T) {
 }
 
 func TestAVersion1ModelOpens(t *testing.T) {
-	cache, want := Cache{Dir: filepath.Join("testdata", "cache-v1"), Identity: "fixture"}, Model{Alpha: 48, Beta: -270, Gamma: 4096, R2: 0.9995, Class: Linear, Probes: 5, Largest: 1 << 24, Time: TimeModel{Call: 1e-6, Voxel: 2e-9, Uncached: 1e-9}}
+	cache, want := Cache{Dir: filepath.Join("testdata", "cache-v1"), Identity: "fixture"}, Model{Alpha: 48, Beta: -270, Gamma: 4096, R2: 0.9995, Class: Linear, Probes: 5, Largest: 1 << 24, Time: TimeModel{call: 1e-6, voxel: 2e-9, uncached: 1e-9}}
 	var got cachedModel
 	if !cache.Get("gst3d", &got) || got.Model.String() != want.String() || got.Model.Time != want.Time || got.Model.Class != want.Class {
 		t.Errorf("got %+v, want %+v", got.Model, want)

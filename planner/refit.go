@@ -9,8 +9,7 @@ import (
 // Refit returns a pass of an earlier plan with its chunk and workers chosen
 // afresh, for another machine's budget or another region. What it reads, runs
 // and makes stays the same, so other machines can do the rest of the plan.
-func Refit(ctx context.Context, g *workflows.Graph, c Config, pass Pass) (Pass, error) {
-	p := newPlanner(g, c)
+func (p *Planner) Refit(ctx context.Context, g *workflows.Graph, c Config, pass Pass) (Pass, error) {
 	d := &draft{region: pass.Region, spilled: map[*workflows.Node]bool{}}
 	for _, read := range pass.Reads {
 		n := g.Nodes[read.Node]
@@ -23,9 +22,10 @@ func Refit(ctx context.Context, g *workflows.Graph, c Config, pass Pass) (Pass, 
 		goal := goal{kind: target.Kind, node: g.Nodes[target.Node], sweep: target.Sweep}
 		d.goals, d.Results = append(d.goals, goal), appendNew(d.Results, goal.input())
 	}
-	d.reach = d.Group.reach()
-	p.held += pass.Model.Shared
-	s, choice, err := p.size(ctx, d)
+	d.reach = d.group.reach()
+	planning := p.begin(g, c)
+	planning.held += pass.Model.Shared
+	s, choice, err := planning.size(ctx, d)
 	if err != nil {
 		return Pass{}, err
 	}

@@ -22,16 +22,16 @@ func (s *sizer) refusal() *FitError {
 // refuse turns the first refusal into one that names a budget in which the
 // whole workflow would run. Stages that could not be profiled count by their
 // declared buffers.
-func (p *planner) refuse(first *FitError) *FitError {
+func (p *planning) refuse(first *FitError) *FitError {
 	worst := first
 	consider := func(e *FitError) {
 		if e.Flag == worst.Flag && e.Needed > worst.Needed {
 			worst = e
 		}
 	}
-	profiling := func(g Group, resident bool) {
-		if _, known := p.Profiler.models[modelKey(g, resident)]; !known && g.Program() == nil {
-			consider(&FitError{What: "profiling " + g.String(), Budget: p.Budget, Needed: p.Profiler.leastBudget(g), Flag: budgetFlag})
+	profiling := func(g group, resident bool) {
+		if _, known := p.models[modelKey(g, resident)]; !known && g.program() == nil {
+			consider(&FitError{What: "profiling " + g.String(), Budget: p.Budget, Needed: p.leastBudget(g), Flag: budgetFlag})
 		}
 	}
 	for _, n := range p.graph.Nodes {
@@ -44,11 +44,11 @@ func (p *planner) refuse(first *FitError) *FitError {
 	}
 	for _, pass := range p.divide(true).drafts() {
 		resident := p.Chunking.Cubic || pass.reach.program
-		profiling(pass.Group, resident)
-		model, known := p.Profiler.models[modelKey(pass.Group, resident)]
+		profiling(pass.group, resident)
+		model, known := p.models[modelKey(pass.group, resident)]
 		if !known && !pass.reach.program {
 			model = p.declared(pass, resident)
-			model.Gamma += float64(p.Profiler.slack(pass.Group))
+			model.Gamma += float64(p.slack(pass.group))
 		}
 		consider(p.sizer(pass, model).refusal())
 	}

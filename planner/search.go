@@ -32,7 +32,7 @@ func (s score) beats(other score, gain float64) bool {
 
 // fuse returns the division that a greedy search finds best. It starts from
 // everything fused, and makes the best cut for as long as one helps.
-func (p *planner) fuse() division {
+func (p *planning) fuse() division {
 	best := p.divide(false)
 	least, cuts := p.weigh(best)
 	for {
@@ -51,7 +51,7 @@ func (p *planner) fuse() division {
 }
 
 // weigh scores a division, and returns the cuts that might improve on it.
-func (p *planner) weigh(d division) (total score, cuts []func() division) {
+func (p *planning) weigh(d division) (total score, cuts []func() division) {
 	drafts := d.drafts()
 	runs := map[*workflows.Node]int{}
 	for _, pass := range drafts {
@@ -98,7 +98,7 @@ type verdict struct {
 }
 
 // judge returns the verdict on a pass. A cut leaves most passes as they were.
-func (p *planner) judge(pass *draft) verdict {
+func (p *planning) judge(pass *draft) verdict {
 	key := fmt.Sprint(pass.Reads, pass.spilled, pass.Stages, pass.goals, pass.region)
 	v, known := p.verdicts[key]
 	if known {
@@ -116,26 +116,26 @@ func (p *planner) judge(pass *draft) verdict {
 
 // estimate stands in for the model of a pass that has not been probed: memory
 // from its declared buffers, and time from the models of its stages.
-func (p *planner) estimate(pass *draft) Model {
+func (p *planning) estimate(pass *draft) Model {
 	if pass.reach.program {
-		return p.models[pass.Stages[0]]
+		return p.stageModels[pass.Stages[0]]
 	}
 	m := p.declared(pass, false)
 	for _, n := range pass.Stages {
-		t := p.models[n].Time
-		m.Time.Call += t.Call
-		m.Time.Voxel += t.Voxel
-		m.Time.Uncached += t.Uncached
+		t := p.stageModels[n].Time
+		m.Time.call += t.call
+		m.Time.voxel += t.voxel
+		m.Time.uncached += t.uncached
 	}
 	return m
 }
 
 // declared returns the memory model that a pass's declared buffers alone give.
-func (p *planner) declared(pass *draft, resident bool) Model {
+func (p *planning) declared(pass *draft, resident bool) Model {
 	var points []Point
 	for _, chunk := range []volume.Shape{{1, 1}, {1, 64}, {64, 64}} {
 		chunk[2] = pass.region.Shape()[2]
-		point := Point{Measurement: Measurement{Peak: p.Profiler.Prober.Declared(Slice{pass.Group, chunk, resident})}}
+		point := Point{Measurement: Measurement{Peak: p.Prober.Declared(pass.slice(chunk, resident))}}
 		point.Voxels, point.Area = pass.reach.size(chunk, resident)
 		points = append(points, point)
 	}

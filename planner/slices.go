@@ -35,8 +35,8 @@ const (
 
 // enough returns the room past which a design's slices grow no further. A
 // program's peak is noisier than ours, so it must grow by more.
-func (d design) enough(g Group) int64 {
-	if g.Program() != nil {
+func (d design) enough(g group) int64 {
+	if g.program() != nil {
 		return 16 * d.bytes
 	}
 	return d.bytes
@@ -50,8 +50,8 @@ func proportions(n int) [3]float64 {
 }
 
 // smallest returns the least slice that a group can run on.
-func smallest(g Group) Slice {
-	s := Slice{Group: g, Chunk: volume.Shape{1, 1, 1}}
+func smallest(g group) Slice {
+	s := g.slice(volume.Shape{1, 1, 1}, false)
 	if g.reach().Trace {
 		s.Chunk[2] = g.Results[0].Stage.Geometry.Samples.Count
 	}
@@ -60,13 +60,13 @@ func smallest(g Group) Slice {
 
 // slices returns the design's slices for a group of steps, none of which
 // declares more than limit bytes.
-func (d design) slices(prober Prober, g Group, resident bool, limit int64) []Slice {
+func (d design) slices(prober Prober, g group, resident bool, limit int64) []Slice {
 	least, r := smallest(g), g.reach()
 	trace := r.Trace
 	floor := prober.Declared(least)
 	// largest returns the largest slice of a family that adds at most bytes.
 	largest := func(bytes int64, shape func(edge int) volume.Shape) Slice {
-		tooLarge := func(edge int) bool { return prober.Declared(Slice{g, shape(edge + 1), resident}) > floor+bytes }
+		tooLarge := func(edge int) bool { return prober.Declared(g.slice(shape(edge+1), resident)) > floor+bytes }
 		// From below, since the bytes of an absurd slice would overflow.
 		bound := 1
 		for bound < volume.MaxLines && !tooLarge(bound) {
@@ -76,7 +76,7 @@ func (d design) slices(prober Prober, g Group, resident bool, limit int64) []Sli
 		if edge == 0 {
 			return least
 		}
-		return Slice{g, shape(edge), resident}
+		return g.slice(shape(edge), resident)
 	}
 	block := func(n int) func(int) volume.Shape {
 		return func(edge int) (s volume.Shape) {
@@ -111,7 +111,7 @@ func (d design) slices(prober Prober, g Group, resident bool, limit int64) []Sli
 	// Rolling tiles are as long as a real trace where that leaves room to widen
 	// them, and their widths rise geometrically, to show the caches filling.
 	samples := g.Results[0].Stage.Geometry.Samples.Count
-	for !trace && samples > 1 && prober.Declared(Slice{Group: g, Chunk: volume.Shape{1, 8, samples}}) > floor+top/4 {
+	for !trace && samples > 1 && prober.Declared(g.slice(volume.Shape{1, 8, samples}, false)) > floor+top/4 {
 		samples = (samples + 1) / 2
 	}
 	tile := func(width int) volume.Shape { return volume.Shape{1, width, samples} }
@@ -119,14 +119,14 @@ func (d design) slices(prober Prober, g Group, resident bool, limit int64) []Sli
 	narrowest := min(16, math.Ceil(widest/8))
 	for n := range d.count {
 		width := narrowest * math.Pow(widest/narrowest, float64(n)/float64(d.count-1))
-		list = append(list, Slice{Group: g, Chunk: tile(int(width + 0.5))})
+		list = append(list, g.slice(tile(int(width+0.5)), false))
 	}
 	return list
 }
 
 // programSlice returns the nth slice for a program, of about so many voxels. It
 // is a box of the survey, since a program may look other data up by position.
-func programSlice(g Group, n int, voxels float64) Slice {
+func programSlice(g group, n int, voxels float64) Slice {
 	r, shares := g.reach(), proportions(n)
 	shares[0] = max(shares[0], 1) // a program may not expect a single plane
 	shape := func(edge int) (s volume.Shape) {
@@ -142,5 +142,5 @@ func programSlice(g Group, n int, voxels float64) Slice {
 	for float64(shape(edge).Voxels()) < voxels && shape(edge) != r.input {
 		edge += 1 + edge/32
 	}
-	return Slice{Group: g, Chunk: shape(edge), Resident: true}
+	return g.slice(shape(edge), true)
 }

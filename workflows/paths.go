@@ -38,7 +38,8 @@ func resolvedPlaces(path string) []place {
 }
 
 // Destination returns where an output given as path is written. It follows links
-// as the operating system would, even those to what does not exist yet.
+// as the operating system would, even those to what does not exist yet. Outputs
+// are checked there, so whoever writes one must replace that file, not the link.
 func Destination(path string) string {
 	links := 255 // that may yet be followed, which ends a loop of them
 	var follow func(path string) string

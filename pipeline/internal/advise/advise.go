@@ -65,10 +65,8 @@ func Advise(ctx context.Context, j *job.Job, r Request) (*Answer, error) {
 		return nil, err
 	}
 	r.Job = advisor.Job{InputBytes: a.inputBytes, Flat: a.Profile.Class == planner.Flat, NeedBytes: a.Profile.Need}
-	err = j.OnNodes(ctx, func(plan func(int64, int) (*planner.Plan, error)) error {
-		return a.choose(r.Question, &nodePlans{make: plan, profile: a.Profile, made: map[kind]*planner.Plan{}})
-	})
-	if err != nil {
+	plans := &nodePlans{make: j.NodePlanner(ctx), profile: a.Profile, made: map[kind]*planner.Plan{}}
+	if err := a.choose(r.Question, plans); err != nil {
 		return nil, err
 	}
 	a.Warnings = append(warnings, a.Warnings...)

@@ -10,13 +10,14 @@ import (
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/probe"
 	"github.com/seispipe/pipe/planner/advisor"
 	"github.com/seispipe/pipe/stages/builtin"
 	"github.com/seispipe/pipe/workflows"
 )
 
 func TestMain(m *testing.M) {
-	job.Serve(builtin.Registry())
+	probe.Serve(builtin.Registry())
 	os.Exit(m.Run())
 }
 

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/planner"
@@ -95,9 +93,8 @@ func profile(ctx context.Context, j *job.Job, r stages.Registry, limit time.Dura
 	for _, sample := range p.Samples {
 		sizes, peaks = append(sizes, float64(sample.Bytes)), append(peaks, float64(sample.Peak))
 	}
-	if p.Class = planner.Classify(sizes, peaks); p.Class == planner.Linear {
-		intercept, slope := stat.LinearRegression(sizes, peaks, nil, false)
-		p.Need = max(int64(intercept+slope*float64(drivingBytes(j.Graph))), largest.Peak)
+	if p.Class, p.Need = planner.Extrapolate(sizes, peaks, float64(drivingBytes(j.Graph))); p.Class == planner.Linear {
+		p.Need = max(p.Need, largest.Peak)
 	}
 	return p, nil
 }

@@ -42,7 +42,7 @@ func workflowFlags(more ...cli.Flag) []cli.Flag {
 		memoryFlag(),
 		&cli.StringFlag{Name: "worker-memory", Usage: "the most for one worker, a `SIZE`"},
 		workersFlag(),
-		&cli.Float64Flag{Name: "safety", Value: 0.8, Usage: "the `SHARE` of its budget that a worker's chunk may be predicted to take"},
+		&cli.Float64Flag{Name: "safety", Value: job.DefaultSafety, Usage: "the `SHARE` of its budget that a worker's chunk may be predicted to take"},
 		&cli.StringFlag{Name: "chunking", Value: "auto", Usage: "`HOW` to chunk: auto, cubic or IxJxK"},
 		boolFlag("no-fuse", "run each stage in a pass of its own"),
 		&cli.StringFlag{Name: "scratch", Usage: "keep intermediates in `DIR`", DefaultText: "beside the first output"},

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"runtime"
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
@@ -46,20 +45,6 @@ func (j *Job) costed(n *workflows.Node) planner.Storage {
 	return s
 }
 
-func cached[T any](j *Job, key string, measure func() (T, error)) (value T) {
-	cache := j.config.Profiler.Cache
-	if cache.Get(key, &value) {
-		return value
-	}
-	runtime.LockOSThread() // for the thread's clock
-	defer runtime.UnlockOSThread()
-	value, err := measure()
-	if err == nil {
-		cache.Put(key, value)
-	}
-	return value
-}
-
 // timeFormat times move on one storage chunk, or else on a run of traces and on
 // a single one.
 func (j *Job) timeFormat(whole volume.Shape, l volume.Layout, move func(volume.Block, []byte) error) (c planner.Cost, err error) {
@@ -71,7 +56,7 @@ func (j *Job) timeFormat(whole volume.Shape, l volume.Layout, move func(volume.B
 	if box = box.Intersect(whole.Box()); moved.Empty() {
 		moved = box
 	}
-	alloc := volume.NewAllocator(j.config.Budget - j.config.Profiler.Held - l.Heap)
+	alloc := volume.NewAllocator(j.config.Budget - j.prober.Held - l.Heap)
 	buf, err := alloc.Bytes(l.Buffer)
 	if err != nil {
 		return c, err

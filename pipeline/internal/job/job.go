@@ -10,11 +10,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -22,9 +19,7 @@ import (
 	"github.com/seispipe/pipe/kernels"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/probe"
-	"github.com/seispipe/pipe/pipeline/internal/spill"
 	"github.com/seispipe/pipe/planner"
-	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows"
 )
 
@@ -68,30 +63,21 @@ type Job struct {
 	Workflow *workflows.Workflow
 	Graph    *workflows.Graph
 
-	opts     Options
-	config   planner.Config
-	prober   *probe.Prober
-	sinks    map[*workflows.Node]volume.Sink
-	reads    map[*workflows.Node][]string // the files that each node reads
-	stamps   map[string]string            // of each of those, as it was opened
-	written  []string                     // the outputs, in order
-	build    string
-	family   string
-	started  time.Time
-	profiled time.Duration
-	closed   bool
+	opts      Options
+	config    planner.Config
+	footprint footprint
+	planner   *planner.Planner
+	prober    *probe.Prober
+	sinks     map[*workflows.Node]volume.Sink
+	reads     map[*workflows.Node][]string // the files that each node reads
+	stamps    map[string]string            // of each of those, as it was opened
+	written   []string                     // the outputs, in order
+	build     string
+	family    string
+	started   time.Time
+	planning  time.Duration
+	closed    bool
 }
-
-// A UsageError reports settings that make no sense.
-type UsageError struct{ Err error }
-
-func (e *UsageError) Error() string { return e.Err.Error() }
-
-// Unwrap returns the cause.
-func (e *UsageError) Unwrap() error { return e.Err }
-
-// Usagef returns a [*UsageError] with a message formatted by [fmt.Errorf].
-func Usagef(format string, args ...any) error { return &UsageError{fmt.Errorf(format, args...)} }
 
 // Open opens a workflow's inputs and lays out its outputs. It writes nothing.
 func Open(ctx context.Context, w *workflows.Workflow, opts Options) (_ *Job, err error) {
@@ -106,19 +92,15 @@ func Open(ctx context.Context, w *workflows.Workflow, opts Options) (_ *Job, err
 	if j.build, err = machine.Build(); err != nil {
 		return nil, err
 	}
-	identity := j.build + " " + j.family + " " + machine.Processor()
+	cache := j.modelCache() // of this machine's own kernels, whatever the pin's
 	if opts.Pin != nil {
 		if err := j.adopt(opts.Pin); err != nil {
 			return nil, err
 		}
 	}
-	size := footprint{started: machine.RSS()}
-	machine.ShedCode()
-	own := machine.OwnRSS()
-	size.mapped = machine.FileRSS()
-	size.idle = own + size.mapped
+	j.footprint = measureFootprint()
 	limits := machine.Detect()
-	if j.config, err = configure(opts, w.Resources, limits, size); err != nil {
+	if j.config, err = configure(opts, w.Resources, limits); err != nil {
 		return nil, err
 	}
 	if j.Graph, err = w.Open(ctx, j.readOptions()); err != nil {
@@ -133,26 +115,7 @@ func Open(ctx context.Context, w *workflows.Workflow, opts Options) (_ *Job, err
 	if err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
-
-	// The stages have their tables now. The planner counts the indexes itself.
-	var indexes int64
-	for _, n := range j.Graph.Nodes {
-		indexes += j.describe(n).Resident
-	}
-	if machine.OwnRSS()-own > mebibyte {
-		machine.Shed()
-	}
-	size.idle += max(machine.OwnRSS()-own-indexes, 0)
-	j.config.Process, j.config.Reserve = size.expected(), size.reserved()
-	j.prober = &probe.Prober{Room: j.config.Budget - j.config.Reserve, Scratch: nearestFolder(j.scratchParent())}
-	j.config.Profiler = &planner.Profiler{
-		Prober: j.prober, Budget: j.config.Budget, Held: size.whileProbing() + indexes, Idle: size.probe(),
-		Cache: planner.Cache{Dir: cachePath("models"), Identity: identity},
-	}
-	if opts.Elsewhere {
-		// The probes run here, and the budget that binds them is this machine's.
-		j.config.Profiler.Budget = min(j.config.Budget, int64(DefaultShare*float64(limits.Memory)))
-	}
+	j.equipPlanner(limits, cache)
 	return j, nil
 }
 
@@ -175,70 +138,6 @@ func (j *Job) Close() error {
 		errs = append(errs, sink.Close())
 	}
 	return errors.Join(append(errs, j.Graph.Close())...)
-}
-
-// Plan returns the job's plan, profiling whatever has no model yet.
-func (j *Job) Plan(ctx context.Context) (plan *planner.Plan, err error) {
-	err = j.planning(func(c planner.Config) error {
-		plan, err = planner.Make(ctx, j.Graph, c)
-		return err
-	})
-	return plan, err
-}
-
-// Refit returns a pass with the chunks that suit a part of its region.
-func (j *Job) Refit(ctx context.Context, pass planner.Pass, region volume.Box) (planner.Pass, error) {
-	pass.Region = region
-	err := j.planning(func(c planner.Config) (err error) {
-		pass, err = planner.Refit(ctx, j.Graph, c, pass)
-		return err
-	})
-	return pass, err
-}
-
-// planning calls plan with the planner's whole configuration.
-func (j *Job) planning(plan func(planner.Config) error) error {
-	start := time.Now()
-	defer func() { j.profiled += time.Since(start) }()
-	c := j.config
-	c.Volumes = map[int]planner.Storage{}
-	for _, n := range j.Graph.Nodes {
-		c.Volumes[n.Index] = j.costed(n)
-	}
-	c.Scratch = j.scratchStorage()
-	return plan(c)
-}
-
-func (j *Job) scratchStorage() planner.Storage {
-	s := planner.Storage{Layout: spill.Layout()}
-	s.Read, s.Write = j.diskCosts(j.scratchParent())
-	return s
-}
-
-// Profile measures each stage on 30 slices.
-func (j *Job) Profile(ctx context.Context) ([]planner.Profile, error) {
-	return j.config.Profiler.Profile(ctx, j.Graph)
-}
-
-// Serve does a probe's work and exits, if this process was started as one.
-func Serve(r stages.Registry) { probe.Serve(r) }
-
-// CacheDir returns the folder for models and history, or "" if there is none.
-func CacheDir() string {
-	if dir := os.Getenv("PIPE_CACHE"); dir != "" {
-		return dir
-	}
-	if dir, err := os.UserCacheDir(); err == nil {
-		return filepath.Join(dir, "pipe")
-	}
-	return ""
-}
-
-func cachePath(name string) string {
-	if dir := CacheDir(); dir != "" {
-		return filepath.Join(dir, name)
-	}
-	return ""
 }
 
 // Files returns the workflow's own file, and all that it reads and writes.

@@ -26,16 +26,14 @@ const (
 // Home returns the hidden folder in which an output is made. It lies beside the
 // output, so that publishing is a rename.
 func Home(output string) string {
-	dir, name := filepath.Split(resolve(output))
+	dir, name := filepath.Split(workflows.Destination(output))
 	return filepath.Join(dir, "."+name+".pipe")
 }
 
 // ProvenancePath returns the side file that says how an output was made.
-func ProvenancePath(output string) string { return resolve(output) + "." + provenanceName }
-
-// resolve follows symbolic links, so that the file behind one is replaced and
-// not the link. The workflow's paths were checked by the same rule.
-func resolve(path string) string { return workflows.Destination(path) }
+func ProvenancePath(output string) string {
+	return workflows.Destination(output) + "." + provenanceName
+}
 
 // home returns the folder that holds what belongs to the whole run.
 func (j *Job) home() string { return Home(j.written[0]) }

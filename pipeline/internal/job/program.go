@@ -64,7 +64,7 @@ func (w *worker) runProgram(ctx context.Context, n *workflows.Node, box volume.B
 func (p *pool) shrink(n *workflows.Node, failed volume.Shape, peak int64, cause error) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.config.Profiler.Correct(n, failed, peak)
+	p.planner.Correct(n, failed, peak)
 	half, ok := p.halve(failed)
 	if !ok {
 		return p.tooLarge(cause)

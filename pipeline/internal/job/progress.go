@@ -2,10 +2,12 @@ package job
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/seispipe/pipe/pipeline/internal/journal"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/planner"
+	"github.com/seispipe/pipe/workflows"
 )
 
 // An OutputState says how far one output has come, without opening any input.
@@ -44,4 +46,15 @@ func (j *Job) Folders(plan *planner.Plan) (folders [][]string) {
 		folders = append(folders, dirs)
 	}
 	return folders
+}
+
+// PartlyDone reports whether a run would find any of its outputs up to date.
+func (j *Job) PartlyDone() bool {
+	return !j.opts.Force && slices.ContainsFunc(j.Graph.Nodes, func(n *workflows.Node) bool {
+		if outputPath(n) == "" {
+			return false
+		}
+		current, _ := (&result{output: outputPath(n), recipe: j.recipe(n)}).current()
+		return current
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"time"
 
 	"github.com/seispipe/pipe/pipeline/internal/journal"
@@ -13,24 +12,6 @@ import (
 )
 
 const provenanceVersion = 1
-
-// version is set by the linker in a release build.
-var version string
-
-// Version returns the version of pipe.
-func Version() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range append(info.Deps, &info.Main) {
-			if module.Path == "github.com/seispipe/pipe" && module.Version != "" && module.Version != "(devel)" {
-				return module.Version
-			}
-		}
-	}
-	return "devel"
-}
 
 // Provenance says how an output was made. It is kept in a side file.
 type Provenance struct {

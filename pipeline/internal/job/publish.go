@@ -11,6 +11,7 @@ import (
 
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/store"
+	"github.com/seispipe/pipe/workflows"
 )
 
 // publish completes the wanted outputs, and only then puts them in place.
@@ -35,7 +36,7 @@ func (r *run) publish(ctx context.Context) error {
 			return err
 		}
 		t.dirty = false
-		if err := store.Publish(t.data(), resolve(t.output)); err != nil {
+		if err := store.Publish(t.data(), workflows.Destination(t.output)); err != nil {
 			return fmt.Errorf("publishing %s: %w", t.output, err)
 		}
 		if err := t.recover(); err != nil {
@@ -118,7 +119,7 @@ func (r *result) recover() error {
 		return err
 	}
 	if atHome == p.Stamp {
-		if err := store.Restore(r.data(), resolve(r.output)); err != nil {
+		if err := store.Restore(r.data(), workflows.Destination(r.output)); err != nil {
 			return err
 		}
 		return os.Remove(marker)

@@ -101,7 +101,7 @@ func (j *Job) checkInputs(folders bool) error {
 // stamp returns a text that changes when a file, or any file in a folder, does.
 // A survey is too large to checksum, so it goes by size and time.
 func stamp(path string) (string, error) {
-	path = resolve(path)
+	path = workflows.Destination(path)
 	info, err := os.Stat(path)
 	if err != nil {
 		return "", err

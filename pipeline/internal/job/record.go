@@ -126,7 +126,7 @@ func (r *run) record() *Record {
 		Version: RecordVersion, Plan: r.plan, MeasuredPeak: max(m.peak, machine.PeakRSS()), Seconds: time.Since(r.started).Seconds(),
 		ChunksRun: m.chunksRun.Load(), ChunksResumed: m.chunksResumed.Load(), Retries: m.retries.Load(), Voxels: m.voxels.Load(),
 		Outputs: m.published, Kernels: r.family, Timeline: m.timeline,
-		Probes: r.prober.Probes, ProbePeak: r.prober.Peak, PlanningSeconds: r.profiled.Seconds(),
+		Probes: r.prober.Probes, ProbePeak: r.prober.Peak, PlanningSeconds: r.planning.Seconds(),
 	}
 	if r.hold == nil {
 		for _, pass := range r.plan.Passes {

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -31,8 +30,8 @@ func (j *Job) Rehearse(ctx context.Context, sample *workflows.Graph, chunk volum
 		return Rehearsal{}, fmt.Errorf("cannot make a folder for the samples: %w; name another with --scratch", err)
 	}
 	small := &Job{
-		Workflow: j.Workflow, Graph: sample, config: j.config, prober: j.prober, build: j.build, family: j.family,
-		sinks: map[*workflows.Node]volume.Sink{}, started: time.Now(),
+		Workflow: j.Workflow, Graph: sample, config: j.config, footprint: j.footprint, planner: j.planner, prober: j.prober,
+		build: j.build, family: j.family, sinks: map[*workflows.Node]volume.Sink{}, started: time.Now(),
 		opts: Options{Log: slog.New(slog.DiscardHandler), Progress: func(string, int64, int64) {}},
 	}
 	defer func() { err = errors.Join(err, small.Close(), os.RemoveAll(dir)) }()
@@ -47,7 +46,7 @@ func (j *Job) Rehearse(ctx context.Context, sample *workflows.Graph, chunk volum
 		c.Volumes[n.Index] = small.describe(n)
 	}
 	c.Scratch = j.scratchStorage()
-	plan, err := planner.Make(ctx, sample, c)
+	plan, err := j.planner.Plan(ctx, sample, c)
 	if err != nil {
 		return Rehearsal{}, err
 	}
@@ -77,42 +76,4 @@ func (j *Job) redirect(dir string, chunk volume.Shape) {
 		}
 		j.written = append(j.written, path)
 	}
-}
-
-// OnNodes calls use with a function that plans the job for another machine, with
-// so much memory and so many processors. Probes keep to this machine's budget.
-func (j *Job) OnNodes(ctx context.Context, use func(plan func(memory int64, cpus int) (*planner.Plan, error)) error) error {
-	return j.planning(func(c planner.Config) error {
-		return use(func(memory int64, cpus int) (*planner.Plan, error) {
-			c.Budget, c.Workers, c.CPUs = int64(DefaultShare*float64(memory)), min(cpus, MaxWorkers), cpus
-			return planner.Make(ctx, j.Graph, c)
-		})
-	})
-}
-
-// Remember returns what measure found for this job on these very inputs, which
-// it calls only the first time, or if the job is forced.
-func Remember[T any](j *Job, name string, measure func() (T, error)) (value T, err error) {
-	key, cache := name, j.config.Profiler.Cache
-	for _, n := range j.Graph.Nodes {
-		key += " " + j.recipe(n).ID()
-	}
-	if !j.opts.Force && cache.Get(key, &value) {
-		return value, nil
-	}
-	if value, err = measure(); err == nil {
-		cache.Put(key, value)
-	}
-	return value, err
-}
-
-// PartlyDone reports whether a run would find any of its outputs up to date.
-func (j *Job) PartlyDone() bool {
-	return !j.opts.Force && slices.ContainsFunc(j.Graph.Nodes, func(n *workflows.Node) bool {
-		if outputPath(n) == "" {
-			return false
-		}
-		current, _ := (&result{output: outputPath(n), recipe: j.recipe(n)}).current()
-		return current
-	})
 }

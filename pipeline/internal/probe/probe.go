@@ -11,7 +11,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -21,38 +20,17 @@ import (
 	"github.com/seispipe/pipe/pipeline/internal/external"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/planner"
-	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows"
 )
 
 // roleVariable is set in the environment of a probe process.
 const roleVariable = "PIPE_PROBE"
 
-// A request is what a probe reads on its standard input. The samples follow.
-type request struct {
-	Reads    []volume.Geometry
-	Stages   []wiredSpec
-	Results  []int // places among the reads and then the stages
-	Chunk    volume.Shape
-	Resident bool
-	Limit    int64
-	Sample   volume.Shape
-}
-
-type wiredSpec struct {
-	Spec   stages.Spec
-	Inputs []int
-}
-
-// A reply is what a probe writes on its standard output.
-type reply struct {
-	planner.Measurement
-	Process int64 // the peak of the whole probe
-	Refused bool  // the slice did not fit in its limit
-}
-
 // A Prober is a [planner.Prober] that runs this executable as the probe.
 type Prober struct {
+	// Held is the resident size of this process while a probe runs, and Idle that
+	// of a probe before it starts its slice.
+	Held, Idle int64
 	// Room is the bytes that reading a sample may take.
 	Room int64
 	// Scratch is where a program's files go.
@@ -68,17 +46,27 @@ type Prober struct {
 
 // Declared implements [planner.Prober].
 func (*Prober) Declared(s planner.Slice) int64 {
-	schedule := compile(s.Group, engine.Input{Read: sample{}.read}, nil)
+	schedule := compile(s, engine.Input{Read: sample{}.read}, nil)
 	return schedule.Bytes(engine.Chunk{Shape: s.Chunk, Resident: s.Resident})
 }
 
+// Overhead implements [planner.Prober]. A program needs no probe of ours around it.
+func (p *Prober) Overhead(s planner.Slice) int64 {
+	if isProgram(s) {
+		return p.Held
+	}
+	return p.Held + p.Idle
+}
+
+func isProgram(s planner.Slice) bool { return len(s.Stages) > 0 && s.Stages[0].Stage.Program != nil }
+
 // Measure implements [planner.Prober].
 func (p *Prober) Measure(ctx context.Context, s planner.Slice, limit int64) (planner.Measurement, error) {
-	if err := p.sample.take(s.Group.Reads[0], p.Room); err != nil {
+	if err := p.sample.take(s.Reads[0], p.Room); err != nil {
 		return planner.Measurement{}, err
 	}
 	measure := p.steps
-	if s.Group.Program() != nil {
+	if isProgram(s) {
 		measure = p.program
 	}
 	machine.Shed()
@@ -89,21 +77,7 @@ func (p *Prober) Measure(ctx context.Context, s planner.Slice, limit int64) (pla
 }
 
 func (p *Prober) steps(ctx context.Context, s planner.Slice, limit int64) (r reply, err error) {
-	nodes := slices.Concat(s.Group.Reads, s.Group.Stages)
-	places := func(list []*workflows.Node) (places []int) {
-		for _, n := range list {
-			places = append(places, slices.Index(nodes, n))
-		}
-		return places
-	}
-	req := request{Results: places(s.Group.Results), Chunk: s.Chunk, Resident: s.Resident, Limit: limit, Sample: p.sample.shape}
-	for _, n := range s.Group.Reads {
-		req.Reads = append(req.Reads, n.Stage.Geometry)
-	}
-	for _, n := range s.Group.Stages {
-		req.Stages = append(req.Stages, wiredSpec{n.Spec, places(n.Inputs)})
-	}
-	header, err := json.Marshal(req)
+	header, err := json.Marshal(newRequest(s, limit, p.sample.shape))
 	if err != nil {
 		return r, err
 	}
@@ -136,20 +110,20 @@ func (p *Prober) steps(ctx context.Context, s planner.Slice, limit int64) (r rep
 }
 
 func (p *Prober) program(ctx context.Context, s planner.Slice, limit int64) (reply, error) {
-	n := s.Group.Stages[0]
+	n := s.Stages[0]
 	runner := external.Runner{Program: n.Stage.Program, Geometry: n.Stage.Geometry, Scratch: p.Scratch, Probe: true}
 	usage, err := runner.Run(ctx, volume.NewAllocator(limit), limit, s.Chunk.Box(), engine.Input{Read: p.sample.read}, 1,
 		func(volume.Block, []byte) error { return nil })
 	return reply{Measurement: planner.Measurement{Peak: usage.Peak, Seconds: usage.Seconds}, Process: usage.Peak}, err
 }
 
-// compile returns the schedule of a group whose reads all come from one input.
-func compile(g planner.Group, input engine.Input, facts map[*workflows.Node][]float64) *engine.Schedule {
+// compile returns the schedule of a slice whose reads all come from one input.
+func compile(s planner.Slice, input engine.Input, facts map[*workflows.Node][]float64) *engine.Schedule {
 	pass := engine.Pass{Inputs: map[*workflows.Node]engine.Input{}, Facts: facts}
-	for _, n := range g.Reads {
+	for _, n := range s.Reads {
 		pass.Inputs[n] = input
 	}
-	for _, n := range g.Results {
+	for _, n := range s.Results {
 		pass.Outputs = append(pass.Outputs, engine.Output{Node: n})
 	}
 	return engine.Compile(pass)

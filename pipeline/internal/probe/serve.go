@@ -58,17 +58,13 @@ func serve(registry stages.Registry, in io.Reader, out io.Writer) error {
 	if _, err := io.ReadFull(io.MultiReader(decoder.Buffered(), in), arrow.Float32Traits.CastToBytes(s.data)); err != nil {
 		return err
 	}
-	// Once as it is, to see what it selects, and once enlarged to hold the slice.
-	g, err := req.build(registry, volume.Shape{})
-	if err == nil {
-		g, err = req.build(registry, req.enlargement(g))
-	}
+	slice, err := req.slice(registry)
 	if err != nil {
 		return err
 	}
 
 	runtime.LockOSThread() // for the thread's clock
-	r, err := req.measure(g, s)
+	r, err := measure(slice, req.Limit, s)
 	if r.Refused = errors.Is(err, volume.ErrOverBudget); err != nil && !r.Refused {
 		return err
 	}
@@ -79,71 +75,16 @@ func serve(registry stages.Registry, in io.Reader, out io.Writer) error {
 	return err
 }
 
-// enlargement returns how much to add to the reads, so that the results are no
-// smaller than the slice, however small the survey.
-func (req request) enlargement(g planner.Group) volume.Shape {
-	more := volume.Shape{max(req.Chunk[0], rolledPlanes), req.Chunk[1], 0}
-	if g.Thin() {
-		more[0] = 0
-	}
-	if req.Chunk[2] > g.Results[0].Stage.Geometry.Samples.Count {
-		more[2] = req.Chunk[2]
-	}
-	for _, n := range g.Stages {
-		if n.Stage.Select != nil {
-			for axis, step := range n.Stage.Select.Step {
-				more[axis] *= step
-			}
-		}
-	}
-	return more
-}
-
-// build returns the requested group, on reads with more lines and samples.
-func (req request) build(registry stages.Registry, more volume.Shape) (g planner.Group, err error) {
-	var nodes []*workflows.Node
-	for _, geometry := range req.Reads {
-		geometry.Inline.Count += more[0]
-		geometry.Crossline.Count += more[1]
-		geometry.Samples.Count += more[2]
-		nodes = append(nodes, &workflows.Node{Stage: &stages.Stage{Geometry: geometry}})
-	}
-	for _, wired := range req.Stages {
-		n := &workflows.Node{Spec: wired.Spec}
-		var inputs []volume.Geometry
-		for _, place := range wired.Inputs {
-			n.Inputs, inputs = append(n.Inputs, nodes[place]), append(inputs, nodes[place].Stage.Geometry)
-		}
-		if n.Stage, err = registry.Build(wired.Spec, inputs...); err != nil {
-			return g, err
-		}
-		if s := n.Stage.Select; s != nil {
-			for axis, count := range inputs[0].Shape() {
-				if more[axis] > 0 {
-					s.Count[axis] = (count - s.Origin[axis] + s.Step[axis] - 1) / s.Step[axis]
-				}
-			}
-			n.Stage.Geometry = inputs[0].Select(*s)
-		}
-		nodes = append(nodes, n)
-	}
-	g.Reads, g.Stages = nodes[:len(req.Reads)], nodes[len(req.Reads):]
-	for _, place := range req.Results {
-		g.Results = append(g.Results, nodes[place])
-	}
-	return g, nil
-}
-
-func (req request) measure(g planner.Group, s sample) (r reply, err error) {
-	alloc := volume.NewAllocator(req.Limit)
+func measure(slice planner.Slice, limit int64, s sample) (r reply, err error) {
+	alloc := volume.NewAllocator(limit)
 	facts := map[*workflows.Node][]float64{}
-	for _, n := range g.Stages {
+	for _, n := range slice.Stages {
 		if facts[n], r.SweepSeconds, err = sweep(alloc, n.Stage, s); err != nil {
 			return r, err
 		}
 	}
 	var reading time.Duration
-	schedule := compile(g, engine.Input{Read: func(dst volume.Block, buf []byte) error {
+	schedule := compile(slice, engine.Input{Read: func(dst volume.Block, buf []byte) error {
 		defer func(start time.Duration) { reading += machine.ThreadTime() - start }(machine.ThreadTime())
 		return s.read(dst, buf)
 	}}, facts)
@@ -154,7 +95,7 @@ func (req request) measure(g planner.Group, s sample) (r reply, err error) {
 	started := machine.PeakRSS()
 	machine.ResetPeakRSS()
 	bare := machine.OwnRSS()
-	_, err = run(schedule, alloc, engine.Chunk{Shape: volume.Shape{1, 1, req.Chunk[2]}}, 1, clock, func() {
+	_, err = run(schedule, alloc, engine.Chunk{Shape: volume.Shape{1, 1, slice.Chunk[2]}}, 1, clock, func() {
 		r.Shared = max(machine.PeakRSS()-machine.FileRSS()-alloc.Used()-bare, 0)
 	})
 	if err != nil {
@@ -165,11 +106,11 @@ func (req request) measure(g planner.Group, s sample) (r reply, err error) {
 	started = max(started, machine.PeakRSS())
 	machine.ResetPeakRSS()
 
-	planes := req.Chunk[0]
-	if !req.Resident {
-		planes = min(rolledPlanes, g.Results[0].Stage.Geometry.Inline.Count)
+	planes := slice.Chunk[0]
+	if !slice.Resident {
+		planes = min(rolledPlanes, slice.Results[0].Stage.Geometry.Inline.Count)
 	}
-	r.Seconds, err = run(schedule, alloc, engine.Chunk{Shape: req.Chunk, Resident: req.Resident}, planes, clock, func() {
+	r.Seconds, err = run(schedule, alloc, engine.Chunk{Shape: slice.Chunk, Resident: slice.Resident}, planes, clock, func() {
 		// The high-water mark sees what has come and gone, but it includes code,
 		// which the kernel maps and unmaps as it likes.
 		peak := machine.PeakRSS()

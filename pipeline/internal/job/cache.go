@@ -1,0 +1,61 @@
+package job
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/seispipe/pipe/pipeline/internal/machine"
+	"github.com/seispipe/pipe/planner"
+)
+
+// CacheDir returns the folder for models and history, or "" if there is none.
+func CacheDir() string {
+	if dir := os.Getenv("PIPE_CACHE"); dir != "" {
+		return dir
+	}
+	if dir, err := os.UserCacheDir(); err == nil {
+		return filepath.Join(dir, "pipe")
+	}
+	return ""
+}
+
+// modelCache returns the cache of what this build measures on this processor.
+func (j *Job) modelCache() planner.Cache {
+	cache := planner.Cache{Identity: j.build + " " + j.family + " " + machine.Processor()}
+	if dir := CacheDir(); dir != "" {
+		cache.Dir = filepath.Join(dir, "models")
+	}
+	return cache
+}
+
+// cached returns a timing, which it takes only the first time.
+func cached[T any](j *Job, key string, measure func() (T, error)) (value T) {
+	cache := j.planner.Cache
+	if cache.Get(key, &value) {
+		return value
+	}
+	runtime.LockOSThread() // for the thread's clock
+	defer runtime.UnlockOSThread()
+	value, err := measure()
+	if err == nil {
+		cache.Put(key, value)
+	}
+	return value
+}
+
+// Remember returns what measure found for this job on these very inputs, which
+// it calls only the first time, or if the job is forced.
+func Remember[T any](j *Job, name string, measure func() (T, error)) (value T, err error) {
+	key, cache := name, j.planner.Cache
+	for _, n := range j.Graph.Nodes {
+		key += " " + j.recipe(n).ID()
+	}
+	if !j.opts.Force && cache.Get(key, &value) {
+		return value, nil
+	}
+	if value, err = measure(); err == nil {
+		cache.Put(key, value)
+	}
+	return value, err
+}

@@ -1,0 +1,85 @@
+package job
+
+import (
+	"context"
+	"time"
+
+	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/machine"
+	"github.com/seispipe/pipe/pipeline/internal/probe"
+	"github.com/seispipe/pipe/pipeline/internal/spill"
+	"github.com/seispipe/pipe/planner"
+)
+
+// equipPlanner sets memory aside for the process, now that its stages have their
+// tables, and readies the planner.
+func (j *Job) equipPlanner(limits machine.Limits, cache planner.Cache) {
+	var indexes int64 // which the planner counts itself
+	for _, n := range j.Graph.Nodes {
+		indexes += j.describe(n).Resident
+	}
+	j.footprint.remeasure(indexes)
+	j.config.Process, j.config.Reserve = j.footprint.expected(), j.footprint.reserved()
+	j.prober = &probe.Prober{
+		Held: j.footprint.whileProbing() + indexes, Idle: j.footprint.probe(),
+		Room: j.config.Budget - j.config.Reserve, Scratch: nearestFolder(j.scratchParent()),
+	}
+	j.planner = &planner.Planner{Prober: j.prober, ProbeBudget: j.config.Budget, Cache: cache}
+	if j.opts.Elsewhere {
+		// The probes run here, and the budget that binds them is this machine's.
+		j.planner.ProbeBudget = min(j.config.Budget, int64(DefaultShare*float64(limits.Memory)))
+	}
+}
+
+// Plan returns the job's plan, profiling whatever has no model yet.
+func (j *Job) Plan(ctx context.Context) (*planner.Plan, error) {
+	defer j.countPlanning(time.Now())
+	plan, err := j.planner.Plan(ctx, j.Graph, j.costedConfig())
+	if err != nil {
+		return nil, err
+	}
+	// A small job is at its largest as it starts.
+	plan.PredictedPeak = max(plan.PredictedPeak, j.footprint.started)
+	return plan, nil
+}
+
+// Refit returns a pass with the chunks that suit a part of its region.
+func (j *Job) Refit(ctx context.Context, pass planner.Pass, region volume.Box) (planner.Pass, error) {
+	defer j.countPlanning(time.Now())
+	pass.Region = region
+	return j.planner.Refit(ctx, j.Graph, j.costedConfig(), pass)
+}
+
+// NodePlanner returns a function that plans the job for another machine, with so
+// much memory and so many processors. Probes keep to this machine's budget.
+func (j *Job) NodePlanner(ctx context.Context) func(memory int64, cpus int) (*planner.Plan, error) {
+	c := j.costedConfig()
+	return func(memory int64, cpus int) (*planner.Plan, error) {
+		c.Budget, c.Workers, c.CPUs = int64(DefaultShare*float64(memory)), min(cpus, MaxWorkers), cpus
+		return j.planner.Plan(ctx, j.Graph, c)
+	}
+}
+
+// Profile measures each stage on 30 slices.
+func (j *Job) Profile(ctx context.Context) ([]planner.Profile, error) {
+	return j.planner.Profile(ctx, j.Graph)
+}
+
+func (j *Job) countPlanning(start time.Time) { j.planning += time.Since(start) }
+
+// costedConfig returns the planner's configuration, with what each volume costs.
+func (j *Job) costedConfig() planner.Config {
+	c := j.config
+	c.Volumes = map[int]planner.Storage{}
+	for _, n := range j.Graph.Nodes {
+		c.Volumes[n.Index] = j.costed(n)
+	}
+	c.Scratch = j.scratchStorage()
+	return c
+}
+
+func (j *Job) scratchStorage() planner.Storage {
+	s := planner.Storage{Layout: spill.Layout()}
+	s.Read, s.Write = j.diskCosts(j.scratchParent())
+	return s
+}
