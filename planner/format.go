@@ -29,6 +29,3 @@ func FormatSeconds(seconds float64) string {
 	}
 	return time.Duration(seconds * float64(time.Second)).Round(time.Second).String()
 }
-
-// flagSize formats bytes, rounded up, as the value of a flag.
-func flagSize(bytes int64) string { return fmt.Sprintf("%dMiB", (bytes+mebibyte-1)/mebibyte) }

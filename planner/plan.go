@@ -1,8 +1,6 @@
 package planner
 
 import (
-	"fmt"
-
 	"github.com/seispipe/pipe/io/volume"
 )
 
@@ -109,22 +107,3 @@ type Memory struct {
 
 // Peak returns the sum of the items.
 func (m Memory) Peak() int64 { return m.Process + m.Shared + int64(m.Busy)*(m.Chunk+m.Buffers) }
-
-// A FitError reports work that cannot be done within the budget.
-type FitError struct {
-	What   string // the stage or pass that needs the most
-	Budget int64
-	// Needed is the smallest budget that would do, or 0 if it is unknown.
-	Needed int64
-	// Flag is the flag that sets the budget that binds.
-	Flag string
-}
-
-func (e *FitError) Error() string {
-	if e.Needed == 0 {
-		return fmt.Sprintf("%s does not fit in a budget of %s even on its smallest slice; try %s %s",
-			e.What, FormatSize(e.Budget), e.Flag, flagSize(4*e.Budget))
-	}
-	return fmt.Sprintf("%s does not fit in a budget of %s; the smallest that would do is %s %s",
-		e.What, FormatSize(e.Budget), e.Flag, flagSize(e.Needed))
-}

@@ -9,12 +9,8 @@ import (
 	"github.com/seispipe/pipe/workflows"
 )
 
-const (
-	budgetFlag       = "--memory"
-	workerBudgetFlag = "--worker-memory"
-	// passSeconds is what it takes to start a pass and make its results durable.
-	passSeconds = 0.02
-)
+// passSeconds is what it takes to start a pass and make its results durable.
+const passSeconds = 0.02
 
 // A Planner plans graphs, and keeps the models that it fits on the way. It is
 // not safe for concurrent use.
@@ -50,7 +46,7 @@ func (p *Planner) begin(g *workflows.Graph, c Config) *planning {
 func (p *Planner) Plan(ctx context.Context, g *workflows.Graph, c Config) (*Plan, error) {
 	planning := p.begin(g, c)
 	plan, err := planning.plan(ctx)
-	if refusal := (*FitError)(nil); errors.As(err, &refusal) && refusal.Needed > 0 {
+	if refusal := (*FitError)(nil); errors.As(err, &refusal) && refusal.known() {
 		return nil, planning.refuse(refusal)
 	}
 	return plan, err
@@ -94,9 +90,9 @@ func (p *planning) assemble(ctx context.Context, d division) (*Plan, error) {
 	}
 	for _, n := range p.graph.Nodes {
 		plan.OutputBytes += p.Volumes[n.Index].Bytes
-		if report := n.Stage.Report; report != nil {
-			if needed := p.Reserve + p.reportBytes(n); needed > p.Budget {
-				return nil, &FitError{What: describe(n), Budget: p.Budget, Needed: needed, Flag: budgetFlag}
+		if n.Stage.Report != nil {
+			if refusal := p.reportRefusal(n); refusal.known() {
+				return nil, refusal
 			}
 			plan.PredictedPeak = max(plan.PredictedPeak, p.Process+p.reportBytes(n))
 		}

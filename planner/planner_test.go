@@ -62,16 +62,18 @@ func TestEveryPlanFitsOrNamesABudgetThatDoes(t *testing.T) {
 		f := newFixture(t, shape, int64(rapid.IntRange(1, 300).Draw(r, "MiB"))*mebibyte, rapid.IntRange(1, 16).Draw(r, "workers"), stages...)
 		f.Chunking = rapid.SampledFrom([]Chunking{{}, {Cubic: true}, {Shape: volume.Shape{40, 300, 100}}}).Draw(r, "chunking")
 		f.NoFuse = rapid.Bool().Draw(r, "no fuse")
+		f.WorkerBudget = rapid.SampledFrom([]int64{0, 0, 100 << 10, 2 * mebibyte, 30 * mebibyte}).Draw(r, "worker budget")
 
 		plan, err := f.planner.Plan(t.Context(), f.graph, f.Config)
 		if refusal := (*FitError)(nil); errors.As(err, &refusal) {
 			if strings.Contains(strings.Join(stages, ""), "exec") {
 				return // a program's appetite is unknown until it has had room to run
 			}
-			if refusal.Needed <= f.Budget {
-				r.Fatalf("a budget of %d is refused, and %d is named", f.Budget, refusal.Needed)
+			if refusal.Budget.Needed <= f.Budget && refusal.WorkerBudget.Needed <= f.WorkerBudget {
+				r.Fatalf("budgets of %d and %d are refused, and no more is named: %v", f.Budget, f.WorkerBudget, refusal)
 			}
-			f.setBudget(refusal.Needed)
+			f.setBudget(max(f.Budget, refusal.Budget.Needed))
+			f.WorkerBudget = max(f.WorkerBudget, refusal.WorkerBudget.Needed)
 			plan, err = f.planner.Plan(t.Context(), f.graph, f.Config)
 		}
 		if err != nil {
@@ -182,10 +184,10 @@ func TestTheTighterMemoryFlagBinds(t *testing.T) {
 	}
 	f.WorkerBudget = 100 << 10
 	var refusal *FitError
-	if _, err := f.planner.Plan(t.Context(), f.graph, f.Config); !errors.As(err, &refusal) || refusal.Flag != "--worker-memory" {
-		t.Fatalf("got %v, want a refusal that names --worker-memory", err)
+	if _, err := f.planner.Plan(t.Context(), f.graph, f.Config); !errors.As(err, &refusal) || strings.Contains(err.Error(), "--memory") {
+		t.Fatalf("got %v, want a refusal that names only --worker-memory", err)
 	}
-	f.WorkerBudget = refusal.Needed
+	f.WorkerBudget = refusal.WorkerBudget.Needed
 	f.plan(t)
 }
 

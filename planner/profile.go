@@ -111,12 +111,6 @@ func (p *Planner) limit(g group) int64 {
 	return p.ProbeBudget - p.Prober.Overhead(smallest(g))
 }
 
-// leastBudget returns the smallest budget in which a group of steps can be
-// profiled.
-func (p *Planner) leastBudget(g group) int64 {
-	return p.Prober.Overhead(smallest(g)) + p.Prober.Declared(smallest(g)) + leastRange + p.slack(g)
-}
-
 // slack returns the room for what a probe holds besides its declared buffers,
 // such as tables that grow with its traces.
 func (p *Planner) slack(g group) int64 { return mebibyte + p.Prober.Declared(smallest(g))/4 }
@@ -126,8 +120,8 @@ func (p *Planner) measure(ctx context.Context, g group, resident bool, d design)
 	if g.program() != nil {
 		return p.grow(ctx, g, d)
 	}
-	if needed := p.leastBudget(g); needed > p.ProbeBudget {
-		return nil, &FitError{What: "profiling " + g.String(), Budget: p.ProbeBudget, Needed: needed, Flag: budgetFlag}
+	if refusal := p.profilingRefusal(g); refusal.known() {
+		return nil, refusal
 	}
 	var points []Point
 	for _, s := range d.slices(p.Prober, g, resident, p.limit(g)-p.slack(g)) {
@@ -149,7 +143,7 @@ func (p *Planner) grow(ctx context.Context, g group, d design) ([]Point, error) 
 		point, err := p.point(ctx, g, programSlice(g, len(points), voxels))
 		if errors.Is(err, volume.ErrOverBudget) {
 			if len(points) < leastProgramProbes {
-				return nil, &FitError{What: g.String(), Budget: p.ProbeBudget, Flag: budgetFlag}
+				return nil, &FitError{What: g.String(), Budget: Shortfall{Given: p.ProbeBudget}}
 			}
 			break
 		} else if err != nil {

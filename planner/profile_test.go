@@ -86,7 +86,7 @@ func TestAProgramThatNeedsTheWholeVolumeIsRefusedWithItsNeed(t *testing.T) {
 	if _, err := f.planner.Plan(t.Context(), f.graph, f.Config); !errors.As(err, &refusal) {
 		t.Fatalf("got %v, want a refusal", err)
 	}
-	f.setBudget(refusal.Needed)
+	f.setBudget(refusal.Budget.Needed)
 	if plan := f.plan(t); plan.Passes[0].Chunks != 1 || plan.PredictedPeak < 200*27e6 {
 		t.Errorf("got %d chunks in %d bytes", plan.Passes[0].Chunks, plan.PredictedPeak)
 	}

@@ -1,5 +1,13 @@
 package planner
 
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/seispipe/pipe/workflows"
+)
+
 const (
 	// The budget that a refusal names must work on the next try, when the
 	// process is a little larger or smaller and a model is fitted afresh.
@@ -7,31 +15,105 @@ const (
 	refusalSlack = mebibyte
 )
 
-// refusal returns the error for a pass whose least chunk does not fit.
-func (s *sizer) refusal() *FitError {
-	what, needed := s.String(), s.leastWorkerBudget()
-	if s.Chunking.fixed() {
-		what += " on chunks of " + s.fixedChunk().String()
-	}
-	if s.WorkerBudget > 0 && s.WorkerBudget < needed {
-		return &FitError{What: what, Budget: s.WorkerBudget, Needed: needed, Flag: workerBudgetFlag}
-	}
-	return &FitError{What: what, Budget: s.Budget, Needed: s.Reserve + s.shared() + needed, Flag: budgetFlag}
+// A FitError reports work that cannot be done within the budget.
+type FitError struct {
+	What string // the stage or pass that needs the most
+	// Either or both must be raised. One that will do as it is, is zero.
+	Budget, WorkerBudget Shortfall
 }
 
-// refuse turns the first refusal into one that names a budget in which the
-// whole workflow would run. Stages that could not be profiled count by their
-// declared buffers.
+// A Shortfall is a budget that is too small, in bytes.
+type Shortfall struct {
+	Given int64
+	// Needed is the smallest that would do, or 0 if that is unknown.
+	Needed int64
+}
+
+func (e *FitError) Error() string {
+	given := FormatSize(cmp.Or(e.Budget, e.WorkerBudget).Given)
+	var flags []string
+	if e.Budget != (Shortfall{}) {
+		flags = append(flags, "--memory "+e.Budget.flagValue())
+	}
+	if e.WorkerBudget != (Shortfall{}) {
+		flags = append(flags, "--worker-memory "+e.WorkerBudget.flagValue())
+	}
+	if len(flags) > 1 {
+		given += " with " + FormatSize(e.WorkerBudget.Given) + " for a worker"
+	}
+	if !e.known() {
+		return fmt.Sprintf("%s does not fit in a budget of %s even on its smallest slice; try %s", e.What, given, strings.Join(flags, " "))
+	}
+	return fmt.Sprintf("%s does not fit in a budget of %s; the smallest that would do is %s", e.What, given, strings.Join(flags, " "))
+}
+
+// known reports whether e names a budget that would do.
+func (e *FitError) known() bool { return e.Budget.Needed > 0 || e.WorkerBudget.Needed > 0 }
+
+// shortfall returns the zero value if what is given is enough.
+func shortfall(given, needed int64) Shortfall {
+	if needed <= given {
+		return Shortfall{}
+	}
+	return Shortfall{given, needed}
+}
+
+// flagValue formats what is needed, rounded up, or else a guess at it.
+func (s Shortfall) flagValue() string {
+	return fmt.Sprintf("%dMiB", (cmp.Or(s.Needed, 4*s.Given)+mebibyte-1)/mebibyte)
+}
+
+func (s Shortfall) withMargin() Shortfall {
+	if s.Needed > 0 {
+		s.Needed += int64(refusalShare*float64(s.Needed)) + refusalSlack
+	}
+	return s
+}
+
+// refusal returns what the least chunk of a pass lacks, which may be nothing.
+func (s *sizer) refusal() *FitError {
+	needed := s.leastWorkerBudget()
+	e := &FitError{What: s.String(), Budget: shortfall(s.Budget, s.Reserve+s.shared()+needed)}
+	if s.Chunking.fixed() {
+		e.What += " on chunks of " + s.fixedChunk().String()
+	}
+	if s.WorkerBudget > 0 {
+		e.WorkerBudget = shortfall(s.WorkerBudget, needed)
+	}
+	return e
+}
+
+// profilingRefusal returns what the probes of a group of steps lack, which may
+// be nothing.
+func (p *Planner) profilingRefusal(g group) *FitError {
+	least := smallest(g)
+	needed := p.Prober.Overhead(least) + p.Prober.Declared(least) + leastRange + p.slack(g)
+	return &FitError{What: "profiling " + g.String(), Budget: shortfall(p.ProbeBudget, needed)}
+}
+
+// reportRefusal returns what writing a node's report lacks, which may be nothing.
+func (p *planning) reportRefusal(n *workflows.Node) *FitError {
+	return &FitError{What: describe(n), Budget: shortfall(p.Budget, p.Reserve+p.reportBytes(n))}
+}
+
+// refuse turns the first refusal into one that names budgets in which the whole
+// workflow would run. Stages that could not be profiled count by their declared
+// buffers.
 func (p *planning) refuse(first *FitError) *FitError {
-	worst := first
+	worst := *first
 	consider := func(e *FitError) {
-		if e.Flag == worst.Flag && e.Needed > worst.Needed {
-			worst = e
+		if e.Budget.Needed > worst.Budget.Needed {
+			if worst.Budget = e.Budget; worst.WorkerBudget.Needed == 0 {
+				worst.What = e.What
+			}
+		}
+		if e.WorkerBudget.Needed > worst.WorkerBudget.Needed {
+			worst.What, worst.WorkerBudget = e.What, e.WorkerBudget
 		}
 	}
 	profiling := func(g group, resident bool) {
 		if _, known := p.models[modelKey(g, resident)]; !known && g.program() == nil {
-			consider(&FitError{What: "profiling " + g.String(), Budget: p.Budget, Needed: p.leastBudget(g), Flag: budgetFlag})
+			consider(p.profilingRefusal(g))
 		}
 	}
 	for _, n := range p.graph.Nodes {
@@ -39,7 +121,7 @@ func (p *planning) refuse(first *FitError) *FitError {
 			profiling(stageGroup(n), true)
 		}
 		if n.Stage.Report != nil {
-			consider(&FitError{What: describe(n), Budget: p.Budget, Needed: p.Reserve + p.reportBytes(n), Flag: budgetFlag})
+			consider(p.reportRefusal(n))
 		}
 	}
 	for _, pass := range p.divide(true).drafts() {
@@ -52,7 +134,6 @@ func (p *planning) refuse(first *FitError) *FitError {
 		}
 		consider(p.sizer(pass, model).refusal())
 	}
-	named := *worst
-	named.Needed += int64(refusalShare*float64(named.Needed)) + refusalSlack
-	return &named
+	worst.Budget, worst.WorkerBudget = worst.Budget.withMargin(), worst.WorkerBudget.withMargin()
+	return &worst
 }

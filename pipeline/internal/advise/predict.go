@@ -59,8 +59,8 @@ func (p *nodePlans) plan(k kind) *planner.Plan {
 	}
 	plan, err := p.make(k.memory, k.cores)
 	switch refusal, refused := errors.AsType[*planner.FitError](err); {
-	case refused && refusal.Needed > 0 && refusal.Flag == "--memory":
-		p.lacks(k, refusal.Budget, refusal.Needed)
+	case refused && refusal.Budget.Needed > 0 && refusal.WorkerBudget.Given == 0:
+		p.lacks(k, refusal.Budget.Given, refusal.Budget.Needed)
 	case err != nil:
 		p.err = err
 	case p.profile.OneNode && p.profile.Need > plan.Budget:

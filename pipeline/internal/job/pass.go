@@ -205,11 +205,16 @@ func (p *pool) halve(chunk volume.Shape) (volume.Shape, bool) {
 	return chunk, true
 }
 
-// tooLarge returns the error for a chunk that cannot be halved.
+// tooLarge returns the error for a chunk that cannot be halved. It names each
+// budget that would keep a worker from getting a good deal more.
 func (p *pool) tooLarge(cause error) error {
-	what := planner.FitError{What: fmt.Sprintf("pass %d (%s)", p.number+1, p.Title), Budget: p.config.Budget, Flag: "--memory"}
-	if p.config.WorkerBudget == p.WorkerBudget {
-		what.Budget, what.Flag = p.WorkerBudget, "--worker-memory"
+	refusal := &planner.FitError{What: fmt.Sprintf("pass %d (%s)", p.number+1, p.Title)}
+	c, wanted := p.config, 4*p.WorkerBudget
+	if c.WorkerBudget > 0 && c.WorkerBudget < wanted {
+		refusal.WorkerBudget.Given = c.WorkerBudget
 	}
-	return fmt.Errorf("%w (%v)", &what, cause) //nolint:errorlint // the cause is no longer one to retry on
+	if c.WorkerBudget != p.WorkerBudget || c.Budget < c.Reserve+p.Memory.Shared+wanted {
+		refusal.Budget.Given = c.Budget
+	}
+	return fmt.Errorf("%w (%v)", refusal, cause) //nolint:errorlint // the cause is no longer one to retry on
 }
