@@ -21,15 +21,8 @@ func (e *DiskError) Error() string {
 		e.Dir, planner.FormatSize(e.Free), planner.FormatSize(e.Needed))
 }
 
-// checkDisk returns an error if a disk lacks room for what is yet to be written,
-// or the process may not open the files.
+// checkDisk returns an error if a disk lacks room for what is yet to be written.
 func (r *run) checkDisk() error {
-	var limit syscall.Rlimit // which the Go runtime has raised as far as it can
-	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) == nil {
-		if err := r.checkOpenFiles(limit.Cur); err != nil {
-			return err
-		}
-	}
 	disks := map[uint64]*DiskError{}
 	need := func(dir string, bytes int64) {
 		free, device, err := machine.FreeDisk(dir)
@@ -61,24 +54,6 @@ func (r *run) checkDisk() error {
 		if disk.Needed > disk.Free {
 			return disk
 		}
-	}
-	return nil
-}
-
-// checkOpenFiles returns an error if the run would pass a limit on open files.
-func (r *run) checkOpenFiles(limit uint64) error {
-	// The inputs and the outputs' locks are open already.
-	open, _ := os.ReadDir("/dev/fd")
-	const passing = 8 // journals, side files and folders being synced
-	needed := max(len(open), len(r.written)) + passing + r.plan.Workers
-	for _, t := range r.results {
-		if t.wanted && t.sink != nil && (t.Kind == planner.Spill || !isFolder(t.node)) {
-			needed++
-		}
-	}
-	if uint64(needed) > limit {
-		return Usagef("the run needs about %d files open at once and the limit is %d; raise it with ulimit -n, "+
-			"or divide the %d outputs among several workflows", needed, limit, len(r.written))
 	}
 	return nil
 }

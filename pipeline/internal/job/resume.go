@@ -13,17 +13,26 @@ import (
 	"github.com/seispipe/pipe/workflows"
 )
 
-// idle reports whether every output is up to date, with no run on it begun.
+// idle reports whether every output is settled.
 func (r *run) idle() bool {
-	return !r.opts.Force && !slices.ContainsFunc(r.outputs(), func(t *result) bool {
-		current, _ := t.current()
-		return exists(t.dir) || !current
-	})
+	return !slices.ContainsFunc(r.outputs(), func(t *result) bool { return !r.settled(t) })
+}
+
+// settled reports whether an output is up to date, with no run on it begun.
+func (r *run) settled(t *result) bool {
+	if r.opts.Force || exists(t.dir) {
+		return false
+	}
+	current, _ := t.current()
+	return current
 }
 
 // prepare locks the outputs, finds what earlier runs left that can be used, and
 // throws the rest away. If the work is to be shared, it begins every result.
 func (r *run) prepare(ctx context.Context, shared bool) (_ context.Context, err error) {
+	if err := r.checkOpenFiles(); err != nil {
+		return ctx, err
+	}
 	if ctx, r.hold, err = claim(ctx, r.written, localPart, r.opts.Running); err != nil {
 		return ctx, err
 	}
