@@ -28,6 +28,7 @@ var (
 func TestMain(m *testing.M) {
 	registry := builtin.Registry()
 	registry.Operators = append(registry.Operators, hoarder())
+	registry.Formats = append(registry.Formats, flakyFormat())
 	pipe = pipeline.Start(registry)
 	if len(os.Args) > 1 && os.Args[1] == "program" {
 		os.Exit(program(os.Args[2:]))

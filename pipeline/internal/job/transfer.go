@@ -1,6 +1,7 @@
 package job
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -28,7 +29,9 @@ func (w *worker) input(place int) (engine.Input, volume.Layout) {
 		!slices.ContainsFunc(w.stages, func(stage *workflows.Node) bool { return slices.Contains(stage.Inputs, n) }) &&
 		!slices.ContainsFunc(w.targets, func(t *result) bool { return t.input == n && !t.node.Stage.NonFinite })
 	return engine.Input{Batch: read.Batch, Read: func(dst volume.Block, buf []byte) error {
-		if err := n.Source.Read(dst, buf); err != nil || tolerated {
+		if err := n.Source.Read(dst, buf); err != nil && !errors.As(err, new(*volume.DataError)) {
+			return fmt.Errorf("%s: %w", n.Label(), err)
+		} else if err != nil || tolerated {
 			return err
 		}
 		return eachNonFinite(dst, func(i, j, k int) error {
