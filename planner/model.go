@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/seispipe/pipe/io/volume"
 )
 
 // A Model predicts the memory and time that one worker needs for a chunk.
@@ -46,6 +48,8 @@ const (
 	linearR2             = 0.99
 	// unclearMargin widens the predictions of a model that fits badly.
 	unclearMargin = 1.5
+	// On a survey of tinyVoxels, a program's peaks may scatter by jitterBytes.
+	tinyVoxels, jitterBytes = 1 << 18, 32 * mebibyte
 )
 
 // Extrapolate says how peaks, in bytes, grow with the sizes of their inputs. If
@@ -67,6 +71,21 @@ func classify(peaks []float64, r2 float64) Class {
 		return Linear
 	}
 	return Unclear
+}
+
+// withoutJitter returns a program's model for a survey of some shape. A tiny one
+// gives probes so brief that sampling catches their peaks only by chance. That
+// scatter is not growth, and no chunk is much larger than they were, so the
+// model need only pass above them all.
+func (m Model) withoutJitter(survey volume.Shape) Model {
+	least, above := m.Largest, 0.0
+	for _, p := range m.Points {
+		least, above = min(least, p.Peak), max(above, float64(p.Peak)-m.Alpha*p.Voxels-m.Gamma)
+	}
+	if m.Class == Unclear && survey.Voxels() <= tinyVoxels && m.Largest-least < jitterBytes {
+		m.Class, m.Gamma = Flat, math.Ceil(m.Gamma+above)
+	}
+	return m
 }
 
 // bytes returns the predicted memory for V voxels and a plane of area f.

@@ -35,7 +35,7 @@ func (p *Planner) Profile(ctx context.Context, graph *workflows.Graph) ([]Profil
 			return nil, err
 		}
 		fitted, check := points[:len(points)-1], points[len(points)-1]
-		m := fit(fitted, true, g.program() != nil)
+		m := g.fit(fitted, true)
 		p.keep(g, modelKey(g, true), m)
 		profiles = append(profiles, Profile{
 			Operator: n.Spec.Operator, Line: n.Position.Line, Model: m, Points: fitted,
@@ -82,16 +82,24 @@ func (p *Planner) model(ctx context.Context, g group, resident bool) (Model, err
 	if err != nil {
 		return Model{}, err
 	}
-	m = fit(points, resident, g.program() != nil)
+	m = g.fit(points, resident)
 	if m.Class == Unclear && g.program() == nil {
 		// More points tell a passing disturbance from the stage's own nature.
 		if points, err = p.measure(ctx, g, resident, careful); err != nil {
 			return Model{}, err
 		}
-		m = fit(points, resident, false)
+		m = g.fit(points, resident)
 	}
 	p.keep(g, key, m)
 	return m, nil
+}
+
+// fit returns the group's model of the points.
+func (g group) fit(points []Point, resident bool) Model {
+	if r := g.reach(); r.program {
+		return fit(points, resident, true).withoutJitter(r.input)
+	}
+	return fit(points, resident, false)
 }
 
 func (p *Planner) keep(g group, key string, m Model) {

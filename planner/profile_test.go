@@ -80,6 +80,19 @@ func TestAnUnclearProgramGetsAMarginAndAWarning(t *testing.T) {
 	}
 }
 
+func TestJitterOnATinySurveyIsNotGrowth(t *testing.T) {
+	for scatter, want := range map[float64]Class{8 * mebibyte: Flat, 200 * mebibyte: Unclear} {
+		f := newFixture(t, volume.Shape{20, 30, 40}, 2048*mebibyte, 1, "exec: {command: [sh], halo: 1}", "write: a.npy")
+		f.prober.program = func(float64) float64 { return 10*mebibyte + float64(f.prober.probes%2)*scatter }
+		plan := f.plan(t)
+		m := plan.Stages[0].Model
+		if m.Class != want || (len(plan.Warnings) > 0) != (want == Unclear) || plan.Passes[0].Memory.Chunk < m.Largest {
+			t.Errorf("a scatter of %g gives %s, predicts %d bytes after a probe of %d, and warns %q",
+				scatter, m.Class, plan.Passes[0].Memory.Chunk, m.Largest, plan.Warnings)
+		}
+	}
+}
+
 func TestAProgramThatNeedsTheWholeVolumeIsRefusedWithItsNeed(t *testing.T) {
 	f := newFixture(t, volume.Shape{300, 300, 300}, 1024*mebibyte, 2, "exec: {command: [sh], halo: volume}", "write: a.npy")
 	var refusal *FitError
