@@ -125,5 +125,5 @@ func (a *app) submitAndAccount(c *cli.Context, w *workflows.Workflow, opts clust
 	if err := a.saveAccounts(c, j, record); err != nil || c.Bool("json") {
 		return err
 	}
-	return a.print(c, nil, func() string { return reportLine(c) })
+	return a.confirm(c, nil, func() string { return reportLine(c) })
 }

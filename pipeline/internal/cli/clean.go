@@ -40,7 +40,7 @@ func (a *app) clean(c *cli.Context) error {
 	if err != nil && len(removed) == 0 {
 		return err
 	}
-	return cmp.Or(a.print(c, map[string]any{"removed": append([]string{}, removed...)}, func() string {
+	return cmp.Or(a.confirm(c, map[string]any{"removed": append([]string{}, removed...)}, func() string {
 		if len(removed) == 0 {
 			return "Nothing to remove.\n"
 		}

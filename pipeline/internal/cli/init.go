@@ -67,7 +67,7 @@ func (a *app) init(c *cli.Context) error {
 	if err := create(path, text.Bytes()); err != nil {
 		return err
 	}
-	return a.printWritten(c, path, "Edit it, then: "+command+"\n")
+	return a.confirmWritten(c, path, "Edit it, then: "+command+"\n")
 }
 
 // A starter holds what the starter workflow says of a survey.
@@ -92,12 +92,6 @@ func (s starter) Length(samples float64) string {
 
 // Tenth returns the index of the inline that lies a tenth of the way in.
 func (s starter) Tenth() int { return s.Inline.Count / 10 }
-
-// figures formats x to a number of significant figures, without an exponent.
-func figures(x float64, count int) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', count, 64), 64) // it was just formatted
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
-}
 
 // yamlScalar writes a flag's value so that a workflow reads it as it stands.
 func yamlScalar(value any) any {

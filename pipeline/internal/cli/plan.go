@@ -10,7 +10,6 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/planner"
-	"github.com/seispipe/pipe/workflows"
 )
 
 func (a *app) planCommand() *cli.Command {
@@ -73,38 +72,4 @@ func describeProfiles(profiles []planner.Profile) string {
 	fmt.Fprintln(w, "V counts a chunk's resident voxels, halo included; f is the area of one plane.")
 	_ = w.Flush() // a Builder does not fail
 	return text.String()
-}
-
-func (a *app) validateCommand() *cli.Command {
-	return &cli.Command{
-		Name: "validate", ArgsUsage: "WORKFLOW",
-		Usage: "report every error in a workflow and its inputs' headers",
-		Flags: workflowFlags(),
-		Action: func(c *cli.Context) error {
-			opts, err := a.options(c)
-			if err != nil {
-				return err
-			}
-			path, err := argument(c)
-			if err != nil {
-				return err
-			}
-			w, err := workflows.Load(path, a.registry, opts.Set)
-			if err != nil {
-				// Go on to the data, for the faults that only it can show.
-				warnings, err := workflows.Validate(c.Context, path, a.registry, opts.Set, volume.ReadOptions{Memory: looseIndexBytes})
-				for _, warning := range warnings {
-					a.console.log.Warn(warning)
-				}
-				return err
-			}
-			j, err := job.Open(c.Context, w, opts)
-			if err != nil {
-				return err
-			}
-			defer j.Close()
-			result := map[string]any{"valid": true, "stages": len(j.Graph.Nodes), "outputs": w.Outputs()}
-			return a.print(c, result, func() string { return path + " is valid.\n" })
-		},
-	}
 }

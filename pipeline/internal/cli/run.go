@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -42,7 +40,7 @@ func (a *app) run(c *cli.Context, j *job.Job) error {
 	if err := a.saveAccounts(c, j, record); err != nil {
 		return err
 	}
-	return a.print(c, record, func() string { return summary(record) + reportLine(c) })
+	return a.confirm(c, record, func() string { return summary(record) + reportLine(c) })
 }
 
 // announce logs where a plan departs from what was asked, or is in doubt.
@@ -55,26 +53,7 @@ func (a *app) announce(plan *planner.Plan) {
 	}
 }
 
-// print writes a command's result as JSON if that was asked for, and else as text.
-func (a *app) print(c *cli.Context, result any, text func() string) error {
-	a.console.clear()
-	if c.Bool("json") {
-		return writeJSON(a.stdout, result)
-	}
-	if c.Bool("quiet") && slices.Contains([]string{"run", "validate", "clean", "view", "init", "submit", "cancel", "task"}, c.Command.Name) {
-		return nil // their result is on disk, or in the exit code
-	}
-	_, err := fmt.Fprint(a.stdout, text())
-	return err
-}
-
 const upToDate = "Everything is up to date; --force runs it again.\n"
-
-// significant formats a number to three digits, with no exponent.
-func significant(v float64) string {
-	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", v), 64) // it is our own text
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
-}
 
 func summary(r *job.Record) string {
 	if len(r.Outputs) == 0 {
@@ -85,7 +64,7 @@ func summary(r *job.Record) string {
 		fmt.Fprintf(&text, "Wrote %s\n", output)
 	}
 	fmt.Fprintf(&text, "Time:   %s, %s Mvoxel/s (predicted %s; %s planning)\n", planner.FormatSeconds(r.Seconds),
-		significant(float64(r.Voxels)/r.Seconds/1e6), planner.FormatSeconds(r.Plan.PredictedSeconds), planner.FormatSeconds(r.PlanningSeconds))
+		figures(float64(r.Voxels)/r.Seconds/1e6, 3), planner.FormatSeconds(r.Plan.PredictedSeconds), planner.FormatSeconds(r.PlanningSeconds))
 	fmt.Fprintf(&text, "Memory: budget %s, predicted peak %s, measured peak %s",
 		planner.FormatSize(r.Plan.Budget), planner.FormatSize(r.Plan.PredictedPeak), planner.FormatSize(r.MeasuredPeak))
 	if r.Probes > 0 {

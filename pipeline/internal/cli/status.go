@@ -82,7 +82,7 @@ func (a *app) cancel(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.print(c, map[string]any{"cancelled": append([]string{}, jobs...)}, func() string {
+	return a.confirm(c, map[string]any{"cancelled": append([]string{}, jobs...)}, func() string {
 		if len(jobs) == 0 {
 			return "No job is running.\n"
 		}

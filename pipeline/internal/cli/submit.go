@@ -76,7 +76,7 @@ func (a *app) submit(c *cli.Context) error {
 // follow says what was submitted, and waits for it if that was asked.
 func (a *app) follow(c *cli.Context, s *cluster.Submission, opts cluster.Options) error {
 	if s == nil {
-		return a.print(c, cluster.Status{State: cluster.Done, Steps: []cluster.StepStatus{}}, func() string { return upToDate })
+		return a.confirm(c, cluster.Status{State: cluster.Done, Steps: []cluster.StepStatus{}}, func() string { return upToDate })
 	}
 	a.announce(s.Plan)
 	if opts.DryRun || opts.Manual {
@@ -84,10 +84,10 @@ func (a *app) follow(c *cli.Context, s *cluster.Submission, opts cluster.Options
 		if err != nil {
 			return err
 		}
-		return a.print(c, map[string]any{"folder": s.Dir, "steps": s.Steps}, func() string { return text })
+		return a.confirm(c, map[string]any{"folder": s.Dir, "steps": s.Steps}, func() string { return text })
 	}
 	if !c.Bool("wait") {
-		return a.print(c, map[string]any{"folder": s.Dir, "steps": s.Steps}, func() string {
+		return a.confirm(c, map[string]any{"folder": s.Dir, "steps": s.Steps}, func() string {
 			return s.Summary() + "Follow it with `pipe status`; logs are in " + s.Dir + "\n"
 		})
 	}
@@ -96,7 +96,7 @@ func (a *app) follow(c *cli.Context, s *cluster.Submission, opts cluster.Options
 	status, err := s.Wait(c.Context, a.console.progress)
 	if err == nil {
 		advise.Conclude(c.Context, s.Dir, a.console.log)
-		err = a.print(c, status, status.String)
+		err = a.confirm(c, status, status.String)
 	}
 	if err == nil && status.Code != 0 {
 		err = &codedError{status.Code, "the run " + status.State + "; `pipe status` says why"}

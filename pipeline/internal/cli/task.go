@@ -65,7 +65,7 @@ func (a *app) task(c *cli.Context) error {
 	if t == s.Last() {
 		advise.Conclude(c.Context, s.Dir, a.console.log)
 	}
-	return a.print(c, outcome, func() string {
+	return a.confirm(c, outcome, func() string {
 		return fmt.Sprintf("Done in %s: %d chunks run, %d resumed, measured peak %s\n", planner.FormatSeconds(outcome.Ended.Sub(outcome.Started).Seconds()),
 			outcome.ChunksRun, outcome.ChunksResumed, planner.FormatSize(outcome.MeasuredPeak))
 	})

@@ -71,7 +71,7 @@ func (a *app) view(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.printWritten(c, output, "")
+	return a.confirmWritten(c, output, "")
 }
 
 // draw runs read and then qc with these arguments, to make a picture at path.
@@ -98,11 +98,6 @@ func (l viewLog) Handle(ctx context.Context, r slog.Record) error {
 		_, r.Message, _ = strings.Cut(r.Message, ": ")
 	}
 	return l.Handler.Handle(ctx, r)
-}
-
-// printWritten names the one file that a command made.
-func (a *app) printWritten(c *cli.Context, path, advice string) error {
-	return a.print(c, map[string]any{"outputs": []string{path}}, func() string { return "Wrote " + path + "\n" + advice })
 }
 
 // stem returns the name of a file or a store without its extension.
