@@ -33,7 +33,7 @@ func checkAccounts(c *cli.Context, j *job.Job) error {
 	for _, output := range j.Workflow.Outputs() {
 		inUse = append(inUse, job.ProvenancePath(output))
 	}
-	if record != "" && filepath.Clean(record) == filepath.Clean(c.String("report")) {
+	if record != "" && location(record) == location(c.String("report")) {
 		return job.Usagef("--record and --report both name %s; give each a file of its own", record)
 	}
 	return cmp.Or(checkSideFile("--record", record, inUse), checkSideFile("--report", c.String("report"), inUse))
