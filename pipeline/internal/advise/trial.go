@@ -3,7 +3,6 @@ package advise
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,7 +14,8 @@ import (
 	"time"
 
 	"github.com/seispipe/pipe/pipeline/internal/cluster"
-	"github.com/seispipe/pipe/pipeline/internal/store"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
+	"github.com/seispipe/pipe/pipeline/internal/jsonfile"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/planner/advisor"
 )
@@ -23,8 +23,6 @@ import (
 const (
 	trialVersion   = 1
 	trialExtension = ".trial"
-	// Exit codes of a task that no other configuration would mend.
-	exitUsage, exitBadData = 2, 4
 )
 
 // A trial is an advised run whose end is not yet known. It waits as a file in
@@ -62,12 +60,8 @@ func (a *Answer) enter(submission string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	data, err := json.MarshalIndent(trial{trialVersion, submission, a.Next.Config, a.inputBytes, a.partial}, "", "  ")
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o777)
-	}
-	if err == nil {
-		err = store.Replace(path, data, []byte("\n"))
+	if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
+		err = jsonfile.Write(path, trial{trialVersion, submission, a.Next.Config, a.inputBytes, a.partial})
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot keep the history: %w; set PIPE_CACHE to a folder that can be written", err)
@@ -104,11 +98,7 @@ func conclude(ctx context.Context, path string, log *slog.Logger) {
 }
 
 func readTrial(path string) (t trial, err error) {
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, &t)
-	}
-	if err == nil && t.Version != trialVersion {
+	if err = jsonfile.Read(path, &t); err == nil && t.Version != trialVersion {
 		err = fmt.Errorf("it has version %d, and this pipe reads version %d", t.Version, trialVersion)
 	}
 	return t, err
@@ -166,5 +156,6 @@ func (t trial) run(s *cluster.Submission, status *cluster.Status) (run advisor.R
 		}
 	}
 	run.Cost = t.Config.Cost(run.Seconds)
-	return run, status.State != cluster.Stopped && status.Code != exitUsage && status.Code != exitBadData
+	// No other configuration would mend a faulty workflow or input.
+	return run, status.State != cluster.Stopped && status.Code != exit.Usage && status.Code != exit.BadData
 }

@@ -15,20 +15,12 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/planner/advisor"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows"
-)
-
-// Exit codes.
-const (
-	exitFailed      = 1
-	exitUsage       = 2
-	exitDoesNotFit  = 3
-	exitBadData     = 4
-	exitInterrupted = 75
 )
 
 // gcPercent keeps the heap near its live size. Samples are not on it, so there
@@ -143,15 +135,15 @@ func exitCode(err error) int {
 	case errors.As(err, &coded):
 		return coded.code
 	case errors.As(err, new(*interruption)):
-		return exitInterrupted
+		return exit.Interrupted
 	case errors.As(err, new(*planner.FitError)), errors.As(err, new(*job.DiskError)), errors.Is(err, advisor.ErrNoFit):
-		return exitDoesNotFit
+		return exit.DoesNotFit
 	case errors.As(err, new(*volume.DataError)):
-		return exitBadData
+		return exit.BadData
 	case errors.As(err, new(*exec.ExitError)): // which would pass for a cli.ExitCoder
-		return exitFailed
+		return exit.Failed
 	case errors.As(err, new(*job.UsageError)), errors.As(err, new(workflows.Errors)), errors.As(err, new(cli.ExitCoder)):
-		return exitUsage
+		return exit.Usage
 	}
-	return exitFailed
+	return exit.Failed
 }

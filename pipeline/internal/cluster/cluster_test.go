@@ -11,6 +11,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/seispipe/pipe/pipeline/internal/exit"
+	"github.com/seispipe/pipe/pipeline/internal/jsonfile"
 	"github.com/seispipe/pipe/pipeline/internal/slurm"
 )
 
@@ -74,21 +76,21 @@ func TestStatusJoinsSlurmsAccountWithTheTasks(t *testing.T) {
 		state, why  string
 		code        int
 	}{
-		{"requeued", "PENDING", ended(exitStopped), Waiting, "", 0},
+		{"requeued", "PENDING", ended(exit.Interrupted), Waiting, "", 0},
 		{"running", "RUNNING", begun, Running, "", 0},
 		{"done, and forgotten by Slurm", "", ended(0), Done, "", 0},
 		{"done, its outcome not yet visible", "COMPLETED", nil, Done, "", 0},
 		{"bad data", "FAILED", ended(4), Failed, "the cause", 4},
 		{"killed", "FAILED", begun, Failed, "exceeded memory limit", 1},
 		{"killed, and forgotten by Slurm", "", begun, Failed, "exceeded memory limit", 1},
-		{"out of time", "TIMEOUT", ended(exitStopped), Failed, "TIMEOUT", 1},
-		{"cancelled", "CANCELLED", ended(exitStopped), Stopped, "the cause", exitStopped},
-		{"never begun", "", nil, Stopped, "", exitStopped},
+		{"out of time", "TIMEOUT", ended(exit.Interrupted), Failed, "TIMEOUT", 1},
+		{"cancelled", "CANCELLED", ended(exit.Interrupted), Stopped, "the cause", exit.Interrupted},
+		{"never begun", "", nil, Stopped, "", exit.Interrupted},
 	} {
 		s := &Submission{Dir: t.TempDir(), Steps: []Step{{Job: "7;west"}}}
 		err := os.WriteFile(s.path(s.Last(), ".log"), []byte(strings.Repeat("progress\n", 500)+"Job 7 exceeded memory limit\n"), 0o666)
 		if c.outcome != nil {
-			err = errors.Join(err, writeJSON(s.path(s.Last(), ".json"), c.outcome))
+			err = errors.Join(err, jsonfile.Write(s.path(s.Last(), ".json"), c.outcome))
 		}
 		if err != nil {
 			t.Fatal(err)

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/journal"
 	"github.com/seispipe/pipe/pipeline/internal/slurm"
 )
@@ -24,9 +25,6 @@ const (
 	// Stopped is for a task that was cancelled, or never began.
 	Stopped = "stopped"
 )
-
-// exitStopped is the exit code of a run that was stopped and can be resumed.
-const exitStopped = 75
 
 // A Status says how far a submission has come.
 type Status struct {
@@ -86,7 +84,7 @@ func (s *Submission) status(states map[string]slurm.State) *Status {
 			task := s.taskStatus(t, states[id])
 			status.Tasks, seen[task.State] = append(status.Tasks, task), true
 			if task.State == Failed && st.Code == 0 {
-				st.Code = max(task.code(), 1)
+				st.Code = max(task.code(), exit.Failed)
 			}
 		}
 		if slices.ContainsFunc(status.Tasks, func(t TaskStatus) bool { return t.State != Done }) {
@@ -102,7 +100,7 @@ func (s *Submission) status(states map[string]slurm.State) *Status {
 	if s.finished() {
 		st.State, st.Code = Done, 0
 	} else if st.State == Stopped {
-		st.Code = exitStopped
+		st.Code = exit.Interrupted
 	}
 	return st
 }
@@ -118,7 +116,7 @@ func leastShare(folders []string) (least float64) {
 }
 
 func (t TaskStatus) code() int {
-	if t.Outcome == nil || t.Outcome.Code == exitStopped {
+	if t.Outcome == nil || t.Outcome.Code == exit.Interrupted {
 		return 0
 	}
 	return t.Outcome.Code
@@ -137,7 +135,7 @@ func (s *Submission) taskStatus(t Task, state slurm.State) TaskStatus {
 		status.State = Waiting
 	case ended && o.Code == 0 || state.Name == "COMPLETED": // NFS may show an outcome late
 		status.State = Done
-	case ended && o.Code != exitStopped:
+	case ended && o.Code != exit.Interrupted:
 		status.State, status.Why = Failed, o.Error
 	case state.Name == "CANCELLED" || o == nil && state.Name == "" || ended && state.Name != "TIMEOUT":
 		if status.State = Stopped; ended {

@@ -7,16 +7,14 @@
 package cluster
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/seispipe/pipe/pipeline/internal/job"
-	"github.com/seispipe/pipe/pipeline/internal/store"
+	"github.com/seispipe/pipe/pipeline/internal/jsonfile"
 	"github.com/seispipe/pipe/planner"
 )
 
@@ -83,7 +81,7 @@ func Load(dir string) (*Submission, error) {
 		return nil, err
 	}
 	s := &Submission{Dir: dir}
-	if err := readJSON(filepath.Join(dir, submissionName), s); errors.Is(err, fs.ErrNotExist) {
+	if err := jsonfile.Read(filepath.Join(dir, submissionName), s); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w in %s", ErrNoSubmission, dir)
 	} else if err != nil {
 		return nil, err
@@ -94,7 +92,7 @@ func Load(dir string) (*Submission, error) {
 	return s, nil
 }
 
-func (s *Submission) save() error { return writeJSON(filepath.Join(s.Dir, submissionName), s) }
+func (s *Submission) save() error { return jsonfile.Write(filepath.Join(s.Dir, submissionName), s) }
 
 // Last returns the task that publishes the outputs.
 func (s *Submission) Last() Task { return Task{Step: len(s.Steps) - 1} }
@@ -137,23 +135,4 @@ func (s *Submission) path(t Task, extension string) string {
 		name += fmt.Sprintf("-%d", t.Shard)
 	}
 	return filepath.Join(s.Dir, name+extension)
-}
-
-func readJSON(path string, value any) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(data, value); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
-}
-
-func writeJSON(path string, value any) error {
-	data, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return store.Replace(path, data, []byte("\n"))
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/jsonfile"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows"
@@ -38,7 +39,7 @@ func (s *Submission) Run(ctx context.Context, registry stages.Registry, t Task, 
 	}
 	host, _ := os.Hostname() // it is only for people
 	o := Outcome{Version: formatVersion, Host: host, Started: time.Now().UTC()}
-	if err := writeJSON(s.path(t, ".json"), o); err != nil {
+	if err := jsonfile.Write(s.path(t, ".json"), o); err != nil {
 		return o, err
 	}
 	record, err := s.run(ctx, registry, t, opts)
@@ -49,7 +50,7 @@ func (s *Submission) Run(ctx context.Context, registry stages.Registry, t Task, 
 		err = cmp.Or(context.Cause(ctx), err)
 		o.Code, o.Error = exitCode(err), err.Error()
 	}
-	return o, errors.Join(err, writeJSON(s.path(t, ".json"), o))
+	return o, errors.Join(err, jsonfile.Write(s.path(t, ".json"), o))
 }
 
 func (s *Submission) run(ctx context.Context, registry stages.Registry, t Task, opts job.Options) (*job.Record, error) {
@@ -81,7 +82,7 @@ func (s *Submission) run(ctx context.Context, registry stages.Registry, t Task, 
 // Outcome returns what a task has said of itself, or nil if it has not started.
 func (s *Submission) Outcome(t Task) *Outcome {
 	var o Outcome
-	if readJSON(s.path(t, ".json"), &o) != nil {
+	if jsonfile.Read(s.path(t, ".json"), &o) != nil {
 		return nil
 	}
 	return &o

@@ -1,14 +1,12 @@
 package job
 
 import (
-	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/seispipe/pipe/pipeline/internal/journal"
-	"github.com/seispipe/pipe/pipeline/internal/store"
+	"github.com/seispipe/pipe/pipeline/internal/jsonfile"
 )
 
 const provenanceVersion = 1
@@ -29,13 +27,9 @@ type Provenance struct {
 
 // ReadProvenance reads a side file.
 func ReadProvenance(path string) (*Provenance, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
 	var p Provenance
-	if err := json.Unmarshal(data, &p); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if err := jsonfile.Read(path, &p); err != nil {
+		return nil, err
 	}
 	if p.Version != provenanceVersion {
 		return nil, fmt.Errorf("%s: version %d is not one that this pipe knows", path, p.Version)
@@ -64,11 +58,7 @@ func (r *run) writeProvenance(t *result) (err error) {
 	if p.Stamp, err = stamp(t.data()); err != nil {
 		return err
 	}
-	data, err := json.MarshalIndent(p, "", "  ")
-	if err != nil {
-		return err
-	}
-	return store.Replace(filepath.Join(t.dir, provenanceName), data, []byte("\n"))
+	return jsonfile.Write(filepath.Join(t.dir, provenanceName), p)
 }
 
 // current reports whether an output is what its recipe would make. If there was
