@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"unsafe"
 
 	"github.com/apache/arrow/go/v15/arrow/memory"
 	"golang.org/x/sys/unix"
@@ -20,12 +21,15 @@ type Allocator struct {
 	mu    sync.Mutex
 	limit int64
 	used  int64
+	sizes map[unsafe.Pointer]int64 // of each mapping
 }
 
 var _ memory.Allocator = (*Allocator)(nil)
 
 // NewAllocator returns an allocator that holds at most limit bytes at a time.
-func NewAllocator(limit int64) *Allocator { return &Allocator{limit: limit} }
+func NewAllocator(limit int64) *Allocator {
+	return &Allocator{limit: limit, sizes: map[unsafe.Pointer]int64{}}
+}
 
 // Used returns the bytes now allocated, in whole pages.
 func (a *Allocator) Used() int64 {
@@ -43,12 +47,15 @@ func (a *Allocator) Bytes(size int) ([]byte, error) {
 	if err := a.charge(pages(size)); err != nil {
 		return nil, err
 	}
-	b, err := mapResident(size)
+	start, err := mapResident(size)
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	if err != nil {
-		_ = a.charge(-pages(size)) // a refund is never refused
+		a.used -= pages(size)
 		return nil, fmt.Errorf("%w: the system refused %d bytes: %w", ErrOverBudget, size, err)
 	}
-	return b, nil
+	a.sizes[start] = pages(size)
+	return unsafe.Slice((*byte)(start), size), nil
 }
 
 // Allocate is [Allocator.Bytes] for Arrow, whose interface has no errors: a
@@ -74,10 +81,15 @@ func (a *Allocator) Free(b []byte) {
 	if cap(b) == 0 {
 		return
 	}
-	if err := unix.Munmap(b[:cap(b)]); err != nil {
+	start := unsafe.Pointer(unsafe.SliceData(b))
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	size, ok := a.sizes[start]
+	if !ok || unix.MunmapPtr(start, uintptr(size)) != nil {
 		panic("volume: Free of a buffer that is not allocated")
 	}
-	_ = a.charge(-pages(cap(b))) // a refund is never refused
+	delete(a.sizes, start)
+	a.used -= size
 }
 
 func (a *Allocator) charge(size int64) error {
@@ -88,6 +100,13 @@ func (a *Allocator) charge(size int64) error {
 	}
 	a.used += size
 	return nil
+}
+
+// touch makes each page of b resident, so that the allocated size is the resident one.
+func touch(b []byte) {
+	for at := 0; at < len(b); at += os.Getpagesize() {
+		b[at] = 0
+	}
 }
 
 func pages(size int) int64 {

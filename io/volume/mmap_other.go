@@ -3,16 +3,15 @@
 package volume
 
 import (
-	"os"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// mapResident touches each page, so that the allocated size is the resident one.
-func mapResident(size int) ([]byte, error) {
-	b, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
-	for at := 0; at < len(b); at += os.Getpagesize() {
-		b[at] = 0
+func mapResident(size int) (unsafe.Pointer, error) {
+	start, err := unix.MmapPtr(-1, 0, nil, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	if err == nil {
+		touch(unsafe.Slice((*byte)(start), size))
 	}
-	return b, err
+	return start, err
 }
