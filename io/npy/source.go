@@ -80,12 +80,7 @@ func (s *source) Read(dst volume.Block, buf []byte) (err error) {
 	if err != nil {
 		return flat.Unreadable(s.file.Name(), err)
 	}
-	box := dst.Box()
-	for i := box.Min[0]; i < box.Max[0]; i++ {
-		for j := box.Min[1]; j < box.Max[1]; j++ {
-			dst.SetLive(i, j, true)
-		}
-	}
+	dst.SetAllLive()
 	return nil
 }
 

@@ -122,6 +122,24 @@ func (b Block) Live(i, j int) bool { return bitutil.BitIsSet(b.buffer.valid, b.r
 // SetLive marks trace (i, j) as present or absent. It leaves the samples alone.
 func (b Block) SetLive(i, j int, live bool) { bitutil.SetBitTo(b.buffer.valid, b.row(i, j), live) }
 
+// AllLive reports whether every trace of b is present.
+func (b Block) AllLive() bool {
+	width := b.box.Shape()[1]
+	for i := b.box.Min[0]; i < b.box.Max[0]; i++ {
+		if bitutil.CountSetBits(b.buffer.valid, b.row(i, b.box.Min[1]), width) < width {
+			return false
+		}
+	}
+	return true
+}
+
+// SetAllLive marks every trace of b as present.
+func (b Block) SetAllLive() {
+	for i := b.box.Min[0]; i < b.box.Max[0]; i++ {
+		bitutil.SetBitsTo(b.buffer.valid, int64(b.row(i, b.box.Min[1])), int64(b.box.Shape()[1]), true)
+	}
+}
+
 // SetAbsent marks trace (i, j) as absent and zeroes it.
 func (b Block) SetAbsent(i, j int) {
 	b.SetLive(i, j, false)

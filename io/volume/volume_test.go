@@ -27,6 +27,40 @@ func TestAllocatorKeepsToItsLimit(t *testing.T) {
 	}
 }
 
+func TestALargeAllocationHoldsWhatItIsCharged(t *testing.T) {
+	alloc := NewAllocator(math.MaxInt64)
+	for _, size := range []int{2 << 20, 5<<20 + 1} {
+		b := alloc.Allocate(size)
+		if b[0], b[size-1] = 1, 1; len(b) != size || cap(b) != size || alloc.Used() != pages(size) {
+			t.Errorf("%d bytes came as %d of %d, with %d in use", size, len(b), cap(b), alloc.Used())
+		}
+		if alloc.Free(b); alloc.Used() != 0 {
+			t.Errorf("%d bytes are still in use", alloc.Used())
+		}
+	}
+}
+
+func TestAllLiveSeesEachTraceOfABlockAndNoOther(t *testing.T) {
+	whole := Shape{3, 150, 1}.Box()
+	buffer, err := NewBuffer(NewAllocator(1<<20), whole.Shape())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer buffer.Release()
+	b, part := buffer.Block(whole), Box{Min: [3]int{1, 3, 0}, Max: [3]int{3, 141, 1}}
+	b.Slice(part).SetAllLive()
+	for trace := range whole.Tiles(Shape{1, 1, 1}) {
+		i, j, inside := trace.Min[0], trace.Min[1], !trace.Intersect(part).Empty()
+		if b.Live(i, j) != inside {
+			t.Fatalf("trace (%d, %d) is live: %t", i, j, !inside)
+		}
+		if b.SetLive(i, j, !inside); b.Slice(part).AllLive() == inside {
+			t.Fatalf("with trace (%d, %d) changed, all are live: %t", i, j, inside)
+		}
+		b.SetLive(i, j, inside)
+	}
+}
+
 func TestABufferIsARingOfPlanes(t *testing.T) {
 	buffer, err := NewBuffer(NewAllocator(1<<20), Shape{2, 3, 5})
 	if err != nil {

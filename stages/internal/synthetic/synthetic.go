@@ -80,9 +80,9 @@ func (s *source) Read(dst volume.Block, _ []byte) error {
 	for i := box.Min[0]; i < box.Max[0]; i++ {
 		for j := box.Min[1]; j < box.Max[1]; j++ {
 			s.earth.trace(dst.Trace(i, j), i, j, box.Min[2])
-			dst.SetLive(i, j, true)
 		}
 	}
+	dst.SetAllLive()
 	return nil
 }
 

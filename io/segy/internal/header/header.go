@@ -126,6 +126,8 @@ func (h Header) Int(f Field) int {
 		v = uint64(binary.LittleEndian.Uint32(b))
 	case f.Width == 4:
 		v = uint64(binary.BigEndian.Uint32(b))
+	case f.Width == 2 && !h.Little:
+		v = uint64(binary.BigEndian.Uint16(b))
 	case h.Little:
 		for n := f.Width - 1; n >= 0; n-- {
 			v = v<<8 | uint64(b[n])
