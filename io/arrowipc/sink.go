@@ -32,6 +32,7 @@ func create(_ context.Context, out volume.Output) (volume.Sink, error) {
 		Layout:   volume.Layout{Buffer: flat.Buffer},
 		Bytes:    l.boundary(l.shape[0]) + int64(len(l.end())),
 		Resident: int64(len(l.start)),
+		Disjoint: true,
 	}}, nil
 }
 

@@ -78,6 +78,7 @@ func (s *sink) Info() volume.SinkInfo {
 		},
 		Bytes:    s.frame.Offset(s.outline.Traces),
 		Resident: s.outline.resident(),
+		Disjoint: true,
 		Warnings: s.warnings,
 	}
 }

@@ -56,6 +56,9 @@ type SinkInfo struct {
 	Layout   Layout
 	Bytes    int64 // the exact size of a file; an upper bound for a folder
 	Resident int64 // bytes held for as long as the sink is open
+	// Disjoint is set if Write stores no byte that another Write, or the same one,
+	// stores too. The store may then gather and reorder them, which is faster.
+	Disjoint bool
 	Warnings []string
 }
 

@@ -69,6 +69,7 @@ type extent struct {
 type store struct {
 	path    string
 	file    []byte
+	written []bool // by Write, if the sink says that it stores no byte twice
 	put     int64
 	extents []extent
 	writing volume.Box // empty in Begin and Finish
@@ -83,6 +84,12 @@ func (s *store) WriteAt(data []byte, offset int64) (int, error) {
 		if !s.writing.Empty() && e.box != s.writing && max(offset, e.start) < min(end, e.end) {
 			return 0, fmt.Errorf("box %v wrote within the extent of %v", s.writing, e.box)
 		}
+	}
+	for at := offset; at < end && s.written != nil && !s.writing.Empty(); at++ {
+		if s.written[at] {
+			return 0, fmt.Errorf("box %v wrote byte %d a second time", s.writing, at)
+		}
+		s.written[at] = true
 	}
 	return copy(s.file[offset:], data), nil
 }

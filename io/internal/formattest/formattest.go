@@ -55,6 +55,9 @@ func (s Survey) Write(t testing.TB, rng *rand.Rand, format volume.Format, out vo
 	if format.Folder == nil {
 		store.file = make([]byte, info.Bytes)
 	}
+	if info.Disjoint {
+		store.written = make([]bool, info.Bytes)
+	}
 	boxes := tile(rng, s.Geometry.Shape(), info.Layout.Grain)
 	for _, box := range boxes {
 		start, end := sink().Extent(box)
