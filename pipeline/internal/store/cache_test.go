@@ -8,7 +8,7 @@ import (
 
 func TestOnlyWholePagesOfTheBatchBeforeAreDropped(t *testing.T) {
 	page := int64(os.Getpagesize())
-	for _, f := range []*File{{}, {cached: true}} {
+	for _, f := range []*cacheWriter{{}, {keep: true}} {
 		if clean, due := f.note(page+1, writeBehind); !due || len(clean) > 0 {
 			t.Fatalf("the first batch: due %t, with %v clean", due, clean)
 		}
@@ -19,11 +19,11 @@ func TestOnlyWholePagesOfTheBatchBeforeAreDropped(t *testing.T) {
 			clean, due = f.note(0, 1)
 		}
 		want := []span{{2 * page, page + writeBehind}}
-		if f.cached {
+		if f.keep {
 			want = nil
 		}
 		if writes != writeBehind/page || !slices.Equal(clean, want) {
-			t.Errorf("cached %t: %v clean after %d writes, want %v after %d", f.cached, clean, writes, want, writeBehind/page)
+			t.Errorf("keep %t: %v clean after %d writes, want %v after %d", f.keep, clean, writes, want, writeBehind/page)
 		}
 	}
 }

@@ -48,7 +48,7 @@ func NewShare(f *File, start, end int64, log string, edges Edges) (*Share, error
 		return nil, err
 	}
 	start = (start + Block - 1) / Block * Block
-	return &Share{File: f, start: start, end: max(end/Block*Block, start), log: &File{file: file}, edges: edges}, nil
+	return &Share{File: f, start: start, end: max(end/Block*Block, start), log: newFile(file, false), edges: edges}, nil
 }
 
 // WriteAt implements [io.WriterAt].

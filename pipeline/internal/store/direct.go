@@ -1,0 +1,156 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"github.com/seispipe/pipe/pipeline/internal/store/internal/uring"
+)
+
+const (
+	// page is the unit of a direct write. [suitsDirect] sees that neither memory nor
+	// the file system has a larger one.
+	page = 4 << 10
+	// Shorter writes are left to the page cache, which gathers them; longer ones are cut.
+	shortestDirect, longestDirect = 32 << 10, 256 << 10
+	// A lane fills one batch while the one before is written.
+	laneBytes, batchBytes = 1 << 20, 384 << 10
+	ringDepth             = laneBytes / (shortestDirect - 2*page)
+	// Two lanes make a huge page, and eight are more than a disk can take.
+	minLanes, maxLanes = 2, 8
+	// maxSeams is the most scraps that are held.
+	maxSeams = 1024
+)
+
+// direct writes to a file from memory of its own, and does not wait for the disk.
+// That takes a fifth of the processor time of a write through the page cache,
+// and file systems let many such writes run at once where they take the others
+// one at a time.
+//
+// A page is either written whole and directly, or in parts through the cache;
+// the two never meet in one page at one time.
+type direct struct {
+	file  *os.File // opened for direct writes
+	cache io.WriterAt
+	seams *seams
+	lanes chan *lane // the idle ones
+	// draining is held while lanes are gathered, which two could not do at once.
+	draining sync.Mutex
+	// failure is the first write that was lost. Its caller may have returned long before.
+	failure atomic.Pointer[error]
+}
+
+// CanDirect reports whether [File.Direct] would take effect in a folder.
+func CanDirect(dir string) bool {
+	if !suitsDirect(dir) {
+		return false
+	}
+	ring, err := uring.New(1)
+	return err == nil && ring.Close() == nil
+}
+
+// DirectBytes returns the memory that [File.Direct] should have for so many
+// writers, which leave so many ends of writes waiting for their neighbours.
+func DirectBytes(writers, ends int) int64 {
+	return int64(laneCount(writers)*laneBytes + min(ends, maxSeams)*page)
+}
+
+func laneCount(writers int) int { return min(max(writers, minLanes), maxLanes) }
+
+// newDirect returns nil if the file cannot be written directly.
+func newDirect(cached *os.File, cache io.WriterAt, memory []byte, writers int) *direct {
+	lanes := min(laneCount(writers), len(memory)/laneBytes)
+	if lanes == 0 {
+		return nil
+	}
+	file, err := openDirect(cached)
+	if err != nil {
+		return nil
+	}
+	d := &direct{file: file, cache: cache, seams: newSeams(cache, memory[lanes*laneBytes:]), lanes: make(chan *lane, lanes)}
+	for n := range lanes {
+		ring, err := uring.New(ringDepth)
+		if err != nil {
+			_ = d.close() // it has written nothing
+			return nil
+		}
+		d.lanes <- &lane{ring: ring, fd: int(file.Fd()), cache: cache, buf: memory[n*laneBytes:][:laneBytes]}
+	}
+	return d
+}
+
+// WriteAt implements [io.WriterAt].
+func (d *direct) WriteAt(p []byte, offset int64) (int, error) {
+	if len(p) < shortestDirect {
+		return d.cache.WriteAt(p, offset)
+	}
+	// A scrap is always in the seams or in a lane, so that flush cannot miss it.
+	l := <-d.lanes
+	defer func() { d.lanes <- l }()
+	for rest := p; len(rest) > 0; {
+		size := len(rest)
+		if size > longestDirect {
+			size = min(size-shortestDirect, longestDirect)
+		}
+		if err := d.firstFailure(d.write(l, rest[:size], offset)); err != nil {
+			return 0, err
+		}
+		rest, offset = rest[size:], offset+int64(size)
+	}
+	return len(p), nil
+}
+
+func (d *direct) write(l *lane, p []byte, offset int64) error {
+	from, to := -offset&(page-1), int64(len(p))-(offset+int64(len(p)))%page
+	first, err := d.seams.join(scrap{p[:from], offset}, &l.ends[0])
+	if err != nil {
+		return err
+	}
+	last, err := d.seams.join(scrap{p[to:], offset + to}, &l.ends[1])
+	if err != nil {
+		return err
+	}
+	return l.write(offset+from-int64(len(first)), first, p[from:to], last)
+}
+
+// firstFailure returns the first error that it has been given, if any.
+func (d *direct) firstFailure(err error) error {
+	if err != nil {
+		d.failure.CompareAndSwap(nil, new(err))
+	}
+	if first := d.failure.Load(); first != nil {
+		return *first
+	}
+	return nil
+}
+
+// flush returns once the file system has every earlier write.
+func (d *direct) flush() error {
+	d.draining.Lock()
+	defer d.draining.Unlock()
+	err := d.seams.flush()
+	idle := make([]*lane, cap(d.lanes))
+	for n := range idle {
+		idle[n] = <-d.lanes
+	}
+	for _, l := range idle {
+		err = cmp.Or(err, l.drain())
+	}
+	for _, l := range idle {
+		d.lanes <- l
+	}
+	return d.firstFailure(err)
+}
+
+// close frees what d holds. No write may be pending.
+func (d *direct) close() error {
+	errs := []error{d.file.Close()}
+	for range len(d.lanes) {
+		errs = append(errs, (<-d.lanes).ring.Close())
+	}
+	return errors.Join(errs...)
+}
