@@ -65,15 +65,18 @@ const (
 	eigenvalues
 )
 
-// eigenFilter returns the filter that calls use with the solution for each part
-// of a trace.
-func eigenFilter(want solution, outputs int, use func(dst []Plane, j, k int, a, b, c []float32)) *Filter {
-	return &Filter{outputs: outputs, scratch: vectorScratch, apply: func(dst []Plane, src [][]Plane, _ [3]int, scratch []float32) {
-		solve(want, dst, src, scratch, use)
-	}}
+// A solver makes attributes of tensors, a part of a trace at a time.
+type solver struct {
+	want solution
+	use  func(dst []Plane, j, k int, a, b, c []float32)
 }
 
-func solve(want solution, dst []Plane, tensor [][]Plane, scratch []float32, use func(dst []Plane, j, k int, a, b, c []float32)) {
+func eigenFilter(want solution, outputs int, use func(dst []Plane, j, k int, a, b, c []float32)) *Filter {
+	s := &solver{want, use}
+	return &Filter{outputs: outputs, scratch: vectorScratch, apply: s.apply, solver: s}
+}
+
+func (s *solver) apply(dst []Plane, tensor [][]Plane, _ [3]int, scratch []float32) {
 	var rows [tensorElements][]float32
 	parts := strips(dst[0].Cols, vectorStrip)
 	for j := range dst[0].Rows {
@@ -81,16 +84,21 @@ func solve(want solution, dst []Plane, tensor [][]Plane, scratch []float32, use 
 			for n := range rows {
 				rows[n] = tensor[n][0].segment(j, k, cols)
 			}
-			a, b, c := threeRows(scratch, cols)
-			if want == normal {
-				simd.ScaledInvariants(a, b, rows[:])
-				simd.LargestRoot(c, a, b)
-				simd.Normal(a, b, c, c, rows[:])
-			} else {
-				simd.ExactInvariants(a, b, c, rows[:])
-				simd.Eigenvalues(a, b, c, rows[:])
-			}
-			use(dst, j, k, a, b, c)
+			s.solve(dst, j, k, rows[:], scratch)
 		}
 	}
+}
+
+// solve fills trace j from sample k, given a row of each element.
+func (s *solver) solve(dst []Plane, j, k int, tensor [][]float32, scratch []float32) {
+	a, b, c := threeRows(scratch, len(tensor[0]))
+	if s.want == normal {
+		simd.ScaledInvariants(a, b, tensor)
+		simd.LargestRoot(c, a, b)
+		simd.Normal(a, b, c, c, tensor)
+	} else {
+		simd.ExactInvariants(a, b, c, tensor)
+		simd.Eigenvalues(a, b, c, tensor)
+	}
+	s.use(dst, j, k, a, b, c)
 }

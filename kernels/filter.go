@@ -9,6 +9,7 @@ type Filter struct {
 	outputs int                      // 0 means 1
 	scratch func(rows, cols int) int // nil means none
 	apply   func(dst []Plane, src [][]Plane, at [3]int, scratch []float32)
+	solver  *solver // of a filter that reads a tensor
 }
 
 // Halo returns the input that f needs on each side, on each axis.

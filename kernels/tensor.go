@@ -13,19 +13,27 @@ const (
 
 // NewTensor returns the structure tensor: the mean in a window of the outer
 // product of the three outputs of [NewGradient]. Its own outputs, in order, are
-// the inputs of [NewDip], [NewAzimuth], [NewSlopes] and [NewInvariant].
+// the inputs of [NewDip], [NewAzimuth], [NewSlopes] and [NewInvariant]. If one of
+// those is given as then, the outputs are that filter's, to the same bits, and
+// the tensor never leaves the processor's cache.
 //
 // A tensor's normal is the eigenvector of its largest eigenvalue, pointing down;
 // that of a zero tensor is vertical.
-func NewTensor(size [3]int) *Filter {
+func NewTensor(size [3]int, then *Filter) *Filter {
 	share := 1 / (float64(size[0]) * float64(size[1]) * float64(size[2]))
-	w := tensorWindow{size, slices.Repeat([]float32{float32(share)}, size[1])}
-	return &Filter{halo: haloOf(size), outputs: tensorElements, scratch: w.scratch, apply: w.apply}
+	w, outputs := tensorWindow{size: size, across: slices.Repeat([]float32{float32(share)}, size[1])}, tensorElements
+	if then != nil {
+		if w.solver, outputs = then.solver, then.outputs; w.solver == nil {
+			panic("kernels: NewTensor was given a filter that does not read a tensor")
+		}
+	}
+	return &Filter{halo: haloOf(size), outputs: outputs, scratch: w.scratch, apply: w.apply}
 }
 
 type tensorWindow struct {
 	size   [3]int
 	across []float32
+	solver *solver // or nil
 }
 
 func (w tensorWindow) scratch(_, cols int) int {
@@ -62,13 +70,24 @@ func (w tensorWindow) apply(dst []Plane, gradient [][]Plane, _ [3]int, scratch [
 					simd.CombineRows(products, [][]float32{products, line}, []float32{1, 1})
 				}
 			}
-			if j >= depth-1 {
-				sum.ofRing(line, ring, slot, j+1, w.across)
+			if j < depth-1 {
+				continue
+			}
+			sum.ofRing(line, ring, slot, j+1, w.across)
+			if w.solver == nil {
 				for n := range out {
 					out[n] = dst[n].segment(j-depth+1, k, cols)
 				}
 				simd.SumAlong(out[:], line, stride, w.size[2], cols)
+				continue
 			}
+			// The oldest slot has been summed for the last time, and then the line is free too.
+			oldest := ring[(j+1)%depth*slot:]
+			for n := range out {
+				out[n] = oldest[n*stride:][:cols]
+			}
+			simd.SumAlong(out[:], line, stride, w.size[2], cols)
+			w.solver.solve(dst, j-depth+1, k, out[:], line)
 		}
 	}
 }

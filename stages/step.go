@@ -26,6 +26,10 @@ type Step struct {
 	// Run fills c.Out. Many goroutines call it at once. It must not change its
 	// input, touch anything outside its planes, or allocate.
 	Run func(c *Call) error
+	// Merged, if set, does the work of this step and of the one before it, whose
+	// outputs must be all that this one reads. It takes that one's inputs, and gives
+	// the same bits. The engine runs it where nothing else needs those outputs.
+	Merged *Step
 }
 
 // FilterStep returns the step that applies f. The key may be empty.

@@ -9,6 +9,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/stages"
@@ -43,6 +44,7 @@ type Schedule struct {
 	ops     []*op // each after those that it reads
 	outputs []output
 	buffer  int
+	batch   int // the most planes that are read at a time
 }
 
 // An op fills the planes of one or more fields, from an input or by a step.
@@ -85,7 +87,11 @@ func Compile(p Pass) *Schedule {
 	for _, out := range p.Outputs {
 		s.outputs = append(s.outputs, output{c.result(out.Node), max(out.Batch, 1)})
 	}
+	for _, input := range p.Inputs {
+		s.batch = max(s.batch, input.Batch)
+	}
 	s.ops = c.ops
+	s.merge()
 	s.stagger()
 	return s
 }
@@ -181,6 +187,31 @@ func (c *compiler) add(o *op) *op {
 	o.index = len(c.ops)
 	c.ops = append(c.ops, o)
 	return o
+}
+
+// merge replaces two ops with one where a step offers that, and the first has no
+// other reader.
+func (s *Schedule) merge() {
+	readers := map[*op]int{}
+	for _, o := range s.ops {
+		for _, f := range o.in {
+			readers[f.op]++
+		}
+	}
+	for _, o := range s.ops {
+		if o.step.Merged == nil {
+			continue
+		}
+		if before := o.in[0].op; before.stage != nil && !before.result && readers[before] == len(o.in) {
+			outputs := o.step.Outputs
+			o.step, o.in, before.index = *o.step.Merged, before.in, -1
+			o.step.Outputs = outputs
+		}
+	}
+	s.ops = slices.DeleteFunc(s.ops, func(o *op) bool { return o.index < 0 })
+	for index, o := range s.ops {
+		o.index = index
+	}
 }
 
 func unitStep() [3]int { return [3]int{1, 1, 1} }

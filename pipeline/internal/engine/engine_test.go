@@ -153,7 +153,7 @@ func drawShape(t *rapid.T, most volume.Shape) (s volume.Shape) {
 
 func TestAnyGraphInAnyChunksEqualsItsDefinition(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		shape := drawShape(t, volume.Shape{12, 9, 40})
+		shape := drawShape(t, volume.Shape{30, 6, 24})
 		models := []*model{source(shape, 0), source(shape, 3)}
 		pass := Pass{Inputs: map[*workflows.Node]Input{}}
 		for _, m := range models {
@@ -192,8 +192,16 @@ func TestAnyGraphInAnyChunksEqualsItsDefinition(t *testing.T) {
 			t.Fatalf("the worker took %d bytes, and the schedule declared %d", used, schedule.Bytes(chunk))
 		}
 		emitted := int64(0)
-		for box := range whole.Box().Tiles(chunk.Shape) {
+		for boxes := slices.Collect(whole.Box().Tiles(chunk.Shape)); len(boxes) > 0; boxes = boxes[1:] {
+			box := boxes[0]
 			err := w.Run(context.Background(), box, func(output int, b volume.Block, _ []byte) error {
+				if grain := rapid.IntRange(0, 3).Draw(t, "split on"); grain > 0 {
+					if far, ok := w.Claim.Split(grain); ok && (far.Min[0]-box.Min[0])%grain != 0 {
+						return fmt.Errorf("%v was split from %v, off a grain of %d", far, box, grain)
+					} else if ok {
+						boxes = append(boxes, far)
+					}
+				}
 				emitted += b.Box().Shape().Voxels()
 				for voxel := range b.Box().Tiles(volume.Shape{1, 1, 1}) {
 					i, j, k, want := voxel.Min[0], voxel.Min[1], voxel.Min[2], outputs[output]
@@ -231,6 +239,59 @@ func TestEqualStepsRunOnce(t *testing.T) {
 	err = w.Run(t.Context(), chunk.Shape.Box(), func(int, volume.Block, []byte) error { return nil })
 	if want := 3 * chunk.Shape[0]; err != nil || runs != want {
 		t.Errorf("steps ran on %d planes (error %v), want %d", runs, err, want)
+	}
+}
+
+func TestStepsMergeUnlessAnotherNeedsTheFirst(t *testing.T) {
+	for _, shared := range []bool{false, true} {
+		var apart, merged int
+		in := source(volume.Shape{6, 5, 20}, 1)
+		out := windows([][3]int{{1, 1, 1}, {0, 0, 0}}, &apart, in)
+		out.node.Stage.Steps[1].Merged = new(windowStep("", [3]int{1, 1, 1}, &merged))
+		pass := Pass{Inputs: map[*workflows.Node]Input{in.node: {Read: in.read}}, Outputs: []Output{{Node: out.node}}}
+		want := [2]int{0, 6}
+		if shared {
+			pass.Outputs, want = append(pass.Outputs, Output{Node: windows([][3]int{{1, 1, 1}}, &apart, in).node}), [2]int{12, 0}
+		}
+		whole := in.node.Stage.Geometry.Shape()
+		w, err := Compile(pass).NewWorker(volume.NewAllocator(1<<20), Chunk{Shape: whole})
+		if err != nil {
+			t.Fatal(err)
+		}
+		err = w.Run(t.Context(), whole.Box(), func(int, volume.Block, []byte) error { return nil })
+		if w.Release(); err != nil || [2]int{apart, merged} != want {
+			t.Errorf("shared %t: %d planes apart and %d merged (error %v), want %v", shared, apart, merged, err, want)
+		}
+	}
+}
+
+func TestASplitSharesTheWorkAndSparesWhatWasRead(t *testing.T) {
+	in := source(volume.Shape{100, 2, 3}, 1)
+	out := windows([][3]int{{3, 0, 0}}, new(int), in)
+	whole := in.node.Stage.Geometry.Shape()
+	for at := range whole[0] {
+		read := 0
+		pass := Pass{Outputs: []Output{{Node: out.node}}, Inputs: map[*workflows.Node]Input{in.node: {Batch: 8, Read: func(dst volume.Block, buf []byte) error {
+			read = dst.Box().Max[0]
+			return in.read(dst, buf)
+		}}}}
+		w, err := Compile(pass).NewWorker(volume.NewAllocator(1<<20), Chunk{Shape: whole})
+		if err != nil {
+			t.Fatal(err)
+		}
+		err = w.Run(t.Context(), whole.Box(), func(_ int, b volume.Block, _ []byte) error {
+			if b.Box().Min[0] != at {
+				return nil
+			}
+			far, ok := w.Claim.Split(1)
+			if middle := (at + whole[0]) / 2; ok && far.Min[0] < read || at < 70 && (far.Min[0] < middle || far.Min[0] > middle+3) {
+				return fmt.Errorf("at plane %d, having read up to %d, the split took %v", at, read, far)
+			}
+			return nil
+		})
+		if w.Release(); err != nil {
+			t.Error(err)
+		}
 	}
 }
 

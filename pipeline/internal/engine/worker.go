@@ -13,6 +13,9 @@ import (
 
 // A Worker holds all the memory that one goroutine needs to run chunks.
 type Worker struct {
+	// Claim is the box of the current or the last run.
+	Claim Claim
+
 	schedule *Schedule
 	depth    int
 	alloc    *volume.Allocator
@@ -88,10 +91,14 @@ func (w *Worker) Release() {
 }
 
 // Run computes one box of the outputs, no larger than the worker's chunk, and
-// hands each plane of each output to emit once.
+// hands each plane of each output to emit once. It leaves out whatever is split
+// from the worker's claim meanwhile.
 func (w *Worker) Run(ctx context.Context, box volume.Box, emit Emit) error {
-	for front := w.start(box); front < box.Max[0]; {
+	front := w.start(box)
+	w.Claim.begin(box, box.Min[0]-front, w.schedule.batch)
+	for front < box.Max[0] {
 		front += w.depth
+		box.Max[0] = w.Claim.advance(front)
 		for n, o := range w.schedule.ops {
 			if err := w.advance(ctx, o, &w.rings[n], o.scale*front+o.ahead); err != nil {
 				return err
@@ -175,18 +182,18 @@ func (w *Worker) compute(o *op, r *ring) error {
 	for j := range call.Live {
 		call.Live[j] = true
 	}
-	centre := o.selection.Source(box).Min
+	under := o.selection.Source(box)
 	for n, f := range o.in {
 		needed, blocks := o.needs(box, f.op), w.rings[f.op.index].blocks
 		window := blocks[f.index].Slice(needed)
 		for p := range call.In[n] {
 			call.In[n][p] = plane(window, fold(needed.Min[0]+p, f.op.geometry.Inline.Count))
 		}
-		if n > 0 && f.op == o.in[n-1].op {
+		if n > 0 && f.op == o.in[n-1].op || blocks[0].Slice(under).AllLive() {
 			continue
 		}
 		for j, live := range call.Live {
-			call.Live[j] = live && blocks[0].Live(centre[0], centre[1]+j*o.selection.Step[1])
+			call.Live[j] = live && blocks[0].Live(under.Min[0], under.Min[1]+j*o.selection.Step[1])
 		}
 	}
 	for n, block := range r.blocks {
@@ -200,9 +207,12 @@ func (w *Worker) compute(o *op, r *ring) error {
 		return fmt.Errorf("%v: %w", o.stage.Position, err)
 	}
 
+	r.blocks[0].Slice(box).SetAllLive()
 	for j, live := range call.Live {
-		r.blocks[0].SetLive(i, box.Min[1]+j, live)
-		if !live && o.result {
+		if live {
+			continue
+		}
+		if r.blocks[0].SetLive(i, box.Min[1]+j, false); o.result {
 			clear(call.Out[0].Row(j))
 		}
 	}

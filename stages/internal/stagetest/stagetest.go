@@ -3,6 +3,7 @@
 package stagetest
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -78,18 +79,32 @@ func Sweep(s *stages.Stage, input Cube) (last stages.Tally, facts []float64) {
 func Run(s *stages.Stage, rows, cols int, inputs ...Cube) (Cube, error) {
 	_, facts := Sweep(s, inputs[0])
 	fields, result := slices.Clone(inputs), inputs[0]
+	var before []Cube // the inputs of the step before
 	for _, step := range s.Steps {
 		var in []Cube
 		for _, field := range step.Inputs {
 			in = append(in, fields[field])
 		}
 		out, err := runStep(step.Step, rows, cols, in, facts)
+		if err == nil && step.Merged != nil {
+			err = checkMerged(*step.Merged, rows, cols, before, facts, out)
+		}
 		if err != nil {
 			return Cube{}, err
 		}
-		fields, result = append(fields, out...), out[0]
+		fields, result, before = append(fields, out...), out[0], in
 	}
 	return result, nil
+}
+
+func checkMerged(step stages.Step, rows, cols int, in []Cube, facts []float64, want []Cube) error {
+	step.Outputs = len(want)
+	got, err := runStep(step, rows, cols, in, facts)
+	same := func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }
+	if err == nil && !slices.EqualFunc(got, want, func(a, b Cube) bool { return slices.EqualFunc(a.Data, b.Data, same) }) {
+		return errors.New("a merged step gives other bits than its two parts")
+	}
+	return err
 }
 
 func runStep(step stages.Step, rows, cols int, in []Cube, facts []float64) ([]Cube, error) {

@@ -44,7 +44,7 @@ func gst3d() stages.Operator {
 		Build: func(s *stages.Stage, a *stages.Args) error {
 			attribute, err := chooseAttribute(a, s.Geometry.Map)
 			if err == nil {
-				s.Add(stages.FilterStep("", attribute), addTensor(s, stages.Input, a.Triple("size"))...)
+				addTensor(s, stages.Input, a.Triple("size"), "", attribute)
 			}
 			return err
 		},

@@ -22,13 +22,16 @@ func Operators() []stages.Operator {
 // Steering adds the steps that find the inline and crossline slopes along which
 // other operators look: those of gst3d with size [5, 5, 9] and max_slope 2.
 func Steering(s *stages.Stage, in stages.Field) (p, q stages.Field) {
-	slopes := s.Add(stages.FilterStep("steering", kernels.NewSlopes(SteeringLimit, 0, 1)), addTensor(s, in, [3]int{5, 5, 9})...)
+	slopes := addTensor(s, in, [3]int{5, 5, 9}, "steering", kernels.NewSlopes(SteeringLimit, 0, 1))
 	return slopes[0], slopes[1]
 }
 
-// addTensor adds the steps that make the gradient structure tensor. They are
-// separate steps because it is the gradient that is reflected at the faces.
-func addTensor(s *stages.Stage, in stages.Field, size [3]int) []stages.Field {
+// addTensor adds the steps that make an attribute of the gradient structure
+// tensor. The gradient has its own because it is what is reflected at the faces.
+func addTensor(s *stages.Stage, in stages.Field, size [3]int, key string, attribute *kernels.Filter) []stages.Field {
 	gradient := s.Add(stages.FilterStep("tensor gradient", kernels.NewGradient()), in)
-	return s.Add(stages.FilterStep(fmt.Sprint("tensor ", size), kernels.NewTensor(size)), gradient...)
+	tensor := s.Add(stages.FilterStep(fmt.Sprint("tensor ", size), kernels.NewTensor(size, nil)), gradient...)
+	step := stages.FilterStep(key, attribute)
+	step.Merged = new(stages.FilterStep(key, kernels.NewTensor(size, attribute)))
+	return s.Add(step, tensor...)
 }
