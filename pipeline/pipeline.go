@@ -64,7 +64,8 @@ type Result struct {
 	ChunksResumed int64
 }
 
-// Plan plans the workflow in a file, and writes no output.
+// Plan plans the workflow in a file, and writes no output. A plan prints as
+// `pipe plan` shows it.
 //
 // The error is a [workflows.Errors] if the workflow is faulty, wraps a
 // *volume.DataError if an input is, and is a [*planner.FitError] if the work
@@ -90,6 +91,9 @@ func (p *Pipeline) Run(ctx context.Context, path string, opts Options) (*Result,
 	plan, err := j.Plan(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if opts.Log != nil {
+		job.Announce(opts.Log, plan)
 	}
 	r, err := j.Run(ctx, plan)
 	if err != nil {

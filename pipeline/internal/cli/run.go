@@ -27,7 +27,7 @@ func (a *app) run(c *cli.Context, j *job.Job) error {
 	if err != nil {
 		return err
 	}
-	a.announce(plan)
+	job.Announce(a.console.log, plan)
 	record, err := j.Run(c.Context, plan)
 	if err != nil {
 		return err
@@ -41,16 +41,6 @@ func (a *app) run(c *cli.Context, j *job.Job) error {
 		return err
 	}
 	return a.confirm(c, record, func() string { return summary(record) + reportLine(c) })
-}
-
-// announce logs where a plan departs from what was asked, or is in doubt.
-func (a *app) announce(plan *planner.Plan) {
-	for _, note := range plan.Notes {
-		a.console.log.Info(note)
-	}
-	for _, warning := range plan.Warnings {
-		a.console.log.Warn(warning)
-	}
 }
 
 const upToDate = "Everything is up to date; --force runs it again.\n"

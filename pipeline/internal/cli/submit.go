@@ -78,7 +78,7 @@ func (a *app) follow(c *cli.Context, s *cluster.Submission, opts cluster.Options
 	if s == nil {
 		return a.confirm(c, cluster.Status{State: cluster.Done, Steps: []cluster.StepStatus{}}, func() string { return upToDate })
 	}
-	a.announce(s.Plan)
+	job.Announce(a.console.log, s.Plan)
 	if opts.DryRun || opts.Manual {
 		text, err := instructions(s, opts)
 		if err != nil {

@@ -39,6 +39,8 @@ func configure(opts Options, asked workflows.Resources, limits machine.Limits) (
 		return c, Usagef("--safety must be above 0 and at most 1, not %g", c.Safety)
 	case c.Workers < 1 || c.Workers > MaxWorkers:
 		return c, Usagef("--workers must be from 1 to %d, not %d", MaxWorkers, c.Workers)
+	case c.Budget < 0 || c.WorkerBudget < 0:
+		return c, Usagef("--memory and --worker-memory cannot be negative")
 	case c.Budget == 0:
 		c.Budget = int64(DefaultShare * float64(limits.Memory))
 	case c.Budget > limits.Hard && !opts.Elsewhere:

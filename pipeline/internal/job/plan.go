@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -41,6 +42,16 @@ func (j *Job) Plan(ctx context.Context) (*planner.Plan, error) {
 	// A small job is at its largest as it starts.
 	plan.PredictedPeak = max(plan.PredictedPeak, j.footprint.started)
 	return plan, nil
+}
+
+// Announce logs where a plan departs from what was asked, or is in doubt.
+func Announce(log *slog.Logger, plan *planner.Plan) {
+	for _, note := range plan.Notes {
+		log.Info(note)
+	}
+	for _, warning := range plan.Warnings {
+		log.Warn(warning)
+	}
 }
 
 // Refit returns a pass with the chunks that suit a part of its region.
