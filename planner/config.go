@@ -12,27 +12,34 @@ import (
 // are in bytes.
 type Config struct {
 	Budget       int64
-	WorkerBudget int64 // an upper bound on each worker's share; 0 means none
-	Workers      int   // at most
-	CPUs         int   // workers past this many gain no time
-	Safety       float64
+	WorkerBudget int64   // an upper bound on each worker's share; 0 means none
+	Workers      int     // at most
+	CPUs         int     // workers past this many gain no time
+	Safety       float64 // the share of its budget that a chunk may be predicted to take
 	Chunking     Chunking
 	NoFuse       bool
 
 	// Process is the resident size of the program without its workers, and
 	// Reserve the part of the budget that is set aside for that.
 	Process, Reserve int64
-	// Volumes describes what each node that reads or writes a volume costs.
+	// Volumes describes what each node reads or writes, by the node's index.
 	Volumes map[int]Storage
 	// Scratch does so for an intermediate.
 	Scratch Storage
+}
+
+func (c Config) check() error {
+	if c.Workers < 1 || c.CPUs < 1 || !(c.Safety > 0 && c.Safety <= 1) {
+		return fmt.Errorf("a plan needs a worker, a CPU and a safety above 0 and at most 1, not %d, %d and %g", c.Workers, c.CPUs, c.Safety)
+	}
+	return nil
 }
 
 // Storage describes a volume that is read or written.
 type Storage struct {
 	Layout      volume.Layout
 	Bytes       int64 // on disk, if it is written
-	Resident    int64
+	Resident    int64 // held for as long as it is open
 	Read, Write Cost
 }
 

@@ -99,10 +99,10 @@ func (m Model) bytes(voxels, area float64) int64 {
 
 // A Point is one measured slice.
 type Point struct {
-	Shape  [3]int  `json:"shape"`
-	Voxels float64 `json:"voxels"` // V
-	Area   float64 `json:"area"`   // f
-	Work   float64 `json:"work"`   // voxels computed in Seconds
+	Shape  volume.Shape `json:"shape"`
+	Voxels float64      `json:"voxels"` // V
+	Area   float64      `json:"area"`   // f
+	Work   float64      `json:"work"`   // voxels computed in Seconds
 	Measurement
 }
 

@@ -44,6 +44,9 @@ func (p *Planner) begin(g *workflows.Graph, c Config) *planning {
 
 // Plan plans a graph. If the work cannot fit, the error is a [*FitError].
 func (p *Planner) Plan(ctx context.Context, g *workflows.Graph, c Config) (*Plan, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
 	planning := p.begin(g, c)
 	plan, err := planning.plan(ctx)
 	if refusal := (*FitError)(nil); errors.As(err, &refusal) && refusal.known() {

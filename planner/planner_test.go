@@ -216,6 +216,22 @@ func TestRefitKeepsThePassAndChangesItsChunk(t *testing.T) {
 	}
 }
 
+func TestAConfigWithAFieldLeftOutIsRefused(t *testing.T) {
+	f := newFixture(t, f3, 64*mebibyte, 2, chain()...)
+	pass := f.plan(t).Passes[0]
+	for _, omit := range []func(*Config){func(c *Config) { c.Workers = 0 }, func(c *Config) { c.CPUs = 0 }, func(c *Config) { c.Safety = 0 }} {
+		c := f.Config
+		omit(&c)
+		_, planned := f.planner.Plan(t.Context(), f.graph, c)
+		_, refitted := f.planner.Refit(t.Context(), f.graph, c, pass)
+		for _, err := range []error{planned, refitted} {
+			if err == nil || !strings.Contains(err.Error(), "a plan needs") {
+				t.Errorf("%d workers, %d CPUs and a safety of %g: %v", c.Workers, c.CPUs, c.Safety, err)
+			}
+		}
+	}
+}
+
 func TestParseChunking(t *testing.T) {
 	for text, want := range map[string]string{"auto": "auto", "Cubic": "cubic", "8X16x500": "8x16x500", "8x16": "", "0x1x1": "", "1x1x1x1": "", "": ""} {
 		if got, err := ParseChunking(text); (err == nil) != (want != "") || err == nil && got.String() != want {

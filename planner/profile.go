@@ -23,20 +23,20 @@ type Profile struct {
 
 // Profile measures each stage of a graph on 30 slices. Later plans use the
 // models that it fits.
-func (p *Planner) Profile(ctx context.Context, graph *workflows.Graph) ([]Profile, error) {
+func (p *Planner) Profile(ctx context.Context, g *workflows.Graph) ([]Profile, error) {
 	profiles := []Profile{}
-	for _, n := range graph.Nodes {
+	for _, n := range g.Nodes {
 		if !planned(n) {
 			continue
 		}
-		g := stageGroup(n)
-		points, err := p.measure(ctx, g, true, thorough)
+		alone := stageGroup(n)
+		points, err := p.measure(ctx, alone, true, thorough)
 		if err != nil {
 			return nil, err
 		}
 		fitted, check := points[:len(points)-1], points[len(points)-1]
-		m := g.fit(fitted, true)
-		p.keep(g, modelKey(g, true), m)
+		m := alone.fit(fitted, true)
+		p.keep(alone, modelKey(alone, true), m)
 		profiles = append(profiles, Profile{
 			Operator: n.Spec.Operator, Line: n.Position.Line, Model: m, Points: fitted,
 			Check: check, Predicted: m.bytes(check.Voxels, check.Area),

@@ -10,6 +10,9 @@ import (
 // afresh, for another machine's budget or another region. What it reads, runs
 // and makes stays the same, so other machines can do the rest of the plan.
 func (p *Planner) Refit(ctx context.Context, g *workflows.Graph, c Config, pass Pass) (Pass, error) {
+	if err := c.check(); err != nil {
+		return Pass{}, err
+	}
 	d := &draft{region: pass.Region, spilled: map[*workflows.Node]bool{}}
 	for _, read := range pass.Reads {
 		n := g.Nodes[read.Node]

@@ -7,7 +7,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/planner"
 )
@@ -65,7 +64,7 @@ func describeProfiles(profiles []planner.Profile) string {
 		fmt.Fprintf(w, "%s, line %d\n", p.Operator, p.Line)
 		fmt.Fprintf(w, "  memory\t%v: %s\n", m, m.Class)
 		fmt.Fprintf(w, "  fit\tR² %.5f, RMSE %s, on %d slices of up to %s\n", m.R2, planner.FormatSize(int64(m.RMSE)), m.Probes, planner.FormatSize(m.Largest))
-		fmt.Fprintf(w, "  check\t%v, not fitted: predicted %s, measured %s, error %+.1f%%\n", volume.Shape(p.Check.Shape),
+		fmt.Fprintf(w, "  check\t%v, not fitted: predicted %s, measured %s, error %+.1f%%\n", p.Check.Shape,
 			planner.FormatSize(p.Predicted), planner.FormatSize(p.Check.Peak), 100*float64(p.Predicted-p.Check.Peak)/float64(max(p.Check.Peak, 1)))
 		fmt.Fprintf(w, "  time\t%v\n\n", m.Time)
 	}
