@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/seispipe/pipe/kernels/internal/simd"
@@ -72,6 +73,29 @@ func TestDecode(t *testing.T) {
 				if want := float32(int16(order.Uint16(src[2*n:]))); short[n] != want {
 					t.Fatalf("int16 %g decodes as %g", want, short[n])
 				}
+			}
+		}
+	})
+}
+
+// One tiny number sends a whole call down the slow path, so each is decoded among ones.
+func TestDecodeIBMOneAtATime(t *testing.T) {
+	var wants []uint32
+	for _, w := range awkwardWords() {
+		wants = append(wants, math.Float32bits(float32(ibmValue(w))))
+	}
+	onEachFamily(t, func(t *testing.T) {
+		for big, order := range byteOrders() {
+			src, _ := binary.Append(nil, order, slices.Repeat([]uint32{ibmWord(1)}, 70))
+			got := make([]float32, 70)
+			for n, w := range awkwardWords() {
+				at := n % len(got)
+				order.PutUint32(src[4*at:], w)
+				DecodeIBM(got, src, big)
+				if math.Float32bits(got[at]) != wants[n] || got[(at+1)%len(got)] != 1 {
+					t.Fatalf("IBM %08x at %d decodes as %08x, want %08x", w, at, math.Float32bits(got[at]), wants[n])
+				}
+				order.PutUint32(src[4*at:], ibmWord(1))
 			}
 		}
 	})

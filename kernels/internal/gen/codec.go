@@ -12,6 +12,7 @@ func codec(f *vec.File) {
 	for _, order := range []byteOrder{"Little", "Big"} {
 		order.decoder(f, "IEEE", 4, vec.Value.FromBits)
 		order.decoder(f, "IBM", 4, fromIBM)
+		order.quickIBM(f)
 		order.decoder(f, "Int16", 2, func(word vec.Value) vec.Value {
 			if order == "Little" {
 				word = word.Shl(16)
@@ -49,6 +50,20 @@ func (o byteOrder) encoder(f *vec.File, format string, encode func(vec.Value) ve
 		dst, src := k.Bytes("dst", 4), k.Floats("src")
 		k.Unroll(2, 2)
 		dst.Set(0, o.arrange(encode(src.At(0))))
+	})
+}
+
+// quickIBM multiplies the fraction twice by the square root of its scale, which
+// is a float32 where the scale may not be. Both products are exact, or overflow.
+func (o byteOrder) quickIBM(f *vec.File) {
+	f.Kernel("QuickIBM"+string(o), "fills dst from the samples in src, but gives up and returns true at one that may be denormal.", func(k *vec.Kernel) {
+		dst, word := k.Floats("dst"), o.arrange(k.Bytes("src", 4).At(0))
+		k.Unroll(4, 2)
+		// Zero wraps round to the top, and passes.
+		const leastSafe = 39 << 24
+		k.StopIf(word.And(magnitude).Add(magnitude).Less(leastSafe - 1 - signBit))
+		root := word.And(0x7f000000).Sub(13 << 23).FromBits()
+		dst.Set(0, word.And(0xffffff).To(vec.F32).Mul(root).Mul(root).Bits().Or(word.And(signBit)).FromBits())
 	})
 }
 

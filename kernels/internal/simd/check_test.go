@@ -112,7 +112,11 @@ func (c *call) lengthen(from, to int) bool {
 func (c *call) run(t *testing.T) (values []float64) {
 	var fences fences
 	args := c.arguments(func(bytes int) []byte { return fences.take(t, bytes, c.seed%2 == 0) }, rand.New(rand.NewPCG(c.seed, 2)))
-	for _, v := range append(args, c.kernel.Call(args)...) {
+	results := c.kernel.Call(args)
+	if len(results) > 0 && results[0].Bool() {
+		args = nil // how much it stored before it stopped depends on the width of a vector
+	}
+	for _, v := range append(args, results...) {
 		values = flatten(values, v)
 	}
 	fences.release(t)

@@ -625,6 +625,308 @@ done:
 	VZEROUPPER
 	RET
 
+// func quickIBMLittleAVX512(dst []float32, src []byte, n int) bool
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·quickIBMLittleAVX512(SB), $128-57
+	MOVQ         src_base+24(FP), AX
+	MOVQ         AX, CX
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, SI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+48(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000040
+	JL           rest2
+	VBROADCASTSS x7fffffff<>+0(SB), Z26
+	VBROADCASTSS xa6ffffff<>+0(SB), Z27
+	VBROADCASTSS x7f000000<>+0(SB), Z28
+	VBROADCASTSS x06800000<>+0(SB), Z29
+	VBROADCASTSS x00ffffff<>+0(SB), Z30
+	VBROADCASTSS x80000000<>+0(SB), Z31
+
+samples1:
+	VMOVUPS   (CX)(BX*4), Z25
+	VMOVUPS   64(CX)(BX*4), Z24
+	VMOVUPS   128(CX)(BX*4), Z23
+	VMOVUPS   192(CX)(BX*4), Z22
+	VANDPS    Z26, Z25, Z21
+	VANDPS    Z26, Z24, Z20
+	VANDPS    Z26, Z23, Z19
+	VANDPS    Z26, Z22, Z18
+	VPADDD    Z26, Z21, Z21
+	VPADDD    Z26, Z20, Z20
+	VPADDD    Z26, Z19, Z19
+	VPADDD    Z26, Z18, Z18
+	VPCMPGTD  Z21, Z27, K3
+	KTESTW    K3, K3
+	JNZ       stop
+	VPCMPGTD  Z20, Z27, K3
+	KTESTW    K3, K3
+	JNZ       stop
+	VPCMPGTD  Z19, Z27, K3
+	KTESTW    K3, K3
+	JNZ       stop
+	VPCMPGTD  Z18, Z27, K3
+	KTESTW    K3, K3
+	JNZ       stop
+	VANDPS    Z28, Z25, Z21
+	VANDPS    Z28, Z24, Z20
+	VANDPS    Z28, Z23, Z19
+	VANDPS    Z28, Z22, Z18
+	VPSUBD    Z29, Z21, Z21
+	VPSUBD    Z29, Z20, Z20
+	VPSUBD    Z29, Z19, Z19
+	VPSUBD    Z29, Z18, Z18
+	VANDPS    Z30, Z25, Z17
+	VANDPS    Z30, Z24, Z16
+	VANDPS    Z30, Z23, Z15
+	VANDPS    Z30, Z22, Z14
+	VCVTDQ2PS Z17, Z17
+	VCVTDQ2PS Z16, Z16
+	VCVTDQ2PS Z15, Z15
+	VCVTDQ2PS Z14, Z14
+	VMULPS    Z21, Z17, Z17
+	VMULPS    Z20, Z16, Z16
+	VMULPS    Z19, Z15, Z15
+	VMULPS    Z18, Z14, Z14
+	VMULPS    Z21, Z17, Z21
+	VMULPS    Z20, Z16, Z20
+	VMULPS    Z19, Z15, Z19
+	VMULPS    Z18, Z14, Z18
+	VANDPS    Z31, Z25, Z25
+	VANDPS    Z31, Z24, Z24
+	VANDPS    Z31, Z23, Z23
+	VANDPS    Z31, Z22, Z22
+	VORPS     Z25, Z21, Z25
+	VORPS     Z24, Z20, Z24
+	VORPS     Z23, Z19, Z23
+	VORPS     Z22, Z18, Z22
+	VMOVUPS   Z25, (SI)(BX*4)
+	VMOVUPS   Z24, 64(SI)(BX*4)
+	VMOVUPS   Z23, 128(SI)(BX*4)
+	VMOVUPS   Z22, 192(SI)(BX*4)
+	ADDQ      $0x00000040, BX
+	LEAQ      64(BX), DX
+	CMPQ      DX, n+48(FP)
+	JLE       samples1
+
+rest2:
+	MOVQ         n+48(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest4
+	VBROADCASTSS x7fffffff<>+0(SB), Z26
+	VBROADCASTSS xa6ffffff<>+0(SB), Z27
+	VBROADCASTSS x7f000000<>+0(SB), Z28
+	VBROADCASTSS x06800000<>+0(SB), Z29
+	VBROADCASTSS x00ffffff<>+0(SB), Z30
+	VBROADCASTSS x80000000<>+0(SB), Z31
+
+samples3:
+	VMOVUPS   (CX)(BX*4), Z25
+	VANDPS    Z26, Z25, Z24
+	VPADDD    Z26, Z24, Z24
+	VPCMPGTD  Z24, Z27, K3
+	KTESTW    K3, K3
+	JNZ       stop
+	VANDPS    Z28, Z25, Z24
+	VPSUBD    Z29, Z24, Z24
+	VANDPS    Z30, Z25, Z23
+	VCVTDQ2PS Z23, Z23
+	VMULPS    Z24, Z23, Z23
+	VMULPS    Z24, Z23, Z24
+	VANDPS    Z31, Z25, Z25
+	VORPS     Z25, Z24, Z25
+	VMOVUPS   Z25, (SI)(BX*4)
+	ADDQ      $0x00000010, BX
+	LEAQ      16(BX), DX
+	CMPQ      DX, n+48(FP)
+	JLE       samples3
+
+rest4:
+	MOVQ         n+48(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	KSHIFTRW     $0x08, K1, K2
+	VMOVUPS.Z    (CX)(BX*4), K1, Z31
+	VBROADCASTSS x7fffffff<>+0(SB), Z30
+	VANDPS       Z30, Z31, Z29
+	VPADDD       Z30, Z29, Z30
+	VBROADCASTSS xa6ffffff<>+0(SB), Z29
+	VPCMPGTD     Z30, Z29, K3
+	KTESTW       K3, K1
+	JNZ          stop
+	VBROADCASTSS x7f000000<>+0(SB), Z30
+	VANDPS       Z30, Z31, Z30
+	VBROADCASTSS x06800000<>+0(SB), Z29
+	VPSUBD       Z29, Z30, Z30
+	VBROADCASTSS x00ffffff<>+0(SB), Z29
+	VANDPS       Z29, Z31, Z29
+	VCVTDQ2PS    Z29, Z29
+	VMULPS       Z30, Z29, Z29
+	VMULPS       Z30, Z29, Z30
+	VBROADCASTSS x80000000<>+0(SB), Z29
+	VANDPS       Z29, Z31, Z31
+	VORPS        Z31, Z30, Z31
+	VMOVUPS      Z31, K1, (SI)(BX*4)
+
+done:
+	MOVB $0x00, ret+56(FP)
+	VZEROUPPER
+	RET
+
+stop:
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+DATA x7fffffff<>+0(SB)/4, $0x7fffffff
+GLOBL x7fffffff<>(SB), RODATA|NOPTR, $4
+
+DATA xa6ffffff<>+0(SB)/4, $0xa6ffffff
+GLOBL xa6ffffff<>(SB), RODATA|NOPTR, $4
+
+DATA x7f000000<>+0(SB)/4, $0x7f000000
+GLOBL x7f000000<>(SB), RODATA|NOPTR, $4
+
+DATA x06800000<>+0(SB)/4, $0x06800000
+GLOBL x06800000<>(SB), RODATA|NOPTR, $4
+
+// func quickIBMLittleAVX2(dst []float32, src []byte, n int) bool
+// Requires: AVX, AVX2
+TEXT ·quickIBMLittleAVX2(SB), $128-57
+	MOVQ         src_base+24(FP), AX
+	MOVQ         AX, CX
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, SI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+48(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest2
+	VBROADCASTSS x7fffffff<>+0(SB), Y10
+	VBROADCASTSS xa6ffffff<>+0(SB), Y11
+	VBROADCASTSS x7f000000<>+0(SB), Y12
+	VBROADCASTSS x06800000<>+0(SB), Y13
+	VBROADCASTSS x00ffffff<>+0(SB), Y14
+	VBROADCASTSS x80000000<>+0(SB), Y15
+
+samples1:
+	VMOVUPS   (CX)(BX*4), Y9
+	VMOVUPS   32(CX)(BX*4), Y8
+	VANDPS    Y10, Y9, Y7
+	VANDPS    Y10, Y8, Y6
+	VPADDD    Y10, Y7, Y7
+	VPADDD    Y10, Y6, Y6
+	VPCMPGTD  Y7, Y11, Y7
+	VPTEST    Y7, Y7
+	JNZ       stop
+	VPCMPGTD  Y6, Y11, Y7
+	VPTEST    Y7, Y7
+	JNZ       stop
+	VANDPS    Y12, Y9, Y7
+	VANDPS    Y12, Y8, Y6
+	VPSUBD    Y13, Y7, Y7
+	VPSUBD    Y13, Y6, Y6
+	VANDPS    Y14, Y9, Y5
+	VANDPS    Y14, Y8, Y4
+	VCVTDQ2PS Y5, Y5
+	VCVTDQ2PS Y4, Y4
+	VMULPS    Y7, Y5, Y5
+	VMULPS    Y6, Y4, Y4
+	VMULPS    Y7, Y5, Y7
+	VMULPS    Y6, Y4, Y6
+	VANDPS    Y15, Y9, Y9
+	VANDPS    Y15, Y8, Y8
+	VORPS     Y9, Y7, Y9
+	VORPS     Y8, Y6, Y8
+	VMOVUPS   Y9, (SI)(BX*4)
+	VMOVUPS   Y8, 32(SI)(BX*4)
+	ADDQ      $0x00000010, BX
+	LEAQ      16(BX), DX
+	CMPQ      DX, n+48(FP)
+	JLE       samples1
+
+rest2:
+	MOVQ         n+48(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest4
+	VBROADCASTSS x7fffffff<>+0(SB), Y10
+	VBROADCASTSS xa6ffffff<>+0(SB), Y11
+	VBROADCASTSS x7f000000<>+0(SB), Y12
+	VBROADCASTSS x06800000<>+0(SB), Y13
+	VBROADCASTSS x00ffffff<>+0(SB), Y14
+	VBROADCASTSS x80000000<>+0(SB), Y15
+
+samples3:
+	VMOVUPS   (CX)(BX*4), Y9
+	VANDPS    Y10, Y9, Y8
+	VPADDD    Y10, Y8, Y8
+	VPCMPGTD  Y8, Y11, Y8
+	VPTEST    Y8, Y8
+	JNZ       stop
+	VANDPS    Y12, Y9, Y8
+	VPSUBD    Y13, Y8, Y8
+	VANDPS    Y14, Y9, Y7
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y8, Y7, Y7
+	VMULPS    Y8, Y7, Y8
+	VANDPS    Y15, Y9, Y9
+	VORPS     Y9, Y8, Y9
+	VMOVUPS   Y9, (SI)(BX*4)
+	ADDQ      $0x00000008, BX
+	LEAQ      8(BX), DX
+	CMPQ      DX, n+48(FP)
+	JLE       samples3
+
+rest4:
+	MOVQ         n+48(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (CX)(BX*4), Y15, Y14
+	VBROADCASTSS x7fffffff<>+0(SB), Y13
+	VANDPS       Y13, Y14, Y12
+	VPADDD       Y13, Y12, Y13
+	VBROADCASTSS xa6ffffff<>+0(SB), Y12
+	VPCMPGTD     Y13, Y12, Y13
+	VPTEST       Y13, Y15
+	JNZ          stop
+	VBROADCASTSS x7f000000<>+0(SB), Y13
+	VANDPS       Y13, Y14, Y13
+	VBROADCASTSS x06800000<>+0(SB), Y12
+	VPSUBD       Y12, Y13, Y13
+	VBROADCASTSS x00ffffff<>+0(SB), Y12
+	VANDPS       Y12, Y14, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y13
+	VBROADCASTSS x80000000<>+0(SB), Y12
+	VANDPS       Y12, Y14, Y14
+	VORPS        Y14, Y13, Y14
+	VMASKMOVPS   Y14, Y15, (SI)(BX*4)
+
+done:
+	MOVB $0x00, ret+56(FP)
+	VZEROUPPER
+	RET
+
+stop:
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
 // func decodeInt16LittleAVX512(dst []float32, src []byte, n int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·decodeInt16LittleAVX512(SB), $128-56
@@ -1268,9 +1570,6 @@ done:
 
 DATA x00000003<>+0(SB)/4, $0x00000003
 GLOBL x00000003<>(SB), RODATA|NOPTR, $4
-
-DATA x7fffffff<>+0(SB)/4, $0x7fffffff
-GLOBL x7fffffff<>(SB), RODATA|NOPTR, $4
 
 DATA x4a800000<>+0(SB)/4, $0x4a800000
 GLOBL x4a800000<>(SB), RODATA|NOPTR, $4
@@ -2101,6 +2400,312 @@ rest4:
 	VMASKMOVPS   Y14, Y15, (SI)(BX*4)
 
 done:
+	VZEROUPPER
+	RET
+
+// func quickIBMBigAVX512(dst []float32, src []byte, n int) bool
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·quickIBMBigAVX512(SB), $128-57
+	MOVQ         src_base+24(FP), AX
+	MOVQ         AX, CX
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, SI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+48(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000040
+	JL           rest2
+	VBROADCASTSS x7fffffff<>+0(SB), Z25
+	VMOVUPS      swap<>+0(SB), Z26
+	VBROADCASTSS xa6ffffff<>+0(SB), Z27
+	VBROADCASTSS x7f000000<>+0(SB), Z28
+	VBROADCASTSS x06800000<>+0(SB), Z29
+	VBROADCASTSS x00ffffff<>+0(SB), Z30
+	VBROADCASTSS x80000000<>+0(SB), Z31
+
+samples1:
+	VMOVUPS   (CX)(BX*4), Z24
+	VMOVUPS   64(CX)(BX*4), Z23
+	VMOVUPS   128(CX)(BX*4), Z22
+	VMOVUPS   192(CX)(BX*4), Z21
+	VPSHUFB   Z26, Z24, Z24
+	VPSHUFB   Z26, Z23, Z23
+	VPSHUFB   Z26, Z22, Z22
+	VPSHUFB   Z26, Z21, Z21
+	VANDPS    Z25, Z24, Z20
+	VANDPS    Z25, Z23, Z19
+	VANDPS    Z25, Z22, Z18
+	VANDPS    Z25, Z21, Z17
+	VPADDD    Z25, Z20, Z20
+	VPADDD    Z25, Z19, Z19
+	VPADDD    Z25, Z18, Z18
+	VPADDD    Z25, Z17, Z17
+	VPCMPGTD  Z20, Z27, K3
+	KTESTW    K3, K3
+	JNZ       stop
+	VPCMPGTD  Z19, Z27, K3
+	KTESTW    K3, K3
+	JNZ       stop
+	VPCMPGTD  Z18, Z27, K3
+	KTESTW    K3, K3
+	JNZ       stop
+	VPCMPGTD  Z17, Z27, K3
+	KTESTW    K3, K3
+	JNZ       stop
+	VANDPS    Z28, Z24, Z20
+	VANDPS    Z28, Z23, Z19
+	VANDPS    Z28, Z22, Z18
+	VANDPS    Z28, Z21, Z17
+	VPSUBD    Z29, Z20, Z20
+	VPSUBD    Z29, Z19, Z19
+	VPSUBD    Z29, Z18, Z18
+	VPSUBD    Z29, Z17, Z17
+	VANDPS    Z30, Z24, Z16
+	VANDPS    Z30, Z23, Z15
+	VANDPS    Z30, Z22, Z14
+	VANDPS    Z30, Z21, Z13
+	VCVTDQ2PS Z16, Z16
+	VCVTDQ2PS Z15, Z15
+	VCVTDQ2PS Z14, Z14
+	VCVTDQ2PS Z13, Z13
+	VMULPS    Z20, Z16, Z16
+	VMULPS    Z19, Z15, Z15
+	VMULPS    Z18, Z14, Z14
+	VMULPS    Z17, Z13, Z13
+	VMULPS    Z20, Z16, Z20
+	VMULPS    Z19, Z15, Z19
+	VMULPS    Z18, Z14, Z18
+	VMULPS    Z17, Z13, Z17
+	VANDPS    Z31, Z24, Z24
+	VANDPS    Z31, Z23, Z23
+	VANDPS    Z31, Z22, Z22
+	VANDPS    Z31, Z21, Z21
+	VORPS     Z24, Z20, Z24
+	VORPS     Z23, Z19, Z23
+	VORPS     Z22, Z18, Z22
+	VORPS     Z21, Z17, Z21
+	VMOVUPS   Z24, (SI)(BX*4)
+	VMOVUPS   Z23, 64(SI)(BX*4)
+	VMOVUPS   Z22, 128(SI)(BX*4)
+	VMOVUPS   Z21, 192(SI)(BX*4)
+	ADDQ      $0x00000040, BX
+	LEAQ      64(BX), DX
+	CMPQ      DX, n+48(FP)
+	JLE       samples1
+
+rest2:
+	MOVQ         n+48(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest4
+	VBROADCASTSS x7fffffff<>+0(SB), Z25
+	VMOVUPS      swap<>+0(SB), Z26
+	VBROADCASTSS xa6ffffff<>+0(SB), Z27
+	VBROADCASTSS x7f000000<>+0(SB), Z28
+	VBROADCASTSS x06800000<>+0(SB), Z29
+	VBROADCASTSS x00ffffff<>+0(SB), Z30
+	VBROADCASTSS x80000000<>+0(SB), Z31
+
+samples3:
+	VMOVUPS   (CX)(BX*4), Z24
+	VPSHUFB   Z26, Z24, Z24
+	VANDPS    Z25, Z24, Z23
+	VPADDD    Z25, Z23, Z23
+	VPCMPGTD  Z23, Z27, K3
+	KTESTW    K3, K3
+	JNZ       stop
+	VANDPS    Z28, Z24, Z23
+	VPSUBD    Z29, Z23, Z23
+	VANDPS    Z30, Z24, Z22
+	VCVTDQ2PS Z22, Z22
+	VMULPS    Z23, Z22, Z22
+	VMULPS    Z23, Z22, Z23
+	VANDPS    Z31, Z24, Z24
+	VORPS     Z24, Z23, Z24
+	VMOVUPS   Z24, (SI)(BX*4)
+	ADDQ      $0x00000010, BX
+	LEAQ      16(BX), DX
+	CMPQ      DX, n+48(FP)
+	JLE       samples3
+
+rest4:
+	MOVQ         n+48(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	KSHIFTRW     $0x08, K1, K2
+	VMOVUPS.Z    (CX)(BX*4), K1, Z31
+	VMOVUPS      swap<>+0(SB), Z30
+	VPSHUFB      Z30, Z31, Z31
+	VBROADCASTSS x7fffffff<>+0(SB), Z30
+	VANDPS       Z30, Z31, Z29
+	VPADDD       Z30, Z29, Z30
+	VBROADCASTSS xa6ffffff<>+0(SB), Z29
+	VPCMPGTD     Z30, Z29, K3
+	KTESTW       K3, K1
+	JNZ          stop
+	VBROADCASTSS x7f000000<>+0(SB), Z30
+	VANDPS       Z30, Z31, Z30
+	VBROADCASTSS x06800000<>+0(SB), Z29
+	VPSUBD       Z29, Z30, Z30
+	VBROADCASTSS x00ffffff<>+0(SB), Z29
+	VANDPS       Z29, Z31, Z29
+	VCVTDQ2PS    Z29, Z29
+	VMULPS       Z30, Z29, Z29
+	VMULPS       Z30, Z29, Z30
+	VBROADCASTSS x80000000<>+0(SB), Z29
+	VANDPS       Z29, Z31, Z31
+	VORPS        Z31, Z30, Z31
+	VMOVUPS      Z31, K1, (SI)(BX*4)
+
+done:
+	MOVB $0x00, ret+56(FP)
+	VZEROUPPER
+	RET
+
+stop:
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func quickIBMBigAVX2(dst []float32, src []byte, n int) bool
+// Requires: AVX, AVX2
+TEXT ·quickIBMBigAVX2(SB), $128-57
+	MOVQ         src_base+24(FP), AX
+	MOVQ         AX, CX
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, SI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+48(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest2
+	VBROADCASTSS x7fffffff<>+0(SB), Y9
+	VMOVUPS      swap<>+0(SB), Y10
+	VBROADCASTSS xa6ffffff<>+0(SB), Y11
+	VBROADCASTSS x7f000000<>+0(SB), Y12
+	VBROADCASTSS x06800000<>+0(SB), Y13
+	VBROADCASTSS x00ffffff<>+0(SB), Y14
+	VBROADCASTSS x80000000<>+0(SB), Y15
+
+samples1:
+	VMOVUPS   (CX)(BX*4), Y8
+	VMOVUPS   32(CX)(BX*4), Y7
+	VPSHUFB   Y10, Y8, Y8
+	VPSHUFB   Y10, Y7, Y7
+	VANDPS    Y9, Y8, Y6
+	VANDPS    Y9, Y7, Y5
+	VPADDD    Y9, Y6, Y6
+	VPADDD    Y9, Y5, Y5
+	VPCMPGTD  Y6, Y11, Y6
+	VPTEST    Y6, Y6
+	JNZ       stop
+	VPCMPGTD  Y5, Y11, Y6
+	VPTEST    Y6, Y6
+	JNZ       stop
+	VANDPS    Y12, Y8, Y6
+	VANDPS    Y12, Y7, Y5
+	VPSUBD    Y13, Y6, Y6
+	VPSUBD    Y13, Y5, Y5
+	VANDPS    Y14, Y8, Y4
+	VANDPS    Y14, Y7, Y3
+	VCVTDQ2PS Y4, Y4
+	VCVTDQ2PS Y3, Y3
+	VMULPS    Y6, Y4, Y4
+	VMULPS    Y5, Y3, Y3
+	VMULPS    Y6, Y4, Y6
+	VMULPS    Y5, Y3, Y5
+	VANDPS    Y15, Y8, Y8
+	VANDPS    Y15, Y7, Y7
+	VORPS     Y8, Y6, Y8
+	VORPS     Y7, Y5, Y7
+	VMOVUPS   Y8, (SI)(BX*4)
+	VMOVUPS   Y7, 32(SI)(BX*4)
+	ADDQ      $0x00000010, BX
+	LEAQ      16(BX), DX
+	CMPQ      DX, n+48(FP)
+	JLE       samples1
+
+rest2:
+	MOVQ         n+48(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest4
+	VBROADCASTSS x7fffffff<>+0(SB), Y9
+	VMOVUPS      swap<>+0(SB), Y10
+	VBROADCASTSS xa6ffffff<>+0(SB), Y11
+	VBROADCASTSS x7f000000<>+0(SB), Y12
+	VBROADCASTSS x06800000<>+0(SB), Y13
+	VBROADCASTSS x00ffffff<>+0(SB), Y14
+	VBROADCASTSS x80000000<>+0(SB), Y15
+
+samples3:
+	VMOVUPS   (CX)(BX*4), Y8
+	VPSHUFB   Y10, Y8, Y8
+	VANDPS    Y9, Y8, Y7
+	VPADDD    Y9, Y7, Y7
+	VPCMPGTD  Y7, Y11, Y7
+	VPTEST    Y7, Y7
+	JNZ       stop
+	VANDPS    Y12, Y8, Y7
+	VPSUBD    Y13, Y7, Y7
+	VANDPS    Y14, Y8, Y6
+	VCVTDQ2PS Y6, Y6
+	VMULPS    Y7, Y6, Y6
+	VMULPS    Y7, Y6, Y7
+	VANDPS    Y15, Y8, Y8
+	VORPS     Y8, Y7, Y8
+	VMOVUPS   Y8, (SI)(BX*4)
+	ADDQ      $0x00000008, BX
+	LEAQ      8(BX), DX
+	CMPQ      DX, n+48(FP)
+	JLE       samples3
+
+rest4:
+	MOVQ         n+48(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (CX)(BX*4), Y15, Y14
+	VMOVUPS      swap<>+0(SB), Y13
+	VPSHUFB      Y13, Y14, Y14
+	VBROADCASTSS x7fffffff<>+0(SB), Y13
+	VANDPS       Y13, Y14, Y12
+	VPADDD       Y13, Y12, Y13
+	VBROADCASTSS xa6ffffff<>+0(SB), Y12
+	VPCMPGTD     Y13, Y12, Y13
+	VPTEST       Y13, Y15
+	JNZ          stop
+	VBROADCASTSS x7f000000<>+0(SB), Y13
+	VANDPS       Y13, Y14, Y13
+	VBROADCASTSS x06800000<>+0(SB), Y12
+	VPSUBD       Y12, Y13, Y13
+	VBROADCASTSS x00ffffff<>+0(SB), Y12
+	VANDPS       Y12, Y14, Y12
+	VCVTDQ2PS    Y12, Y12
+	VMULPS       Y13, Y12, Y12
+	VMULPS       Y13, Y12, Y13
+	VBROADCASTSS x80000000<>+0(SB), Y12
+	VANDPS       Y12, Y14, Y14
+	VORPS        Y14, Y13, Y14
+	VMASKMOVPS   Y14, Y15, (SI)(BX*4)
+
+done:
+	MOVB $0x00, ret+56(FP)
+	VZEROUPPER
+	RET
+
+stop:
+	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 

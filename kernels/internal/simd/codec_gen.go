@@ -99,6 +99,55 @@ func decodeIBMLittleGo(dst []float32, src []byte, n int) {
 	}
 }
 
+// QuickIBMLittle fills dst from the samples in src, but gives up and returns true at one that may be denormal.
+func QuickIBMLittle(dst []float32, src []byte) bool {
+	n := len(dst)
+	if n <= 0 {
+		return false
+	}
+	_ = src[4*(n-1)+3]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		return quickIBMLittleAVX512(dst, src, n)
+	case vectors && active == AVX2:
+		return quickIBMLittleAVX2(dst, src, n)
+	default:
+		return quickIBMLittleGo(dst, src, n)
+	}
+}
+
+//go:noescape
+func quickIBMLittleAVX512(dst []float32, src []byte, n int) bool
+
+//go:noescape
+func quickIBMLittleAVX2(dst []float32, src []byte, n int) bool
+
+func quickIBMLittleGo(dst []float32, src []byte, n int) bool {
+	view0 := dst[:n]
+	for i := range n {
+		v1 := word(src, i)
+		v2 := v1 & int32(2147483647)
+		v3 := v2 + int32(2147483647)
+		if v3 < int32(-1493172225) {
+			return true
+		}
+		v5 := v1 & int32(2130706432)
+		v6 := v5 - int32(109051904)
+		v7 := fromBits(v6)
+		v8 := v1 & int32(16777215)
+		v9 := float32(v8)
+		v10 := float32(v9 * v7)
+		v11 := float32(v10 * v7)
+		v12 := int32(math.Float32bits(v11))
+		v13 := v1 & int32(-2147483648)
+		v14 := v12 | v13
+		v15 := fromBits(v14)
+		view0[i] = v15
+	}
+	return false
+}
+
 // DecodeInt16Little fills dst from the samples in src.
 func DecodeInt16Little(dst []float32, src []byte) {
 	n := len(dst)
@@ -324,6 +373,56 @@ func decodeIBMBigGo(dst []float32, src []byte, n int) {
 		v32 := fromBits(v31)
 		view0[i] = v32
 	}
+}
+
+// QuickIBMBig fills dst from the samples in src, but gives up and returns true at one that may be denormal.
+func QuickIBMBig(dst []float32, src []byte) bool {
+	n := len(dst)
+	if n <= 0 {
+		return false
+	}
+	_ = src[4*(n-1)+3]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		return quickIBMBigAVX512(dst, src, n)
+	case vectors && active == AVX2:
+		return quickIBMBigAVX2(dst, src, n)
+	default:
+		return quickIBMBigGo(dst, src, n)
+	}
+}
+
+//go:noescape
+func quickIBMBigAVX512(dst []float32, src []byte, n int) bool
+
+//go:noescape
+func quickIBMBigAVX2(dst []float32, src []byte, n int) bool
+
+func quickIBMBigGo(dst []float32, src []byte, n int) bool {
+	view0 := dst[:n]
+	for i := range n {
+		v1 := word(src, i)
+		v2 := swapBytes(v1)
+		v3 := v2 & int32(2147483647)
+		v4 := v3 + int32(2147483647)
+		if v4 < int32(-1493172225) {
+			return true
+		}
+		v6 := v2 & int32(2130706432)
+		v7 := v6 - int32(109051904)
+		v8 := fromBits(v7)
+		v9 := v2 & int32(16777215)
+		v10 := float32(v9)
+		v11 := float32(v10 * v8)
+		v12 := float32(v11 * v8)
+		v13 := int32(math.Float32bits(v12))
+		v14 := v2 & int32(-2147483648)
+		v15 := v13 | v14
+		v16 := fromBits(v15)
+		view0[i] = v16
+	}
+	return false
 }
 
 // DecodeInt16Big fills dst from the samples in src.

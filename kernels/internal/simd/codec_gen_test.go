@@ -7,11 +7,13 @@ import "testing"
 func TestCodec(t *testing.T) {
 	checkKernel(t, "DecodeIEEELittle", DecodeIEEELittle, "n few")
 	checkKernel(t, "DecodeIBMLittle", DecodeIBMLittle, "n few")
+	checkKernel(t, "QuickIBMLittle", QuickIBMLittle, "n few")
 	checkKernel(t, "DecodeInt16Little", DecodeInt16Little, "n few")
 	checkKernel(t, "EncodeIEEELittle", EncodeIEEELittle, "few n")
 	checkKernel(t, "EncodeIBMLittle", EncodeIBMLittle, "few n")
 	checkKernel(t, "DecodeIEEEBig", DecodeIEEEBig, "n few")
 	checkKernel(t, "DecodeIBMBig", DecodeIBMBig, "n few")
+	checkKernel(t, "QuickIBMBig", QuickIBMBig, "n few")
 	checkKernel(t, "DecodeInt16Big", DecodeInt16Big, "n few")
 	checkKernel(t, "EncodeIEEEBig", EncodeIEEEBig, "few n")
 	checkKernel(t, "EncodeIBMBig", EncodeIBMBig, "few n")
