@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/seispipe/pipe/io/internal/carry"
+	"github.com/seispipe/pipe/io/internal/flat"
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/io/zarr/internal/codec"
 )
@@ -105,7 +106,7 @@ func (h *headers) withBuffer(read func(buf []byte) error) error {
 		*buf = make([]byte, h.layout().Buffer)
 	}
 	if err := read(*buf); err != nil {
-		return volume.BadData(h.path, "%w", err)
+		return flat.Faulty(h.path, err)
 	}
 	return nil
 }

@@ -37,7 +37,7 @@ func open(ctx context.Context, path string, opts volume.ReadOptions) (volume.Sou
 	case errors.Is(err, volume.ErrOverBudget) || errors.Is(err, ctx.Err()):
 		return nil, fmt.Errorf("%s: %w", path, err)
 	default:
-		return nil, volume.BadData(path, "%w", err)
+		return nil, flat.Faulty(path, err)
 	}
 }
 
@@ -137,7 +137,7 @@ func (s *source) Info() volume.Info { return s.info }
 func (s *source) Read(dst volume.Block, buf []byte) error {
 	box := dst.Box()
 	if err := gather(s.samples, target[float32]{box, dst.Plane, s.decode, s.fill}, buf); err != nil {
-		return volume.BadData(s.path, "%w", err)
+		return flat.Faulty(s.path, err)
 	}
 	for i := box.Min[0]; i < box.Max[0]; i++ {
 		s.outline.each(i, box.Min[1], box.Max[1], func(j int, live bool) {

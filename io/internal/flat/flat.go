@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
@@ -39,7 +40,8 @@ func Open(path string) (*os.File, int64, error) {
 	return file, info.Size(), nil
 }
 
-// Unreadable turns an error from opening or reading path into bad data.
+// Unreadable turns an error from opening or reading path into a [Faulty] one
+// that says what to do.
 func Unreadable(path string, err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
@@ -49,6 +51,15 @@ func Unreadable(path string, err error) error {
 		return volume.BadData(path, "%w: check the path", err)
 	case errors.Is(err, io.EOF):
 		return volume.BadData(path, "the file has become shorter since it was opened")
+	}
+	return Faulty(path, err)
+}
+
+// Faulty returns err as bad data, unless it is a fault of the disk, which another
+// try might not meet.
+func Faulty(path string, err error) error {
+	if errors.Is(err, syscall.EIO) || errors.Is(err, syscall.ESTALE) {
+		return &fs.PathError{Op: "read", Path: path, Err: err}
 	}
 	return volume.BadData(path, "%w", err)
 }
