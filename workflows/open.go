@@ -72,7 +72,8 @@ func (b *builder) source(ctx context.Context, e *entry) {
 		return
 	}
 	opts := stage.Open.Options
-	opts.Workers, opts.Scratch, opts.IndexDir, opts.Progress = b.base.Workers, b.base.Scratch, b.base.IndexDir, b.base.Progress
+	opts.Workers, opts.Scratch, opts.Progress = b.base.Workers, b.base.Scratch, b.base.Progress
+	opts.IndexDir, opts.IndexLasts = b.base.IndexDir, b.base.IndexLasts
 	if b.base.Memory > 0 {
 		opts.Memory = max(b.base.Memory/b.unopened, 1)
 	}

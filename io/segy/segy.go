@@ -11,7 +11,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
+	"time"
 
 	"github.com/seispipe/pipe/io/internal/flat"
 	"github.com/seispipe/pipe/io/internal/options"
@@ -59,13 +59,15 @@ func open(ctx context.Context, path string, unix bool, opts volume.ReadOptions) 
 	if err != nil {
 		return nil, err
 	}
-	stat, statErr := f.Stat()
-	absolute, pathErr := filepath.Abs(path)
-	if err := cmp.Or(statErr, pathErr); err != nil {
+	version, err := versionOf(f, opts.IndexLasts, time.Now())
+	if err != nil {
 		f.Close()
 		return nil, flat.Unreadable(path, err)
 	}
-	version := fmt.Sprintf("%q %d %d %t", absolute, size, stat.ModTime().UnixNano(), unix)
+	if version == "" {
+		opts.IndexDir = ""
+	}
+	version += fmt.Sprintf(" %t", unix)
 	s, err := newSource(ctx, tracefile.Input{ReaderAt: f, Path: path, Size: size, Unix: unix}, version, opts)
 	if err != nil {
 		f.Close()

@@ -40,11 +40,14 @@ type ReadOptions struct {
 
 	// The remaining fields say how to open the file, not what it means.
 
-	Workers  int                     // goroutines that a scan may use; 0 means 1
-	Memory   int64                   // bytes that an index may hold; 0 means no limit
-	Scratch  string                  // folder for an index past Memory; "" means the system's
-	IndexDir string                  // if set, a folder that keeps a scan for the next Open
-	Progress func(done, total int64) // if set, called during a scan, one call at a time
+	Workers  int    // goroutines that a scan may use; 0 means 1
+	Memory   int64  // bytes that an index may hold; 0 means no limit
+	Scratch  string // folder for an index past Memory; "" means the system's
+	IndexDir string // if set, a folder that keeps a scan for the next Open
+	// IndexLasts is set if that folder is a cache for all time. It then keeps only
+	// what is worth its space, and can be told from any later state of the file.
+	IndexLasts bool
+	Progress   func(done, total int64) // if set, called during a scan, one call at a time
 }
 
 // A Source is an open volume. Its methods are safe for concurrent use.

@@ -59,7 +59,7 @@ func (a *app) openSource(c *cli.Context, args map[string]any) (volume.Source, er
 	opts := stage.Open.Options
 	opts.Memory, opts.Workers = looseIndexBytes, looseScanners
 	opts.Progress = func(done, total int64) { a.console.progress("scanning headers", done, total) }
-	return stage.Open.Source(c.Context, opts)
+	return stage.Open.Source(c.Context, job.KeepScans(opts))
 }
 
 // A volume that is opened outside a job has no budget to go by.

@@ -23,7 +23,7 @@ func (a *app) validate(c *cli.Context) error {
 	w, opts, err := a.load(c)
 	if errors.As(err, new(workflows.Errors)) {
 		// Go on to the data, for the faults that only it can show.
-		warnings, err := workflows.Validate(c.Context, c.Args().First(), a.registry, opts.Set, volume.ReadOptions{Memory: looseIndexBytes})
+		warnings, err := workflows.Validate(c.Context, c.Args().First(), a.registry, opts.Set, job.KeepScans(volume.ReadOptions{Memory: looseIndexBytes}))
 		for _, warning := range warnings {
 			a.console.log.Warn(warning)
 		}

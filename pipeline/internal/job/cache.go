@@ -5,11 +5,12 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/planner"
 )
 
-// CacheDir returns the folder for models and history, or "" if there is none.
+// CacheDir returns the folder for models, scans and history, or "" if there is none.
 func CacheDir() string {
 	if dir := os.Getenv("PIPE_CACHE"); dir != "" {
 		return dir
@@ -18,6 +19,15 @@ func CacheDir() string {
 		return filepath.Join(dir, "pipe")
 	}
 	return ""
+}
+
+// KeepScans returns opts with the cache as the place for scans of headers, which
+// read the whole of a survey.
+func KeepScans(opts volume.ReadOptions) volume.ReadOptions {
+	if dir := CacheDir(); dir != "" {
+		opts.IndexDir, opts.IndexLasts = filepath.Join(dir, "scans"), true
+	}
+	return opts
 }
 
 // modelCache returns the cache of what this build measures on this processor.

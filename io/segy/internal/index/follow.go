@@ -134,7 +134,7 @@ func (f follower) logLines(ctx context.Context, along int) error {
 				n = s.count - 1 - n
 			}
 			cell[along] = int(s.from + n)
-			if err := f.log.Add(cell, false); err != nil {
+			if err := f.log.Add(cell[0], cell[1], false); err != nil {
 				return err
 			}
 		}
@@ -167,7 +167,7 @@ func (f follower) logUnsorted(ctx context.Context) error {
 		err = cmp.Or(ctx.Err(), cells.get(rank, buffer))
 		for _, slot := range buffer {
 			if slot != 0 && err == nil {
-				err = f.log.Add(Cell{int(slot-1) / f.shape[1], int(slot-1) % f.shape[1]}, false)
+				err = f.log.Add(int(slot-1)/f.shape[1], int(slot-1)%f.shape[1], false)
 				missing--
 			}
 		}

@@ -39,18 +39,19 @@ type Log struct {
 // NewLog returns an empty log.
 func NewLog(limits Limits) *Log { return &Log{limits: limits} }
 
-// Add records the next trace.
-func (l *Log) Add(cell Cell, dead bool) error {
+// Add records the next trace. A scan calls it for every trace, and arrays would not
+// stay in registers.
+func (l *Log) Add(inline, crossline int, dead bool) error {
 	s := &l.open
-	if s.count == 1 && (cell[0] == s.first[0] || cell[1] == s.first[1]) {
-		s.step = Cell{cell[0] - s.first[0], cell[1] - s.first[1]}
+	if s.count == 1 && (inline == s.first[0] || crossline == s.first[1]) {
+		s.step = Cell{inline - s.first[0], crossline - s.first[1]}
 	}
-	if s.count > 0 && dead == s.dead && cell == s.at(s.count) {
+	if s.count > 0 && dead == s.dead && inline == s.first[0]+s.count*s.step[0] && crossline == s.first[1]+s.count*s.step[1] {
 		s.count++
 		return nil
 	}
 	err := l.End()
-	l.open = stretch{first: cell, count: 1, dead: dead}
+	l.open = stretch{first: Cell{inline, crossline}, count: 1, dead: dead}
 	return err
 }
 
@@ -104,6 +105,9 @@ func (l *Log) spill() (err error) {
 	l.encoded = l.encoded[:0]
 	return nil
 }
+
+// Bytes returns the length of the record, up to the last [Log.End].
+func (l *Log) Bytes() int64 { return l.spilled + int64(len(l.encoded)) }
 
 // Ranges returns the inlines and crosslines seen, up to the last [Log.End].
 func (l *Log) Ranges() [2]Range { return l.ranges }

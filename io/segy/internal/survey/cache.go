@@ -19,6 +19,10 @@ import (
 // cacheFormat changes with the layout below and with the rules of inference.
 const cacheFormat = 1
 
+// mostLasting is the bytes of a record that is too large to keep for all time.
+// Only an unsorted file has one.
+const mostLasting = 16 << 20
+
 // A cache is the file that keeps one scan: a line of JSON, then the record of
 // the cells, then the SHA-256 of both. Its path is empty if nothing is kept.
 type cache struct{ path, key string }

@@ -66,20 +66,21 @@ func (r *reader) candidates() []*candidate {
 }
 
 // add follows the trace at a position, one of so many in the file.
-func (c *candidate) add(position int64, cell index.Cell, dead bool, traces int64) error {
+func (c *candidate) add(position int64, h header.Header, dead bool, traces int64) error {
+	inline, crossline := c.words.numbers(h)
 	if position > 0 && !c.mayRepeat {
-		c.out = cell == c.last
+		c.out = inline == c.last[0] && crossline == c.last[1]
 		if c.role == line2D {
-			trend := cmp.Compare(cell[1], c.last[1])
+			trend := cmp.Compare(crossline, c.last[1])
 			c.out, c.trend = c.out || trend == -c.trend, trend
 		}
 	}
-	c.last = cell
+	c.last[0], c.last[1] = inline, crossline
 	// A grid only grows, so words that hold coordinates soon stop being logged.
 	if c.out || position%1024 == 1023 && c.role != given && c.fill(traces) < MinFill {
 		c.log.Discard()
 	}
-	return c.log.Add(cell, dead)
+	return c.log.Add(inline, crossline, dead)
 }
 
 func (c *candidate) grid() index.Grid {

@@ -19,12 +19,17 @@ type Words [2]header.Field
 
 func (w Words) String() string { return fmt.Sprintf("%d/%d", w[0].Byte, w[1].Byte) }
 
-// cell returns the line numbers in a header.
-func (w Words) cell(h header.Header) index.Cell {
+// numbers returns the line numbers in a header.
+func (w *Words) numbers(h header.Header) (inline, crossline int) {
 	if w[0].Byte == 0 {
-		return index.Cell{1, h.Int(w[1])}
+		return 1, h.Int(w[1])
 	}
-	return h.Pair(w)
+	return h.Int(w[0]), h.Int(w[1])
+}
+
+func (w *Words) cell(h header.Header) (cell index.Cell) {
+	cell[0], cell[1] = w.numbers(h)
+	return cell
 }
 
 // findings are what takes a scan of every header to learn.
@@ -110,7 +115,7 @@ func (r *reader) scan(ctx context.Context, kept cache) (*index.Index, error) {
 		axis.add(position, h, dead, r.Unix)
 		for n := len(running) - 1; n >= 0; n-- {
 			c := running[n]
-			if err := c.add(position, c.words.cell(h), dead, r.Traces); err != nil {
+			if err := c.add(position, h, dead, r.Traces); err != nil {
 				return err
 			}
 			if c.out {
@@ -136,7 +141,10 @@ func (r *reader) scan(ctx context.Context, kept cache) (*index.Index, error) {
 		x.Close()
 		return nil, err
 	}
-	if err := kept.store(r.found, chosen.log.Record()); err != nil {
+	if r.opts.IndexLasts && chosen.log.Bytes() > mostLasting {
+		return x, nil
+	}
+	if err := kept.store(r.found, chosen.log.Record()); err != nil && !r.opts.IndexLasts {
 		r.found.Warn("the header scan could not be kept for the next run: %v", err)
 	}
 	return x, nil
