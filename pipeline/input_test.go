@@ -32,12 +32,20 @@ func flakyFormat() volume.Format {
 	}
 }
 
+// beforeRead, if set, is called by each read of a flaky source in this process.
+var beforeRead func(volume.Box) error
+
 type flakySource struct {
 	volume.Source
 	fault error
 }
 
 func (s flakySource) Read(dst volume.Block, buf []byte) error {
+	if beforeRead != nil {
+		if err := beforeRead(dst.Box()); err != nil {
+			return err
+		}
+	}
 	if s.fault != nil && dst.Box().Max[0] == s.Info().Geometry.Inline.Count {
 		return s.fault
 	}

@@ -41,6 +41,11 @@ type Storage struct {
 	Bytes       int64 // on disk, if it is written
 	Resident    int64 // held for as long as it is open
 	Read, Write Cost
+	// Queue, if set, returns the memory with which workers could write such chunks
+	// past the page cache, or 0 if they could not. Direct is what they then pay in
+	// place of Write, and they do not wait for each other.
+	Queue  func(chunk volume.Shape, workers int) int64
+	Direct Cost
 }
 
 // A Cost is the measured time, in seconds, of moving samples to or from

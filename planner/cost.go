@@ -18,6 +18,8 @@ const (
 	// straggle is the share of a chunk by which the last worker tends to finish
 	// after the others.
 	straggle = 0.3
+	// fewestPlanes is about the least that one worker takes over from another.
+	fewestPlanes = 4
 	// checkCost is the seconds that it takes to see that a voxel is finite.
 	checkCost = 0.05e-9
 	// Each column starts with cold caches, and ends by merging each byte of its
@@ -164,6 +166,9 @@ func (s *sizer) counts(chunk volume.Shape) (counts volume.Shape) {
 	return counts
 }
 
+// busy returns the workers that get a column.
+func (s *sizer) busy(c choice) int { return int(min(int64(c.workers), s.counts(c.chunk).Traces())) }
+
 // seconds returns the time of the pass on so many processors.
 func (s *sizer) seconds(c choice, processors int) float64 {
 	// The chunks of one column of traces go to one worker.
@@ -175,8 +180,13 @@ func (s *sizer) seconds(c choice, processors int) float64 {
 		return columns * column
 	}
 	rounds := math.Ceil(columns/float64(c.workers)) + straggle
-	// A file takes one write at a time, so a worker waits as often as it finds
-	// another writing.
+	if !c.resident && counts[2] == 1 {
+		// A worker that runs out of columns takes a part of another's, and starts its halo again.
+		finest := max(2*s.reach.Halo[0], s.grain[0], c.batch, fewestPlanes)
+		rounds = min(rounds, columns/float64(c.workers)+float64(finest)/float64(c.chunk[0]))
+	}
+	// Through the page cache, a file takes one write at a time, so a worker waits as
+	// often as it finds another writing.
 	collisions := min((parallel-1)*locked/column, 1)
 	return max(rounds, columns/parallel)*column + columns*locked*(1-1/parallel)*collisions
 }
@@ -229,10 +239,15 @@ func (s *sizer) columnSeconds(c choice) (seconds, locked float64) {
 	for _, read := range s.reads {
 		seconds += s.move(read.Layout, read.Read, in, c, batchOf(read.Layout, c.batch))
 	}
+	queued := s.queues(c) > 0
 	for _, write := range s.writes {
-		layout := write.Layout
+		layout, batch := write.Layout, writeBatchOf(write.Layout, c.batch)
+		if queued && s.queue(write, c) > 0 {
+			seconds += s.move(layout, write.Direct, out, c, batch)
+			continue
+		}
 		layout.Grain = volume.Shape{} // a chunk is whole storage chunks
-		writing := s.move(layout, write.Write, out, c, writeBatchOf(write.Layout, c.batch))
+		writing := s.move(layout, write.Write, out, c, batch)
 		if seconds += writing; write.Layout == layout {
 			locked = max(locked, writing)
 		}

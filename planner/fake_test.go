@@ -119,3 +119,11 @@ func (f *fixture) plan(t testing.TB) *Plan {
 func chain() []string {
 	return []string{"gaussian: 1", "envelope: {}", "gst3d: dip", "write: dip.npy"}
 }
+
+// offerQueue lets every volume be written directly, in so many bytes.
+func (f *fixture) offerQueue(bytes int64) {
+	for node, storage := range f.Volumes {
+		storage.Queue, storage.Direct = func(volume.Shape, int) int64 { return bytes }, Cost{Voxel: 0.2e-9, Call: 5e-6}
+		f.Volumes[node] = storage
+	}
+}

@@ -84,6 +84,9 @@ type Target struct {
 	Node  int        `json:"node"`
 	Sweep int        `json:"sweep,omitempty"` // which of the node's sweeps
 	Batch int        `json:"batch"`           // planes at a time, while rolling
+	// Queue is the bytes in which its writes wait for the disk, if they bypass the
+	// page cache. They come out of the budgets of the busy workers, in equal parts.
+	Queue int64 `json:"queue_bytes,omitempty"`
 }
 
 // A TargetKind says what a pass does with a result.

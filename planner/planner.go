@@ -132,9 +132,11 @@ func (s *sizer) pass(c choice) Pass {
 		Title: s.title(), Stages: []int{}, Region: s.region, Halo: s.reach.Halo, Chunk: c.chunk, Grain: s.grain, Resident: c.resident,
 		Chunks: counts.Voxels(), LimitedBy: c.limit, Workers: c.workers, WorkerBudget: s.workerBudget(c.workers),
 		Model: s.model, PredictedSeconds: max(s.seconds(c, s.CPUs), s.drainSeconds()) + passSeconds,
-		Memory: Memory{Process: s.Process, Shared: s.shared(), Busy: int(min(int64(c.workers), counts.Traces()))},
+		Memory: Memory{Process: s.Process, Shared: s.shared(), Busy: s.busy(c)},
 	}
 	pass.Memory.Chunk, pass.Memory.Buffers = s.memory(c)
+	queues := s.queues(c)
+	pass.Memory.Buffers += queues / int64(pass.Memory.Busy)
 	pass.Needs = s.Reserve + s.shared() + int64(pass.Memory.Busy)*s.needs(c)
 	rolls := !c.resident || s.reach.program
 	for place, n := range s.Reads {
@@ -151,6 +153,9 @@ func (s *sizer) pass(c choice) Pass {
 		target := Target{Kind: g.kind, Node: g.node.Index, Sweep: g.sweep, Batch: 1}
 		if rolls && g.kind == Write {
 			target.Batch = writeBatchOf(s.Volumes[g.node.Index].Layout, c.batch)
+		}
+		if queues > 0 && g.kind == Write {
+			target.Queue = s.queue(s.Volumes[g.node.Index], c)
 		}
 		pass.Targets = append(pass.Targets, target)
 	}

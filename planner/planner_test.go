@@ -62,6 +62,7 @@ func TestEveryPlanFitsOrNamesABudgetThatDoes(t *testing.T) {
 		f := newFixture(t, shape, int64(rapid.IntRange(1, 300).Draw(r, "MiB"))*mebibyte, rapid.IntRange(1, 16).Draw(r, "workers"), stages...)
 		f.Chunking = rapid.SampledFrom([]Chunking{{}, {Cubic: true}, {Shape: volume.Shape{40, 300, 100}}}).Draw(r, "chunking")
 		f.NoFuse = rapid.Bool().Draw(r, "no fuse")
+		f.offerQueue(rapid.SampledFrom([]int64{0, 3 * mebibyte, 40 * mebibyte}).Draw(r, "queue"))
 		f.WorkerBudget = rapid.SampledFrom([]int64{0, 0, 100 << 10, 2 * mebibyte, 30 * mebibyte}).Draw(r, "worker budget")
 
 		plan, err := f.planner.Plan(t.Context(), f.graph, f.Config)
@@ -82,7 +83,7 @@ func TestEveryPlanFitsOrNamesABudgetThatDoes(t *testing.T) {
 		stored := map[int]bool{}
 		for _, pass := range plan.Passes {
 			m := pass.Memory
-			if float64(m.Chunk) > f.Safety*float64(pass.WorkerBudget) || m.Peak() > f.Budget || pass.Workers > f.Workers {
+			if float64(m.Chunk) > f.Safety*float64(pass.WorkerBudget-m.Buffers)+1 || m.Peak() > f.Budget || pass.Workers > f.Workers {
 				r.Fatalf("a pass does not fit:\n%s", plan)
 			}
 			for _, read := range pass.Reads {
@@ -165,6 +166,21 @@ func TestAutoKeepsEveryWorkerBusy(t *testing.T) {
 	for _, workers := range []int{2, 8, 64} {
 		if pass := newFixture(t, f3, 64<<30, workers, chain()...).plan(t).Passes[0]; pass.Memory.Busy != workers {
 			t.Errorf("%d of %d workers are busy on chunks of %v", pass.Memory.Busy, workers, pass.Chunk)
+		}
+	}
+}
+
+func TestAQueueTakesOnlySpareMemory(t *testing.T) {
+	const queue = 6 * mebibyte
+	for budget, want := range map[int64]int64{3 * mebibyte: 0, 6 * mebibyte: queue} {
+		f := newFixture(t, volume.Shape{400, 400, 400}, 64*mebibyte, 2, "gaussian: 1", "write: out.npy")
+		f.Chunking.Shape, f.WorkerBudget = volume.Shape{200, 50, 400}, budget
+		without := f.plan(t)
+		f.offerQueue(queue)
+		with := f.plan(t)
+		if got := with.Passes[0].Targets[0].Queue; got != want || with.PredictedPeak != without.PredictedPeak+want ||
+			(with.PredictedSeconds < without.PredictedSeconds) != (want > 0) {
+			t.Errorf("a queue of %d, want %d:\n%s\nand with none:\n%s", got, want, with, without)
 		}
 	}
 }

@@ -101,3 +101,27 @@ func TestKills(t *testing.T) {
 		t.Error("no run reused anything")
 	}
 }
+
+// A journal must not vouch for bytes that were still in pipe's own memory.
+func TestKillsDuringDirectWrites(t *testing.T) {
+	s, random := newSite(t), rand.New(rand.NewPCG(*killSeed, 1))
+	s.must(os.WriteFile(s.path("wide.yaml"), []byte("stages:\n  - synthetic: {shape: [120, 150, 201]}\n  - write: out/a.sgy\n  - write: out/b.npy\n"), 0o666))
+	s.start("env", "PIPE_WRITES=cached", "pipe", "run", "wide.yaml").exits(0)
+	want, resumed := s.outputs("out"), 0
+	run := func() []string {
+		chunking := fmt.Sprintf("--chunking=%dx%dx201", 2+random.IntN(8), 45+random.IntN(30))
+		return []string{"env", "PIPE_CHECKPOINT=1ms", "pipe", "run", "wide.yaml", "--workers=2", chunking}
+	}
+	for range *killCount {
+		s.must(os.RemoveAll(s.path("out")))
+		p := s.start(run()...)
+		p.await(func() bool { return len(s.journals()) > 0 })
+		time.Sleep(time.Duration(random.IntN(30)) * time.Millisecond)
+		_ = p.cmd.Process.Kill() // it may have finished
+		<-p.ended
+		resumed += s.finish(want, run()...)
+	}
+	if resumed == 0 {
+		t.Error("no run reused anything")
+	}
+}

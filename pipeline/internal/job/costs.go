@@ -37,12 +37,18 @@ func (j *Job) costed(n *workflows.Node) planner.Storage {
 				return err
 			})
 		})
-		_, s.Write = j.diskCosts(filepath.Dir(write.Path))
-		s.Write.Voxel += encode.Voxel
-		s.Write.Call += encode.Call
-		s.Write.Cut += encode.Cut
+		dir := nearestFolder(filepath.Dir(write.Path))
+		_, disk := j.diskCosts(dir)
+		s.Write = plus(disk, encode)
+		if s.Queue = j.queueSize(n, dir); s.Queue != nil {
+			s.Direct = plus(j.directCost(dir), encode)
+		}
 	}
 	return s
+}
+
+func plus(a, b planner.Cost) planner.Cost {
+	return planner.Cost{Voxel: a.Voxel + b.Voxel, Call: a.Call + b.Call, Cut: a.Cut + b.Cut, Drain: a.Drain + b.Drain}
 }
 
 // timeFormat times move on one storage chunk, or else on a run of traces and on

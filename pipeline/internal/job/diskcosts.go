@@ -4,74 +4,108 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/planner"
 )
 
+// A trial is writes of one length.
+type trial struct {
+	length, count int
+	direct        bool
+}
+
 // A disk is timed on pieces the size of a wide tile, a narrow one and a cut trace.
 const (
 	widePiece, widePieces     = 250_000, 64
-	narrowPiece, narrowPieces = 25_000, 160
+	narrowPiece, narrowPieces = 40_000, 120
 	cutPiece, cutPieces       = 250, 1024
 )
 
 // diskCosts returns what it costs to read and write plain samples in a folder.
 func (j *Job) diskCosts(dir string) (read, write planner.Cost) {
 	dir = nearestFolder(dir)
-	_, device, _ := machine.FreeDisk(dir) // all unknown disks share one entry
-	host, _ := os.Hostname()
-	costs := cached(j, fmt.Sprint("disk ", host, " ", device), func() (costs [2]planner.Cost, err error) {
+	costs := cached(j, "disk "+diskName(dir), func() (costs [2]planner.Cost, err error) {
 		var wide, narrow, cut diskTimes
-		err = errors.Join(wide.measure(dir, widePiece, widePieces), narrow.measure(dir, narrowPiece, narrowPieces), cut.measure(dir, cutPiece, cutPieces))
-		if err != nil {
-			return costs, err
-		}
-		split := func(wide, narrow, cut float64) planner.Cost {
-			perByte := min(max(wide/widePieces-narrow/narrowPieces, 0)/(widePiece-narrowPiece), wide/widePieces/widePiece)
-			return planner.Cost{Voxel: sampleBytes * perByte, Call: wide/widePieces - perByte*widePiece, Cut: cut / cutPieces}
-		}
-		costs = [2]planner.Cost{split(wide.read, narrow.read, cut.read), split(wide.write, narrow.write, cut.write)}
+		err = errors.Join(wide.measure(dir, trial{widePiece, widePieces, false}), narrow.measure(dir, trial{narrowPiece, narrowPieces, false}),
+			cut.measure(dir, trial{cutPiece, cutPieces, false}))
+		costs = [2]planner.Cost{splitCost(wide.read, narrow.read, cut.read), splitCost(wide.write, narrow.write, cut.write)}
 		// The cut pieces are so few bytes that their wait is that of any sync.
 		costs[1].Drain = sampleBytes * max(wide.wait-cut.wait, 0) / (widePiece * widePieces)
-		return costs, nil
+		return costs, err
 	})
 	return costs[0], costs[1]
+}
+
+// directCost returns what it costs to write whole traces past the page cache.
+func (j *Job) directCost(dir string) planner.Cost {
+	return cached(j, "direct writes "+diskName(dir), func() (planner.Cost, error) {
+		var wide, narrow diskTimes
+		err := errors.Join(wide.measure(dir, trial{widePiece, widePieces, true}), narrow.measure(dir, trial{narrowPiece, narrowPieces, true}))
+		return splitCost(wide.write, narrow.write, 0), err
+	})
+}
+
+func diskName(dir string) string {
+	_, device, _ := machine.FreeDisk(dir) // all unknown disks share one name
+	host, _ := os.Hostname()
+	return fmt.Sprint(host, " ", device)
+}
+
+// splitCost divides the seconds of the three trials between bytes and calls.
+func splitCost(wide, narrow, cut float64) planner.Cost {
+	perByte := min(max(wide/widePieces-narrow/narrowPieces, 0)/(widePiece-narrowPiece), wide/widePieces/widePiece)
+	return planner.Cost{Voxel: sampleBytes * perByte, Call: wide/widePieces - perByte*widePiece, Cut: cut / cutPieces}
 }
 
 // diskTimes are the processor's seconds, and the clock's while syncing.
 type diskTimes struct{ read, write, wait float64 }
 
-// measure sets t to the middle one of a few trials. The best would flatter a long
-// run, which writes to fresh pages.
-func (t *diskTimes) measure(dir string, piece, pieces int) (err error) {
+// measure sets t to the middle one of a few runs. The best would flatter a long
+// job, which writes to fresh pages.
+func (t *diskTimes) measure(dir string, pieces trial) (err error) {
 	all := make([]diskTimes, trials)
 	for n := 0; n < trials && err == nil; n++ {
-		all[n], err = timeDisk(dir, piece, pieces)
+		all[n], err = pieces.run(dir)
 	}
 	slices.SortFunc(all, func(a, b diskTimes) int { return cmp.Compare(a.write+a.wait, b.write+b.wait) })
 	*t = all[trials/2]
 	return err
 }
 
-// timeDisk writes every other piece of a nameless file and then those between, as
-// two tiles do, and reads them back.
-func timeDisk(dir string, piece, pieces int) (t diskTimes, err error) {
+// run writes every other piece of a nameless file and then those between, as two
+// tiles do, and reads back what is in the page cache.
+func (p trial) run(dir string) (t diskTimes, err error) {
 	path := filepath.Join(dir, fmt.Sprintf(".pipe-trial-%d-%d", os.Getpid(), time.Now().UnixNano()))
-	file, err := store.CreateFile(path, int64(piece*pieces), false)
-	if err = errors.Join(err, os.Remove(path)); file != nil {
+	file, err := store.CreateFile(path, int64(p.length*p.count), false)
+	if file != nil {
 		defer file.Close()
 	}
-	buf := make([]byte, piece)
+	if err = errors.Join(err, os.Remove(path)); err != nil {
+		return t, err
+	}
+	buf := make([]byte, p.length)
 	half := func(first int, move func([]byte, int64) (int, error)) {
-		for n := first; n < pieces && err == nil; n += 2 {
-			_, err = move(buf, int64(n*piece))
+		for n := first; n < p.count && err == nil; n += 2 {
+			_, err = move(buf, int64(n*p.length))
 		}
+	}
+	if p.direct {
+		alloc := volume.NewAllocator(math.MaxInt64)
+		memory, refused := alloc.Bytes(int(store.DirectBytes(1, p.count)))
+		defer alloc.Free(memory)
+		stop, start := file.Direct(memory, 1), machine.ThreadTime()
+		half(0, file.WriteAt)
+		half(1, file.WriteAt)
+		t.write = (machine.ThreadTime() - start).Seconds()
+		return t, errors.Join(refused, err, stop())
 	}
 	start := machine.ThreadTime()
 	for first := 0; first < 2 && err == nil; first++ {

@@ -74,6 +74,7 @@ type Job struct {
 	written   []string                     // the outputs, in order
 	build     string
 	family    string
+	direct    bool // writes may bypass the page cache
 	started   time.Time
 	planning  time.Duration
 	closed    bool
@@ -88,6 +89,9 @@ func Open(ctx context.Context, w *workflows.Workflow, opts Options) (_ *Job, err
 	j := &Job{Workflow: w, written: w.Outputs(), opts: opts, started: time.Now(), sinks: map[*workflows.Node]volume.Sink{}}
 	if j.family, err = kernels.Family(); err != nil {
 		return nil, &UsageError{err}
+	}
+	if j.direct, err = directAllowed(opts); err != nil {
+		return nil, err
 	}
 	if j.build, err = machine.Build(); err != nil {
 		return nil, err
@@ -120,11 +124,15 @@ func Open(ctx context.Context, w *workflows.Workflow, opts Options) (_ *Job, err
 }
 
 func (j *Job) readOptions() volume.ReadOptions {
-	return volume.ReadOptions{
+	opts := volume.ReadOptions{
 		Workers: min(j.config.Workers, j.config.CPUs, maxScanners), Memory: j.indexRoom(),
 		Scratch: nearestFolder(j.scratchParent()), IndexDir: j.opts.IndexDir,
 		Progress: func(done, total int64) { j.opts.Progress("scanning headers", done, total) },
 	}
+	if opts.IndexDir == "" && !j.opts.Force {
+		opts = KeepScans(opts)
+	}
+	return opts
 }
 
 // Close closes the job's inputs, unless it has done so already.

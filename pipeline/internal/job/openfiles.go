@@ -4,6 +4,7 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/planner"
 )
 
@@ -20,6 +21,9 @@ func (r *run) checkOpenFiles() error {
 	for _, t := range r.results {
 		if t.Kind == planner.Spill || t.Kind == planner.Write && !isFolder(t.node) && !r.settled(t) {
 			needed++
+		}
+		if t.Queue > 0 {
+			needed += store.DirectFiles(r.plan.Workers)
 		}
 	}
 	if uint64(needed) > limit.Cur {

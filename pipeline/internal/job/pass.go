@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/engine"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
@@ -27,7 +28,8 @@ const (
 
 // A pool runs one pass. Its unit of work is a column: the chunks that share
 // their traces, of which there is just one unless traces are cut. So each trace
-// has one writer, and a journal need only record traces.
+// has one writer, and a journal need only record traces. The last few columns are
+// split between inlines, so that the workers end together.
 type pool struct {
 	*run
 	planner.Pass
@@ -41,13 +43,15 @@ type pool struct {
 
 	mu   sync.Mutex
 	next func() (volume.Box, bool)
+	// rolling holds the claims that a worker with no column left may split.
+	rolling map[*engine.Claim]bool
 	// programChunk is the chunk of a program, which shrinks if it outgrows its share.
 	programChunk volume.Shape
 }
 
 // runPass makes what is missing of a pass's targets, over its region.
 func (r *run) runPass(ctx context.Context, number int, pass planner.Pass) (err error) {
-	p := &pool{run: r, Pass: pass, number: number, targets: r.pending(number), programChunk: pass.Chunk}
+	p := &pool{run: r, Pass: pass, number: number, targets: r.pending(number), rolling: map[*engine.Claim]bool{}, programChunk: pass.Chunk}
 	if len(p.targets) == 0 {
 		r.meter.chunksResumed.Add(pass.Chunks)
 		return nil
@@ -60,6 +64,7 @@ func (r *run) runPass(ctx context.Context, number int, pass planner.Pass) (err e
 	}
 
 	machine.Shed()
+	stopDirect := p.writeDirectly()
 	next, stop := iter.Pull(pass.Region.Tiles(volume.Shape{pass.Chunk[0], pass.Chunk[1], pass.Region.Shape()[2]}))
 	defer stop()
 	p.next = next
@@ -83,6 +88,9 @@ func (r *run) runPass(ctx context.Context, number int, pass planner.Pass) (err e
 	r.meter.endPass(workers)
 	for _, w := range workers {
 		w.release()
+	}
+	if lost := stopDirect(); lost != nil {
+		return lost
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -172,11 +180,36 @@ func (p *pool) watch(finished <-chan struct{}) error {
 	return nil
 }
 
-// take returns the next column that no worker has had.
-func (p *pool) take() (volume.Box, bool) {
+// take returns the next column that no worker has had, with the number of its
+// chunks. After the last, it returns the far ends of those that are under way.
+func (p *pool) take() (column volume.Box, chunks int64, ok bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.next()
+	if column, ok = p.next(); ok {
+		return column, int64((column.Shape()[2] + p.Chunk[2] - 1) / p.Chunk[2]), true
+	}
+	var longest *engine.Claim
+	for claim := range p.rolling {
+		if longest == nil || claim.Left() > longest.Left() {
+			longest = claim
+		}
+	}
+	if longest != nil {
+		column, ok = longest.Split(p.Grain[0])
+	}
+	return column, 0, ok
+}
+
+// offer lets other workers split a claim, until withdraw is called.
+func (p *pool) offer(claim *engine.Claim) (withdraw func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.rolling[claim] = true
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.rolling, claim)
+	}
 }
 
 // program returns the node of the user's program that the pass runs, or nil.

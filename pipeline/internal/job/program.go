@@ -29,7 +29,7 @@ func (w *worker) runProgram(ctx context.Context, n *workflows.Node, box volume.B
 		return nil
 	}
 
-	w.box = box
+	w.programBox = box
 	runner := external.Runner{Program: n.Stage.Program, Geometry: n.Stage.Geometry, Scratch: w.scratch(), Buffer: w.pass.Buffer, Live: live(n)}
 	// All targets take the same planes, so a batch is a multiple of each one's.
 	batch := 1

@@ -51,13 +51,14 @@ func (w *worker) input(place int) (engine.Input, volume.Layout) {
 }
 
 // under returns the box of a source that lies under the one being computed.
-func (w *worker) under(source *workflows.Node) (box volume.Box) {
+func (w *worker) under(source *workflows.Node) volume.Box {
 	from, to := w.targets[0].input.Stage.Geometry, source.Stage.Geometry
 	locate := func(index [3]int) [3]int {
 		i, j := to.Locate(from, index[0], index[1])
 		return [3]int{i, j, int(math.Round((from.Samples.At(index[2]) - to.Samples.First) / to.Samples.Interval))}
 	}
-	return volume.Box{Min: locate(w.box.Min), Max: locate(w.box.Max)}
+	box := w.computing()
+	return volume.Box{Min: locate(box.Min), Max: locate(box.Max)}
 }
 
 // eachNonFinite calls found with the first NaN or Inf of each trace that has one.

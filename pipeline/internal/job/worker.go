@@ -22,8 +22,9 @@ type worker struct {
 	chunk   volume.Shape    // that the engine has room for
 	tallies []*engine.Tally // for each target that is a sweep
 	missing [][]volume.Box  // for each target, in the current column
-	box     volume.Box      // being computed
-	// programPeak is the most that the worker's program has held.
+	// programBox is what the worker's program is computing, and programPeak the most
+	// that it has held.
+	programBox  volume.Box
 	programPeak int64
 }
 
@@ -44,6 +45,7 @@ func (p *pool) newWorker(id int) *worker {
 		if t.sink != nil {
 			lend(t.sink.Info().Layout)
 		}
+		limit -= t.Queue / int64(p.Memory.Busy)
 	}
 	w.alloc = volume.NewAllocator(limit)
 	return w
@@ -91,8 +93,8 @@ func (w *worker) work(ctx context.Context) error {
 	if err := w.reserve(); err != nil {
 		return err
 	}
-	for column, ok := w.take(); ok; column, ok = w.take() {
-		if err := w.column(ctx, column); err != nil {
+	for column, chunks, ok := w.take(); ok; column, chunks, ok = w.take() {
+		if err := w.column(ctx, column, chunks); err != nil {
 			return err
 		}
 	}
@@ -100,7 +102,7 @@ func (w *worker) work(ctx context.Context) error {
 }
 
 // column computes whatever any target lacks of a column, and commits it.
-func (w *worker) column(ctx context.Context, column volume.Box) error {
+func (w *worker) column(ctx context.Context, column volume.Box, chunks int64) error {
 	var needed volume.Box
 	for n, t := range w.targets {
 		w.missing[n] = t.missing(column)
@@ -108,7 +110,6 @@ func (w *worker) column(ctx context.Context, column volume.Box) error {
 			needed = needed.Union(box)
 		}
 	}
-	chunks := int64((column.Shape()[2] + w.Chunk[2] - 1) / w.Chunk[2])
 	if needed.Empty() {
 		w.voxels.Add(column.Shape().Voxels())
 		w.meter.chunksResumed.Add(chunks)
@@ -121,26 +122,57 @@ func (w *worker) column(ctx context.Context, column volume.Box) error {
 	w.voxels.Add(column.Shape().Voxels() - needed.Shape().Voxels())
 
 	start := time.Now()
-	for chunk := range needed.Tiles(w.Chunk) {
-		if err := w.compute(ctx, chunk); err != nil {
-			return err
-		}
+	done, err := w.compute(ctx, needed)
+	if err != nil {
+		return err
 	}
 	for n, t := range w.targets {
-		t.commit(w.missing[n], w.tallies[n])
+		t.commit(within(done, w.missing[n]), w.tallies[n])
 	}
-	w.meter.ran(w.number, w.id, start, chunks, needed.Shape().Voxels())
+	w.meter.ran(w.number, w.id, start, chunks, done.Shape().Voxels())
 	return nil
 }
 
-func (w *worker) compute(ctx context.Context, chunk volume.Box) error {
-	if n := w.program(); n != nil {
-		return w.runProgram(ctx, n, chunk)
+// compute computes a part of a column, less what other workers take over, and
+// returns what it did.
+func (w *worker) compute(ctx context.Context, box volume.Box) (volume.Box, error) {
+	program := w.program()
+	if program == nil && box.Shape().Box().Union(w.chunk.Box()) == w.chunk.Box() {
+		withdraw := w.offer(&w.engine.Claim)
+		err := w.engine.Run(ctx, box, w.emit)
+		withdraw()
+		return w.engine.Claim.Box(), err
 	}
-	for w.box = range chunk.Tiles(w.chunk) {
-		if err := w.engine.Run(ctx, w.box, w.emit); err != nil {
-			return err
+	for chunk := range box.Tiles(w.Chunk) {
+		if program != nil {
+			if err := w.runProgram(ctx, program, chunk); err != nil {
+				return box, err
+			}
+			continue
+		}
+		for piece := range chunk.Tiles(w.chunk) {
+			if err := w.engine.Run(ctx, piece, w.emit); err != nil {
+				return box, err
+			}
 		}
 	}
-	return nil
+	return box, nil
+}
+
+// computing returns the box that the worker is computing.
+func (w *worker) computing() volume.Box {
+	if w.engine != nil {
+		return w.engine.Claim.Box()
+	}
+	return w.programBox
+}
+
+// within returns the parts of some boxes that lie in another.
+func within(outer volume.Box, boxes []volume.Box) (parts []volume.Box) {
+	for _, box := range boxes {
+		if part := box.Intersect(outer); !part.Empty() {
+			parts = append(parts, part)
+		}
+	}
+	return parts
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// page is the unit of a direct write. [suitsDirect] sees that neither memory nor
+	// page is the unit of a direct write. [takesDirect] sees that neither memory nor
 	// the file system has a larger one.
 	page = 4 << 10
 	// Shorter writes are left to the page cache, which gathers them; longer ones are cut.
@@ -23,7 +23,7 @@ const (
 	// Two lanes make a huge page, and eight are more than a disk can take.
 	minLanes, maxLanes = 2, 8
 	// maxSeams is the most scraps that are held.
-	maxSeams = 1024
+	maxSeams = 512
 )
 
 // direct writes to a file from memory of its own, and does not wait for the disk.
@@ -46,12 +46,19 @@ type direct struct {
 
 // CanDirect reports whether [File.Direct] would take effect in a folder.
 func CanDirect(dir string) bool {
-	if !suitsDirect(dir) {
+	if !takesDirect(dir) {
 		return false
 	}
 	ring, err := uring.New(1)
 	return err == nil && ring.Close() == nil
 }
+
+// SuitsDirect reports whether writes of a length gain by being direct, if so many
+// of their ends wait for their neighbours.
+func SuitsDirect(length int64, ends int) bool { return length >= shortestDirect && ends <= maxSeams }
+
+// DirectFiles returns the files that [File.Direct] opens for so many writers.
+func DirectFiles(writers int) int { return 1 + laneCount(writers) }
 
 // DirectBytes returns the memory that [File.Direct] should have for so many
 // writers, which leave so many ends of writes waiting for their neighbours.

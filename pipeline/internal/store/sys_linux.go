@@ -38,9 +38,9 @@ func optional(op string, file *os.File, call func(fd int) error) error {
 	return &os.PathError{Op: op, Path: file.Name(), Err: err}
 }
 
-// suitsDirect reports whether a path is on a file system that takes direct writes
+// takesDirect reports whether a path is on a file system that takes direct writes
 // of pages side by side. Those of a network do worse without their cache.
-func suitsDirect(path string) bool {
+func takesDirect(path string) bool {
 	var system unix.Statfs_t
 	return unix.Statfs(path, &system) == nil && os.Getpagesize() == page && system.Bsize <= page &&
 		(system.Type == unix.EXT4_SUPER_MAGIC || system.Type == unix.XFS_SUPER_MAGIC)
@@ -49,7 +49,7 @@ func suitsDirect(path string) bool {
 // openDirect opens a file again, whatever has become of its name.
 func openDirect(file *os.File) (*os.File, error) {
 	path := fmt.Sprint("/proc/self/fd/", file.Fd())
-	if !suitsDirect(path) {
+	if !takesDirect(path) {
 		return nil, errors.ErrUnsupported
 	}
 	return os.OpenFile(path, os.O_WRONLY|unix.O_DIRECT, 0)

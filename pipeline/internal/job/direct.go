@@ -1,0 +1,79 @@
+package job
+
+import (
+	"errors"
+	"os"
+
+	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/store"
+	"github.com/seispipe/pipe/workflows"
+)
+
+// smallestDirect is the bytes of a file that is worth the memory of a queue.
+const smallestDirect = 4 << 20
+
+// directAllowed reports whether a job may write past the page cache. The tasks
+// of a cluster may not: they share their files.
+func directAllowed(opts Options) (bool, error) {
+	switch setting := os.Getenv("PIPE_WRITES"); setting {
+	case "", "auto":
+		return opts.Pin == nil && !opts.Elsewhere, nil
+	case "cached":
+		return false, nil
+	default:
+		return false, Usagef("PIPE_WRITES is %q: set it to auto or cached", setting)
+	}
+}
+
+// queueSize returns the [planner.Storage.Queue] of a node that writes in dir, or
+// nil if it must go through the page cache.
+func (j *Job) queueSize(n *workflows.Node, dir string) func(chunk volume.Shape, workers int) int64 {
+	info, shape := j.sinks[n].Info(), n.Stage.Geometry.Shape()
+	if !j.direct || isFolder(n) || !info.Disjoint || info.Bytes < smallestDirect || !store.CanDirect(dir) {
+		return nil
+	}
+	// A write is a run of a chunk's traces along a line of the file.
+	along, across := 1, 0
+	if info.Layout.CrosslineSorted {
+		along, across = 0, 1
+	}
+	return func(chunk volume.Shape, workers int) int64 {
+		// Each line of a chunk leaves an end waiting for the next chunk, and at a face
+		// of the volume another waits for the last of the row. Workers drift a little.
+		ends := 2*chunk[across] + chunk[across]/8
+		if chunk[along] == shape[along] && across == 0 {
+			ends = 0
+		}
+		if chunk[2] < shape[2] || !store.SuitsDirect(int64(chunk[along])*(info.Bytes/shape.Traces()), ends) {
+			return 0
+		}
+		return store.DirectBytes(workers, ends+4*workers)
+	}
+}
+
+// writeDirectly gives each target the queue that was planned for it, until stop
+// is called.
+func (p *pool) writeDirectly() (stop func() error) {
+	var stops []func() error
+	for _, t := range p.targets {
+		file, ok := t.store.(*store.File)
+		if !ok || t.Queue == 0 {
+			continue
+		}
+		memory, err := p.shared.Bytes(int(t.Queue))
+		if err != nil {
+			break // the page cache will do
+		}
+		stop := file.Direct(memory, p.Memory.Busy)
+		stops = append(stops, func() error {
+			defer p.shared.Free(memory)
+			return t.fail(stop())
+		})
+	}
+	return func() (err error) {
+		for _, stop := range stops {
+			err = errors.Join(err, stop())
+		}
+		return err
+	}
+}
