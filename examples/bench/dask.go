@@ -25,21 +25,25 @@ func againstDask(b *bench) error {
 	}
 
 	costs := newTable("Job", "Program", costHeadings)
-	ratios := newTable("Job", "Dask ÷ pipe, CPU time", "Dask ÷ pipe, wall time", "Dask ÷ pipe, peak RSS", "pipe ÷ synced copy, wall time")
+	ratios := newTable("Job", "Dask ÷ pipe, CPU time", "Dask ÷ pipe, wall time", "Dask ÷ pipe, peak RSS", "pipe ÷ synced copy, wall time",
+		"Dask ÷ pipe with cached writes, CPU time")
 	for n, m := range matches {
-		c, err := b.interleave(b.timed(job{input: input, stages: m.stages}), b.dask(m.name, input, chunks[n]), b.syncedCopy(input))
+		c, err := b.interleave(b.timed(job{input: input, stages: m.stages}), b.timed(job{input: input, stages: m.stages, env: cachedWrites}),
+			b.dask(m.name, input, chunks[n]), b.syncedCopy(input))
 		if err != nil {
 			return err
 		}
-		pipe, dask, floor := c[0], c[1], c[2]
+		pipe, cached, dask, floor := c[0], c[1], c[2], c[3]
 		costs.row(m.name, "pipe", pipe)
+		costs.row("", "pipe, `"+cachedWrites+"`", cached)
 		costs.row("", fmt.Sprintf("Dask, %d×%[1]d traces", chunks[n]), dask)
 		costs.row("", "synced copy", seconds(floor.wall), seconds(floor.cpu), "")
 		wall := times(dask.wall / pipe.wall)
 		if m.wall > 0 {
 			wall = atLeast(dask.wall/pipe.wall, m.wall)
 		}
-		ratios.row(m.name, atLeast(dask.cpu/pipe.cpu, m.cpu), wall, times(float64(dask.peak)/float64(pipe.peak)), times(pipe.wall/floor.wall))
+		ratios.row(m.name, atLeast(dask.cpu/pipe.cpu, m.cpu), wall, times(float64(dask.peak)/float64(pipe.peak)), times(pipe.wall/floor.wall),
+			times(dask.cpu/cached.cpu))
 	}
 	b.show(costs, "%v, .npy to .npy, two workers, pipe at `--memory 64MiB`. The chain is gaussian, envelope and gst3d dip.\n"+
 		"Dask's times leave out its imports, and it does not sync. pipe's count its start-up, planning and sync.", input.shape)
@@ -95,7 +99,7 @@ func kernelFamilies(b *bench, input survey, dask contender) error {
 	families := []string{"avx512", "avx2", "go"}
 	families = families[slices.Index(families, unforced.Kernels):]
 	c, err := b.interleave(append(each(families, func(family string) contender {
-		return b.timed(job{input: input, stages: chain, kernels: family})
+		return b.timed(job{input: input, stages: chain, env: "PIPE_KERNELS=" + family})
 	}), dask)...)
 	if err != nil {
 		return err

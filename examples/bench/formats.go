@@ -6,21 +6,29 @@ func acrossFormats(b *bench) error { return errors.Join(segyAgainstNpy(b), fullS
 
 // segyAgainstNpy times the same samples in each form, through much work and through none.
 func segyAgainstNpy(b *bench) error {
-	t := newTable("Job", "Input", costHeadings, "Wall time against", "Ratio")
+	t := newTable("Job", "Input", costHeadings, "Wall time against", "Ratio", "With the scan kept")
 	for _, work := range []struct{ name, stages string }{{"chain", chain}, {"gaussian", gaussian}, {"copy", ""}} {
-		c, err := b.interleave(each([]form{npy, ieee, ibm, crosslineSorted}, func(f form) contender {
-			return b.timed(job{input: survey{shape: b.standard().shape, form: f}, stages: work.stages})
-		})...)
+		var contenders []contender
+		// Each form runs twice in a row, the second time on the scan that the first kept.
+		for _, f := range []form{npy, ieee, ibm, crosslineSorted} {
+			input := survey{shape: b.standard().shape, form: f}
+			contenders = append(contenders, b.timed(job{input: input, stages: work.stages}), b.timed(job{input: input, stages: work.stages, scanned: true}))
+		}
+		c, err := b.interleave(contenders...)
 		if err != nil {
 			return err
 		}
-		t.row(work.name, ".npy", c[npy], "", "")
-		t.row("", "IEEE SEG-Y", c[ieee], ".npy", atMost(c[ieee].wall/c[npy].wall, 1.25))
-		t.row("", "IBM SEG-Y", c[ibm], ".npy", atMost(c[ibm].wall/c[npy].wall, 1.25))
-		t.row("", "IEEE SEG-Y by crossline", c[crosslineSorted], "by inline", atMost(c[crosslineSorted].wall/c[ieee].wall, 2))
+		row := func(label string, f form, name string, against form, target float64) {
+			t.row("", label, c[2*f], name, atMost(c[2*f].wall/c[2*against].wall, target), times(c[2*f+1].wall/c[2*against+1].wall))
+		}
+		t.row(work.name, ".npy", c[2*npy], "", "", "")
+		row("IEEE SEG-Y", ieee, ".npy", npy, 1.25)
+		row("IBM SEG-Y", ibm, ".npy", npy, 1.25)
+		row("IEEE SEG-Y by crossline", crosslineSorted, "by inline", ieee, 2)
 	}
 	b.show(t, "%v within 64 MiB, with two workers. SEG-Y is written as IEEE SEG-Y in the input's order, and is %s\n"+
-		"larger than .npy for its trace headers. Every run scans those headers afresh.", b.standard().shape, percent(traceHeader/float64(4*b.standard().shape[2])))
+		"larger than .npy for its trace headers. Runs scan those afresh, except in the last column.",
+		b.standard().shape, percent(traceHeader/float64(4*b.standard().shape[2])))
 	return nil
 }
 

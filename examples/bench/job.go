@@ -30,6 +30,8 @@ const (
 	// summarise stands in for a write that no disk need hold.
 	summarise = "stats: " + statsFile
 	statsFile = outputs + "/stats.json"
+	// cachedWrites gives what a system with no direct writes would.
+	cachedWrites = "PIPE_WRITES=cached"
 	// tight is the budget of a job that names none.
 	tight = 64 * mebibyte
 )
@@ -43,7 +45,9 @@ type job struct {
 	memory  int64  // the budget; 64 MiB if 0
 	workers int    // 2 if 0
 	flags   []string
-	kernels string // the family to force
+	env     string // a variable to set, as NAME=value
+	// scanned lets the job reuse an earlier scan of its input's headers.
+	scanned bool
 }
 
 func (j job) budget() int64 { return cmp.Or(j.memory, tight) }
@@ -91,10 +95,13 @@ func (b *bench) prepare(verb string, j job) (*exec.Cmd, error) {
 	cmd := b.command(b.pipe, verb, workflowFile, "--quiet",
 		"--memory", fmt.Sprint(j.budget()/mebibyte, "MiB"), "--workers", strconv.Itoa(cmp.Or(j.workers, 2)))
 	cmd.Args = append(cmd.Args, j.flags...)
-	if j.kernels != "" {
-		cmd.Env = append(cmd.Env, "PIPE_KERNELS="+j.kernels)
+	if j.env != "" {
+		cmd.Env = append(cmd.Env, j.env)
 	}
-	return cmd, errors.Join(b.writeWorkflow(source, j.stages, cmp.Or(j.last, "write: "+j.output())), b.clearOutputs())
+	if !j.scanned {
+		err = os.RemoveAll(filepath.Join(b.cache(), "scans"))
+	}
+	return cmd, errors.Join(err, b.writeWorkflow(source, j.stages, cmp.Or(j.last, "write: "+j.output())), b.clearOutputs())
 }
 
 func (b *bench) clearOutputs() error {

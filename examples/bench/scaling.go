@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/seispipe/pipe/io/volume"
 )
@@ -98,18 +100,23 @@ func denormals(b *bench) error {
 	return nil
 }
 
+// directLanes is the most direct writes that pipe starts on one file at a time.
+const directLanes = 8
+
 // serialShare shows what more workers would not shorten.
 func serialShare(b *bench) error {
 	sampler, err := b.build("./examples/bench/sampler")
 	if err != nil {
 		return err
 	}
-	t := newTable("Shape", "Wall time", "No worker busy", "Workers: on Go locks", "in write calls", "waiting for the disk", "Most speed from 64 workers")
-	for _, input := range []survey{b.standard(), b.large()} {
+	t := newTable("Shape", "Writes", "Wall time", "No worker busy", "Workers: on Go locks", "in cached writes", "in direct writes",
+		"waiting for the disk", "Most speed from 64 workers")
+	for _, j := range []job{{input: b.standard()}, {input: b.large()}, {input: b.large(), env: cachedWrites}} {
+		j.stages = chain
 		var runs []sampled
 		// The first run caches this binary's models.
 		for range 1 + b.repeats {
-			s, err := b.sample(sampler, job{input: input, stages: chain})
+			s, err := b.sample(sampler, j)
 			if err != nil {
 				return err
 			}
@@ -118,29 +125,32 @@ func serialShare(b *bench) error {
 		middle := func(f func(sampled) float64) float64 { return median(each(runs[1:], f)) }
 		wall, idle := middle(func(s sampled) float64 { return s.wall }), middle(func(s sampled) float64 { return s.wall - s.Busy })
 		work := middle(func(s sampled) float64 { return s.Work })
-		locks, writes := middle(func(s sampled) float64 { return s.Locks }), middle(func(s sampled) float64 { return s.Writes })
-		flushes := middle(func(s sampled) float64 { return s.Flushes })
-		t.row(input.shape, seconds(wall), fmt.Sprintf("%s (%s)", seconds(idle), percent(idle/wall)),
-			percent(locks/work), percent(writes/work), percent(flushes/work),
-			fmt.Sprintf("%s; %s if writes queue", times((idle+work)/(idle+work/64)), times((idle+work)/(idle+max(work/64, locks+writes+flushes)))))
+		locks, disk := middle(func(s sampled) float64 { return s.Locks }), middle(func(s sampled) float64 { return s.Disk })
+		cached, direct := middle(func(s sampled) float64 { return s.Cached }), middle(func(s sampled) float64 { return s.Direct })
+		t.row(j.input.shape, cmp.Or(strings.TrimPrefix(j.env, "PIPE_WRITES="), "auto"), seconds(wall), fmt.Sprintf("%s (%s)", seconds(idle), percent(idle/wall)),
+			percent(locks/work), percent(cached/work), percent(direct/work), percent(disk/work),
+			times((idle+work)/(idle+max(work/64, locks+cached, direct/directLanes))))
 	}
 	b.show(t, "The serial share of the chain, from stacks sampled every millisecond in a program that embeds pipe. No worker\n"+
-		"is busy during start-up, planning and the last sync. The last column is Amdahl's law on these shares, against one\n"+
-		"worker, and was not measured. Some file systems, such as ext4, let one write into a file at a time.")
+		"is busy during start-up, planning and the last sync. The last column was not measured: it is Amdahl's law on these\n"+
+		"shares, for a disk that keeps up, if a file takes one cached write or %d direct ones at a time.", directLanes)
 	return nil
 }
 
 // sampled is what the sampler prints.
 type sampled struct {
 	cost
-	Busy, Work, Locks, Writes, Flushes float64
+	Busy, Work, Locks, Cached, Direct, Disk float64
 }
 
 func (b *bench) sample(sampler string, j job) (s sampled, err error) {
-	if _, err := b.prepare("run", j); err != nil {
+	run, err := b.prepare("run", j)
+	if err != nil {
 		return s, err
 	}
-	if s.cost, err = decode(b.command(sampler, workflowFile, strconv.FormatInt(j.budget(), 10)), measure, &s); err == nil && s.Busy == 0 {
+	cmd := b.command(sampler, workflowFile, strconv.FormatInt(j.budget(), 10))
+	cmd.Env = run.Env
+	if s.cost, err = decode(cmd, measure, &s); err == nil && s.Busy == 0 {
 		err = errors.New("the sampler saw no worker; have the engine's functions been renamed?")
 	}
 	return s, err

@@ -28,7 +28,9 @@ type profile struct {
 	Busy float64 // of the clock, with at least one worker at work
 	Work float64 // summed over the workers, as are the rest
 	// Locks is the runtime's own count of waits for its locks and for mutexes.
-	Locks, Writes, Flushes float64
+	Locks float64
+	// Cached and Direct are the two kinds of write, without the waits for the Disk.
+	Cached, Direct, Disk float64
 }
 
 func main() {
@@ -84,10 +86,13 @@ func (p *profile) add(stacks []byte, seconds float64) {
 			continue
 		}
 		busy, p.Work = true, p.Work+seconds
-		if in("os.(*File).WriteAt") {
-			p.Writes += seconds
-		} else if in("store.flush") {
-			p.Flushes += seconds
+		switch {
+		case in("store.flush") || in("uring.(*Ring).Wait"):
+			p.Disk += seconds
+		case in("store.(*cacheWriter).WriteAt"):
+			p.Cached += seconds
+		case in("store.(*direct).WriteAt"):
+			p.Direct += seconds
 		}
 	}
 	if busy {
