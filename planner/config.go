@@ -42,9 +42,9 @@ type Storage struct {
 	Resident    int64 // held for as long as it is open
 	Read, Write Cost
 	// Queue, if set, returns the memory with which workers could write such chunks
-	// past the page cache, or 0 if they could not. Direct is what they then pay in
-	// place of Write, and they do not wait for each other.
-	Queue  func(chunk volume.Shape, workers int) int64
+	// past the page cache, batch planes at a time, or 0 if they could not. Direct is
+	// what they then pay in place of Write, and they do not wait for each other.
+	Queue  func(chunk volume.Shape, batch, workers int) int64
 	Direct Cost
 }
 

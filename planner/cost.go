@@ -22,6 +22,8 @@ const (
 	fewestPlanes = 4
 	// checkCost is the seconds that it takes to see that a voxel is finite.
 	checkCost = 0.05e-9
+	// batchCost is the seconds that a voxel loses if its batch outgrows the caches.
+	batchCost = 1.5e-9
 	// Each column starts with cold caches, and ends by merging each byte of its
 	// tallies. These are their seconds.
 	columnCost, mergeCost = 200e-6, 0.2e-9
@@ -228,12 +230,13 @@ func (s *sizer) columnSeconds(c choice) (seconds, locked float64) {
 	}
 	in := [3]float64{span[0] + 2*halo[0], span[1] + 2*halo[1], span[2] + 2*halo[2]}
 
-	if memory, _ := s.memory(c); s.reach.program {
+	if memory, buffers := s.memory(c); s.reach.program {
 		files := s.Scratch.Read.Voxel + s.Scratch.Write.Voxel
 		seconds = s.model.Time.seconds(product(in), memory) + 2*product(in)*files
 	} else {
 		// The first step computes nearly all of the halo, and the last none.
 		seconds = (out[0] + halo[0]) * s.model.Time.seconds((span[1]+halo[1])*(span[2]+halo[2]), memory)
+		seconds += product(out) * batchCost * pressure(buffers-s.buffers)
 	}
 	seconds += s.sweeps * product(out)
 	for _, read := range s.reads {

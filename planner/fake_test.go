@@ -123,7 +123,7 @@ func chain() []string {
 // offerQueue lets every volume be written directly, in so many bytes.
 func (f *fixture) offerQueue(bytes int64) {
 	for node, storage := range f.Volumes {
-		storage.Queue, storage.Direct = func(volume.Shape, int) int64 { return bytes }, Cost{Voxel: 0.2e-9, Call: 5e-6}
+		storage.Queue, storage.Direct = func(volume.Shape, int, int) int64 { return bytes }, Cost{Voxel: 0.2e-9, Call: 5e-6}
 		f.Volumes[node] = storage
 	}
 }

@@ -28,5 +28,5 @@ func (s *sizer) queue(write Storage, c choice) int64 {
 	if write.Queue == nil {
 		return 0
 	}
-	return write.Queue(c.chunk, s.busy(c))
+	return write.Queue(c.chunk, writeBatchOf(write.Layout, c.batch), s.busy(c))
 }

@@ -90,7 +90,7 @@ func (s *sink) Begin(store volume.Store) error { return s.headers.WriteFile(stor
 func (s *sink) Write(store volume.Store, src volume.Block, buf []byte) (clipped int64, err error) {
 	box, capacity, inlines := src.Box(), tileBytes/max(s.origin.traceBytes, 1), 1
 	if s.outline.Along == 0 {
-		inlines = min(box.Shape()[0], capacity, 32)
+		inlines = min(box.Shape()[0], capacity, 64)
 	}
 	crosslines := capacity / inlines
 	for i := box.Min[0]; i < box.Max[0]; i += inlines {

@@ -27,28 +27,36 @@ func directAllowed(opts Options) (bool, error) {
 
 // queueSize returns the [planner.Storage.Queue] of a node that writes in dir, or
 // nil if it must go through the page cache.
-func (j *Job) queueSize(n *workflows.Node, dir string) func(chunk volume.Shape, workers int) int64 {
+func (j *Job) queueSize(n *workflows.Node, dir string) func(chunk volume.Shape, batch, workers int) int64 {
 	info, shape := j.sinks[n].Info(), n.Stage.Geometry.Shape()
 	if !j.direct || isFolder(n) || !info.Disjoint || info.Bytes < smallestDirect || !store.CanDirect(dir) {
 		return nil
 	}
-	// A write is a run of a chunk's traces along a line of the file.
-	along, across := 1, 0
-	if info.Layout.CrosslineSorted {
-		along, across = 0, 1
-	}
-	return func(chunk volume.Shape, workers int) int64 {
-		// Each line of a chunk leaves an end waiting for the next chunk, and at a face
-		// of the volume another waits for the last of the row. Workers drift a little.
-		ends := 2*chunk[across] + chunk[across]/8
-		if chunk[along] == shape[along] && across == 0 {
-			ends = 0
-		}
-		if chunk[2] < shape[2] || !store.SuitsDirect(int64(chunk[along])*(info.Bytes/shape.Traces()), ends) {
+	traceBytes := info.Bytes / shape.Traces()
+	return func(chunk volume.Shape, batch, workers int) int64 {
+		run, ends := writePattern(shape, chunk, info.Layout.CrosslineSorted, batch, workers)
+		if chunk[2] < shape[2] || !store.SuitsDirect(int64(run)*traceBytes, ends) {
 			return 0
 		}
 		return store.DirectBytes(workers, ends+4*workers)
 	}
+}
+
+// writePattern returns the traces that a worker writes at a time, and about how
+// many ends of such runs are then waiting for their neighbours in the file.
+func writePattern(shape, chunk volume.Shape, crosslineSorted bool, batch, workers int) (run, ends int) {
+	switch {
+	case crosslineSorted && chunk[0] == shape[0]:
+		// Each crossline in hand has a start and a front.
+		return min(batch, chunk[0]), 2 * chunk[1] * workers
+	case crosslineSorted:
+		return min(batch, chunk[0]), 2*shape[1] + chunk[1]*workers
+	case chunk[1] == shape[1]:
+		return chunk[1], 0
+	}
+	// Each inline waits for the next chunk, and at a face of the volume for the last
+	// of the row. Workers drift a little besides.
+	return chunk[1], 2*chunk[0] + chunk[0]/8
 }
 
 // writeDirectly gives each target the queue that was planned for it, until stop

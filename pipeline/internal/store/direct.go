@@ -16,7 +16,9 @@ const (
 	// the file system has a larger one.
 	page = 4 << 10
 	// Shorter writes are left to the page cache, which gathers them; longer ones are cut.
-	shortestDirect, longestDirect = 32 << 10, 256 << 10
+	shortestDirect, longestDirect = 3 * page, 256 << 10
+	// usualDirect is the length that most writes must have, for there to be a gain.
+	usualDirect = 32 << 10
 	// A lane fills one batch while the one before is written.
 	laneBytes, batchBytes = 1 << 20, 384 << 10
 	ringDepth             = laneBytes / (shortestDirect - 2*page)
@@ -55,7 +57,7 @@ func CanDirect(dir string) bool {
 
 // SuitsDirect reports whether writes of a length gain by being direct, if so many
 // of their ends wait for their neighbours.
-func SuitsDirect(length int64, ends int) bool { return length >= shortestDirect && ends <= maxSeams }
+func SuitsDirect(length int64, ends int) bool { return length >= usualDirect && ends <= maxSeams }
 
 // DirectFiles returns the files that [File.Direct] opens for so many writers.
 func DirectFiles(writers int) int { return 1 + laneCount(writers) }
