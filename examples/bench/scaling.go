@@ -40,15 +40,16 @@ func traceLengths(b *bench) error {
 }
 
 func twoWorkers(b *bench) error {
-	one := job{input: b.standard(), stages: chain, workers: 1}
-	c, err := b.interleave(b.timed(one), b.timed(job{input: one.input, stages: chain}))
-	if err != nil {
-		return err
+	t := newTable("Shape", "Workers", costHeadings, "Speed")
+	for _, input := range []survey{b.standard(), b.large()} {
+		c, err := b.interleave(b.timed(job{input: input, stages: chain, workers: 1}), b.timed(job{input: input, stages: chain}))
+		if err != nil {
+			return err
+		}
+		t.row(input.shape, 1, c[0], "")
+		t.row("", 2, c[1], atLeast(c[0].wall/c[1].wall, 1.8))
 	}
-	t := newTable("Workers", costHeadings, "Speed")
-	t.row(1, c[0], "")
-	t.row(2, c[1], atLeast(c[0].wall/c[1].wall, 1.8))
-	b.show(t, "The chain on %v, by workers.", one.input.shape)
+	b.show(t, "The chain, by workers.")
 	return nil
 }
 
