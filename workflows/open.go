@@ -73,7 +73,7 @@ func (b *builder) source(ctx context.Context, e *entry) {
 	}
 	opts := stage.Open.Options
 	opts.Workers, opts.Scratch, opts.Progress = b.base.Workers, b.base.Scratch, b.base.Progress
-	opts.IndexDir, opts.IndexLasts = b.base.IndexDir, b.base.IndexLasts
+	opts.IndexDir, opts.IndexReader = b.base.IndexDir, b.base.IndexReader
 	if b.base.Memory > 0 {
 		opts.Memory = max(b.base.Memory/b.unopened, 1)
 	}

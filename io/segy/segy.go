@@ -59,7 +59,7 @@ func open(ctx context.Context, path string, unix bool, opts volume.ReadOptions) 
 	if err != nil {
 		return nil, err
 	}
-	version, err := versionOf(f, opts.IndexLasts, time.Now())
+	version, err := versionOf(f, opts.IndexReader != "", time.Now())
 	if err != nil {
 		f.Close()
 		return nil, flat.Unreadable(path, err)

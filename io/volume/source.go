@@ -44,10 +44,12 @@ type ReadOptions struct {
 	Memory   int64  // bytes that an index may hold; 0 means no limit
 	Scratch  string // folder for an index past Memory; "" means the system's
 	IndexDir string // if set, a folder that keeps a scan for the next Open
-	// IndexLasts is set if that folder is a cache for all time. It then keeps only
-	// what is worth its space, and can be told from any later state of the file.
-	IndexLasts bool
-	Progress   func(done, total int64) // if set, called during a scan, one call at a time
+	// IndexReader, if set, makes that folder a cache for all time, and names the
+	// program that reads it. The folder then keeps only what is worth its space and
+	// can be told from any later state of the file. Another reader's scan is redone.
+	IndexReader string
+	// Progress, if set, is called during a scan, one call at a time.
+	Progress func(done, total int64)
 }
 
 // A Source is an open volume. Its methods are safe for concurrent use.

@@ -24,8 +24,8 @@ func CacheDir() string {
 // KeepScans returns opts with the cache as the place for scans of headers, which
 // read the whole of a survey.
 func KeepScans(opts volume.ReadOptions) volume.ReadOptions {
-	if dir := CacheDir(); dir != "" {
-		opts.IndexDir, opts.IndexLasts = filepath.Join(dir, "scans"), true
+	if build, err := machine.Build(); err == nil && CacheDir() != "" {
+		opts.IndexDir, opts.IndexReader = filepath.Join(CacheDir(), "scans"), build
 	}
 	return opts
 }

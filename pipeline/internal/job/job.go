@@ -129,8 +129,12 @@ func (j *Job) readOptions() volume.ReadOptions {
 		Scratch: nearestFolder(j.scratchParent()), IndexDir: j.opts.IndexDir,
 		Progress: func(done, total int64) { j.opts.Progress("scanning headers", done, total) },
 	}
-	if opts.IndexDir == "" && !j.opts.Force {
-		opts = KeepScans(opts)
+	if opts.IndexDir != "" {
+		return opts
+	}
+	if opts = KeepScans(opts); j.opts.Force {
+		// As a reader like no other, it replaces a scan that it must not trust.
+		opts.IndexReader += j.started.String()
 	}
 	return opts
 }

@@ -34,8 +34,8 @@ type cacheHeading struct {
 }
 
 // newCache returns the cache for a version of a file and the options that
-// change what it means.
-func newCache(version string, o volume.ReadOptions) cache {
+// change what it means. It replaces that of any other version.
+func newCache(path, version string, o volume.ReadOptions) cache {
 	if o.IndexDir == "" {
 		return cache{}
 	}
@@ -43,10 +43,14 @@ func newCache(version string, o volume.ReadOptions) cache {
 	if o.FirstSample != nil {
 		first = fmt.Sprint(*o.FirstSample)
 	}
-	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", []any{version, o.InlineByte, o.CrosslineByte,
-		o.InlineWidth, o.CrosslineWidth, o.SampleFormat, o.SampleCount, o.ByteOrder, o.Duplicates, o.Salvage,
-		o.Domain, o.Unit, o.SampleInterval, first})))
-	return cache{filepath.Join(o.IndexDir, key[:32]+".scan"), key}
+	path, _ = filepath.Abs(path) // two files that then share a name only cost each other a scan
+	name := digest(path, o.InlineByte, o.CrosslineByte, o.InlineWidth, o.CrosslineWidth, o.SampleFormat, o.SampleCount,
+		o.ByteOrder, o.Duplicates, o.Salvage, o.Domain, o.Unit, o.SampleInterval, first)
+	return cache{filepath.Join(o.IndexDir, name[:32]+".scan"), digest(name, version, o.IndexReader)}
+}
+
+func digest(values ...any) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", values)))
 }
 
 // store replaces the cache. It is not synced: the checksum exposes a torn file.

@@ -10,6 +10,20 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 )
 
+func TestAnotherVersionOrReaderReplacesAScan(t *testing.T) {
+	opts := volume.ReadOptions{IndexDir: "scans", IndexReader: "build 1"}
+	first, changed, elsewhere := newCache("a.sgy", "monday", opts), newCache("a.sgy", "tuesday", opts), newCache("b.sgy", "monday", opts)
+	opts.IndexReader = "build 2"
+	for _, later := range []cache{changed, newCache("a.sgy", "monday", opts)} {
+		if later.path != first.path || later.key == first.key {
+			t.Errorf("%v should take the place of %v", later, first)
+		}
+	}
+	if elsewhere.path == first.path {
+		t.Errorf("two files share %s", first.path)
+	}
+}
+
 // The fixture is the scan of five traces, of which the last is dead: crosslines
 // 20, 22 and 24 of inline 10, then 24 and 22 of inline 11.
 func TestVersion1Opens(t *testing.T) {

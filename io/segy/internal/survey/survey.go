@@ -52,7 +52,7 @@ type Survey struct {
 // of the same version of the file. The caller closes the survey's index.
 func Read(ctx context.Context, f *tracefile.File, version string, opts volume.ReadOptions) (*Survey, error) {
 	r := &reader{File: f, opts: opts, limits: index.Limits{Memory: opts.Memory, Scratch: opts.Scratch}}
-	kept := newCache(version, opts)
+	kept := newCache(f.Path, version, opts)
 	x := r.recall(ctx, kept)
 	if x == nil {
 		var err error
@@ -141,10 +141,11 @@ func (r *reader) scan(ctx context.Context, kept cache) (*index.Index, error) {
 		x.Close()
 		return nil, err
 	}
-	if r.opts.IndexLasts && chosen.log.Bytes() > mostLasting {
+	lasting := r.opts.IndexReader != ""
+	if lasting && chosen.log.Bytes() > mostLasting {
 		return x, nil
 	}
-	if err := kept.store(r.found, chosen.log.Record()); err != nil && !r.opts.IndexLasts {
+	if err := kept.store(r.found, chosen.log.Record()); err != nil && !lasting {
 		r.found.Warn("the header scan could not be kept for the next run: %v", err)
 	}
 	return x, nil
