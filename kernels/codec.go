@@ -14,10 +14,12 @@ func DecodeIEEE(dst []float32, src []byte, bigEndian bool) {
 // DecodeIBM fills dst from the 4-byte IBM floats at the start of src. Each is
 // rounded once, to nearest, and one that is too large becomes an infinity.
 func DecodeIBM(dst []float32, src []byte, bigEndian bool) {
-	if bigEndian && simd.QuickIBMBig(dst, src) {
-		simd.DecodeIBMBig(dst, src)
-	} else if !bigEndian && simd.QuickIBMLittle(dst, src) {
-		simd.DecodeIBMLittle(dst, src)
+	quick, exact := simd.QuickIBMLittle, simd.DecodeIBMLittle
+	if bigEndian {
+		quick, exact = simd.QuickIBMBig, simd.DecodeIBMBig
+	}
+	if gaveUp := quick(dst, src); gaveUp {
+		exact(dst, src)
 	}
 }
 

@@ -18,7 +18,8 @@ const (
 	// straggle is the share of a chunk by which the last worker tends to finish
 	// after the others.
 	straggle = 0.3
-	// fewestPlanes is about the least that one worker takes over from another.
+	// fewestPlanes is about the least that one worker takes over from another. The
+	// engine has the last word.
 	fewestPlanes = 4
 	// checkCost is the seconds that it takes to see that a voxel is finite.
 	checkCost = 0.05e-9

@@ -192,7 +192,7 @@ func (c *compiler) add(o *op) *op {
 // merge replaces two ops with one where a step offers that, and the first has no
 // other reader.
 func (s *Schedule) merge() {
-	readers := map[*op]int{}
+	readers, absorbed := map[*op]int{}, map[*op]bool{}
 	for _, o := range s.ops {
 		for _, f := range o.in {
 			readers[f.op]++
@@ -203,12 +203,12 @@ func (s *Schedule) merge() {
 			continue
 		}
 		if before := o.in[0].op; before.stage != nil && !before.result && readers[before] == len(o.in) {
-			outputs := o.step.Outputs
-			o.step, o.in, before.index = *o.step.Merged, before.in, -1
-			o.step.Outputs = outputs
+			step := *o.step.Merged
+			step.Outputs = o.step.Outputs // which [stages.Stage.Add] has filled in
+			o.step, o.in, absorbed[before] = step, before.in, true
 		}
 	}
-	s.ops = slices.DeleteFunc(s.ops, func(o *op) bool { return o.index < 0 })
+	s.ops = slices.DeleteFunc(s.ops, func(o *op) bool { return absorbed[o] })
 	for index, o := range s.ops {
 		o.index = index
 	}

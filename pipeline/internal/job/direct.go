@@ -2,6 +2,7 @@ package job
 
 import (
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -38,6 +39,7 @@ func (j *Job) queueSize(n *workflows.Node, dir string) func(chunk volume.Shape, 
 		if chunk[2] < shape[2] || !store.SuitsDirect(int64(run)*traceBytes, ends) {
 			return 0
 		}
+		// Besides those, each worker has the ends of its column and of its last write.
 		return store.DirectBytes(workers, ends+4*workers)
 	}
 }
@@ -68,15 +70,11 @@ func (p *pool) writeDirectly() (stop func() error) {
 		if !ok || t.Queue == 0 {
 			continue
 		}
-		memory, err := p.shared.Bytes(int(t.Queue))
-		if err != nil {
-			break // the page cache will do
+		if stop, err := startDirect(file, p.shared, t.Queue, p.Memory.Busy); err != nil {
+			p.opts.Log.Info(fmt.Sprintf("%v is written through the page cache, which is slower than planned: %v", t, err))
+		} else {
+			stops = append(stops, func() error { return t.fail(stop()) })
 		}
-		stop := file.Direct(memory, p.Memory.Busy)
-		stops = append(stops, func() error {
-			defer p.shared.Free(memory)
-			return t.fail(stop())
-		})
 	}
 	return func() (err error) {
 		for _, stop := range stops {
@@ -84,4 +82,21 @@ func (p *pool) writeDirectly() (stop func() error) {
 		}
 		return err
 	}
+}
+
+// startDirect is [store.File.Direct] with a queue from an allocator.
+func startDirect(file *store.File, alloc *volume.Allocator, queue int64, workers int) (func() error, error) {
+	memory, err := alloc.Bytes(int(queue))
+	if err != nil {
+		return nil, err
+	}
+	stop, err := file.Direct(memory, workers)
+	if err != nil {
+		alloc.Free(memory)
+		return nil, err
+	}
+	return func() error {
+		defer alloc.Free(memory)
+		return stop()
+	}, nil
 }

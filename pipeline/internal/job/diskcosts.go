@@ -98,14 +98,15 @@ func (p trial) run(dir string) (t diskTimes, err error) {
 		}
 	}
 	if p.direct {
-		alloc := volume.NewAllocator(math.MaxInt64)
-		memory, refused := alloc.Bytes(int(store.DirectBytes(1, p.count)))
-		defer alloc.Free(memory)
-		stop, start := file.Direct(memory, 1), machine.ThreadTime()
+		stop, refused := startDirect(file, volume.NewAllocator(math.MaxInt64), store.DirectBytes(1, p.count), 1)
+		if refused != nil {
+			return t, refused
+		}
+		start := machine.ThreadTime()
 		half(0, file.WriteAt)
 		half(1, file.WriteAt)
 		t.write = (machine.ThreadTime() - start).Seconds()
-		return t, errors.Join(refused, err, stop())
+		return t, errors.Join(err, stop())
 	}
 	start := machine.ThreadTime()
 	for first := 0; first < 2 && err == nil; first++ {

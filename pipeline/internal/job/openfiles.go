@@ -22,13 +22,21 @@ func (r *run) checkOpenFiles() error {
 		if t.Kind == planner.Spill || t.Kind == planner.Write && !isFolder(t.node) && !r.settled(t) {
 			needed++
 		}
-		if t.Queue > 0 {
-			needed += store.DirectFiles(r.plan.Workers)
-		}
 	}
 	if uint64(needed) > limit.Cur {
 		return Usagef("the run needs about %d files open at once and the limit is %d; raise it with ulimit -n, "+
 			"or divide the %d outputs among several workflows", needed, limit.Cur, len(r.written))
+	}
+	// Direct writes take more, and are not worth a refusal.
+	for _, targets := range r.passes {
+		left := limit.Cur - uint64(needed)
+		for _, t := range targets {
+			if files := uint64(store.DirectFiles(r.plan.Workers)); t.Queue > 0 && files <= left {
+				left -= files
+			} else {
+				t.Queue = 0
+			}
+		}
 	}
 	return nil
 }

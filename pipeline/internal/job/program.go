@@ -20,7 +20,7 @@ func (w *worker) runProgram(ctx context.Context, n *workflows.Node, box volume.B
 	w.mu.Lock()
 	largest := w.programChunk
 	w.mu.Unlock()
-	if shape := box.Shape().Box(); shape.Intersect(largest.Box()) != shape {
+	if !fits(box, largest) {
 		for piece := range box.Tiles(largest) {
 			if err := w.runProgram(ctx, n, piece); err != nil {
 				return err

@@ -137,7 +137,7 @@ func (w *worker) column(ctx context.Context, column volume.Box, chunks int64) er
 // returns what it did.
 func (w *worker) compute(ctx context.Context, box volume.Box) (volume.Box, error) {
 	program := w.program()
-	if program == nil && box.Shape().Box().Union(w.chunk.Box()) == w.chunk.Box() {
+	if program == nil && fits(box, w.chunk) {
 		withdraw := w.offer(&w.engine.Claim)
 		err := w.engine.Run(ctx, box, w.emit)
 		withdraw()
@@ -165,6 +165,12 @@ func (w *worker) computing() volume.Box {
 		return w.engine.Claim.Box()
 	}
 	return w.programBox
+}
+
+// fits reports whether a box is no larger than a chunk on any axis.
+func fits(box volume.Box, chunk volume.Shape) bool {
+	shape := box.Shape()
+	return shape[0] <= chunk[0] && shape[1] <= chunk[1] && shape[2] <= chunk[2]
 }
 
 // within returns the parts of some boxes that lie in another.

@@ -51,7 +51,7 @@ func CanDirect(dir string) bool {
 	if !takesDirect(dir) {
 		return false
 	}
-	ring, err := uring.New(1)
+	ring, err := uring.New(ringDepth)
 	return err == nil && ring.Close() == nil
 }
 
@@ -70,26 +70,21 @@ func DirectBytes(writers, ends int) int64 {
 
 func laneCount(writers int) int { return min(max(writers, minLanes), maxLanes) }
 
-// newDirect returns nil if the file cannot be written directly.
-func newDirect(cached *os.File, cache io.WriterAt, memory []byte, writers int) *direct {
-	lanes := min(laneCount(writers), len(memory)/laneBytes)
-	if lanes == 0 {
-		return nil
-	}
+func newDirect(cached *os.File, cache io.WriterAt, memory []byte, writers int) (*direct, error) {
 	file, err := openDirect(cached)
 	if err != nil {
-		return nil
+		return nil, err
 	}
+	lanes := laneCount(writers)
 	d := &direct{file: file, cache: cache, seams: newSeams(cache, memory[lanes*laneBytes:]), lanes: make(chan *lane, lanes)}
 	for n := range lanes {
 		ring, err := uring.New(ringDepth)
 		if err != nil {
-			_ = d.close() // it has written nothing
-			return nil
+			return nil, errors.Join(err, d.close())
 		}
 		d.lanes <- &lane{ring: ring, fd: int(file.Fd()), cache: cache, buf: memory[n*laneBytes:][:laneBytes]}
 	}
-	return d
+	return d, nil
 }
 
 // WriteAt implements [io.WriterAt].

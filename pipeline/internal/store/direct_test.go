@@ -173,9 +173,11 @@ func TestManyWritersFillARealFile(t *testing.T) {
 		}
 		alloc := volume.NewAllocator(math.MaxInt64)
 		memory := alloc.Allocate(int(DirectBytes(writers, ends)))
-		stop := file.Direct(memory, writers)
-		if can := CanDirect(dir); can != (file.direct != nil) {
-			t.Errorf("CanDirect says %t, and Direct does not agree", can)
+		stop, err := file.Direct(memory, writers)
+		if can := CanDirect(dir); can != (err == nil) {
+			t.Fatalf("CanDirect says %t, and Direct gave %v", can, err)
+		} else if !can {
+			stop = func() error { return nil }
 		}
 		errs := make([]error, writers)
 		var group sync.WaitGroup

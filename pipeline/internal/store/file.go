@@ -52,18 +52,19 @@ func OpenFile(path string, size int64) (*File, error) {
 	return newFile(file, false), nil
 }
 
-// Direct has long writes bypass the page cache, by way of page-aligned memory
-// from outside the Go heap, until stop is called. Meanwhile no byte may be read,
-// or written twice. Where the system cannot do it, writes go on as before.
-func (f *File) Direct(memory []byte, writers int) (stop func() error) {
-	f.direct = newDirect(f.file, f.cache, memory, writers)
-	return func() error {
-		d := f.direct
-		if f.direct = nil; d == nil {
-			return nil
-		}
-		return errors.Join(d.flush(), d.close())
+// Direct has long writes bypass the page cache until stop is called. Meanwhile no
+// byte may be read, or written twice. The memory must be page-aligned, outside the
+// Go heap, and of a size that [DirectBytes] gave. After an error, writes go on as before.
+func (f *File) Direct(memory []byte, writers int) (stop func() error, err error) {
+	d, err := newDirect(f.file, f.cache, memory, writers)
+	if err != nil {
+		return nil, err
 	}
+	f.direct = d
+	return func() error {
+		f.direct = nil
+		return errors.Join(d.flush(), d.close())
+	}, nil
 }
 
 // WriteAt implements [io.WriterAt].

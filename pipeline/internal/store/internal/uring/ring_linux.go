@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -113,8 +114,13 @@ func (r *Ring) word(at uint32) *atomic.Uint32 { return (*atomic.Uint32)(unsafe.P
 func (r *Ring) enter(await, flags uintptr) error {
 	queued := r.word(r.params.sq.tail).Load() - r.word(r.params.sq.head).Load()
 	_, _, errno := unix.Syscall6(unix.SYS_IO_URING_ENTER, uintptr(r.fd), uintptr(queued), await, flags, 0, 0)
-	if errno == 0 || errno == unix.EINTR {
-		return nil // Wait comes back for whatever is left
+	// Wait comes back for whatever is left.
+	switch errno {
+	case 0, unix.EINTR:
+		return nil
+	case unix.EAGAIN, unix.EBUSY: // the kernel is short of memory for now
+		time.Sleep(time.Millisecond)
+		return nil
 	}
 	return os.NewSyscallError("io_uring_enter", errno)
 }
