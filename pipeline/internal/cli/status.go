@@ -3,12 +3,15 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/seispipe/pipe/pipeline/internal/cluster"
 	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/store"
 )
 
 func (a *app) statusCommand() *cli.Command {
@@ -52,7 +55,19 @@ func (a *app) status(c *cli.Context) error {
 			fmt.Fprintf(&text, "%s: not written\n", output)
 		}
 	}
-	return a.print(c, map[string]any{"outputs": states}, text.String)
+	unfinished := slices.ContainsFunc(states, func(s job.OutputState) bool { return s.Unfinished })
+	if !unfinished && holdsWork(job.Home(w.Outputs()[0])) {
+		unfinished = true
+		text.WriteString("A run stopped in an earlier pass, and its work is kept; run the workflow again to continue.\n")
+	}
+	return a.print(c, map[string]any{"outputs": states, "unfinished": unfinished}, text.String)
+}
+
+// holdsWork reports whether an output's home has more in it than a lock. That of
+// the first output keeps the intermediates and the statistics.
+func holdsWork(home string) bool {
+	entries, _ := os.ReadDir(home) // a finished run leaves none
+	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != store.LockName })
 }
 
 func (a *app) cancelCommand() *cli.Command {
