@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +14,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/seispipe/pipe/pipeline/internal/exit"
+	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/journal"
 	"github.com/seispipe/pipe/pipeline/internal/jsonfile"
 	"github.com/seispipe/pipe/pipeline/internal/slurm"
 )
@@ -64,6 +68,31 @@ func TestAShellReadsQuotedTextAsItWas(t *testing.T) {
 func TestRanges(t *testing.T) {
 	if got := ranges([]Task{{0, 0}, {0, 1}, {0, 2}, {0, 5}, {0, 7}, {0, 8}}); got != "0-2,5,7-8" {
 		t.Error(got)
+	}
+}
+
+func TestWaitShowsProgressWithoutAskingSlurm(t *testing.T) {
+	t.Setenv("PATH", "")
+	folder := t.TempDir()
+	s := &Submission{Dir: t.TempDir(), Steps: []Step{
+		{Job: "7", Shards: make([]job.Shard, 1)}, {Job: "8", Shards: make([]job.Shard, 2), Folders: []string{folder}}, {Job: "9"},
+	}}
+	end := func(task Task) error { return jsonfile.Write(s.path(task, ".json"), &Outcome{Ended: time.Now()}) }
+	quarter := &journal.Journal{Traces: 16, Done: journal.Region{{Max: [3]int{1, 4, 1}}}}
+	if err := errors.Join(end(Task{}), journal.Write(folder, "shard-0", quarter, nil)); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+	defer cancel()
+	var shown string
+	_, err := s.Wait(ctx, func(task string, done, total int64) {
+		shown = fmt.Sprint(task, " ", 100*done/total)
+		if err := end(s.Last()); err != nil {
+			t.Error(err)
+		}
+	})
+	if err != nil || shown != "pass2 25" {
+		t.Errorf("got %q, %v", shown, err)
 	}
 }
 

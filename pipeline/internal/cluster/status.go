@@ -67,8 +67,10 @@ func (s *Submission) Status(ctx context.Context) (*Status, error) {
 	return s.status(states), nil
 }
 
-func (s *Submission) finished() bool {
-	o := s.Outcome(s.Last())
+func (s *Submission) finished() bool { return s.succeeded(s.Last()) }
+
+func (s *Submission) succeeded(t Task) bool {
+	o := s.Outcome(t)
 	return o != nil && !o.Ended.IsZero() && o.Code == 0
 }
 
@@ -168,8 +170,9 @@ func logTail(path string) string {
 // Wait returns the status once no job is alive. It looks at the tasks' files
 // often, and asks Slurm's controller ever more rarely.
 func (s *Submission) Wait(ctx context.Context, progress func(task string, done, total int64)) (*Status, error) {
-	const shortestGap, longestGap, scale = 3 * time.Second, time.Minute, 1000
+	const shortestGap, longestGap = 3 * time.Second, time.Minute
 	start, asked, failures := time.Now(), time.Now(), 0
+	look := s.watcher(progress)
 	for !s.finished() {
 		gap := min(max(time.Since(start)/2, shortestGap), longestGap)
 		select {
@@ -177,7 +180,7 @@ func (s *Submission) Wait(ctx context.Context, progress func(task string, done, 
 			return nil, context.Cause(ctx)
 		case <-time.After(gap / 8):
 		}
-		if time.Since(asked) < gap {
+		if look(); time.Since(asked) < gap {
 			continue
 		}
 		asked = time.Now()
@@ -192,11 +195,30 @@ func (s *Submission) Wait(ctx context.Context, progress func(task string, done, 
 		if failures = 0; st.Over() {
 			return st, nil
 		}
-		if at := slices.IndexFunc(st.Steps, func(step StepStatus) bool { return step.Done < 1 }); at >= 0 {
-			progress(st.Steps[at].Name, int64(scale*st.Steps[at].Done), scale)
-		}
 	}
 	return s.Status(ctx)
+}
+
+// watcher returns a function that reports any progress in the first unfinished
+// step. It rests between looks, since a step may have thousands of journals.
+func (s *Submission) watcher(progress func(task string, done, total int64)) func() {
+	const scale, restFactor = 1000, 20
+	var next time.Time
+	step, shown := 0, int64(-1)
+	return func() {
+		began := time.Now()
+		if began.Before(next) {
+			return
+		}
+		for step < s.Last().Step && !slices.ContainsFunc(s.tasks(step), func(t Task) bool { return !s.succeeded(t) }) {
+			step, shown = step+1, -1
+		}
+		done := int64(scale * leastShare(s.Steps[step].Folders))
+		if next = time.Now().Add(restFactor * time.Since(began)); done != shown {
+			shown = done
+			progress(s.stepName(step), done, scale)
+		}
+	}
 }
 
 func (st *Status) String() string {
