@@ -64,6 +64,7 @@ func (a *app) saveReport(c *cli.Context, j *job.Job, record *job.Record, path st
 	opts.Settings = job.Settings{Memory: record.Plan.Budget, Workers: cmp.Or(opts.Workers, j.Workflow.Resources.Workers)}
 	opts.Log = slog.New(slog.DiscardHandler)
 	page := report.New(j.Workflow, j.Graph, record)
+	page.OnCluster = c.Command.Name == "submit"
 	if err := j.Close(); err != nil { // they need the room of its indexes
 		return err
 	}
@@ -113,7 +114,7 @@ func (a *app) submitAndAccount(c *cli.Context, w *workflows.Workflow, opts clust
 	if err != nil {
 		return err
 	}
-	if err := a.follow(c, s, opts); err != nil {
+	if err := a.follow(c, s, w.Outputs(), opts); err != nil {
 		return err
 	}
 	var record *job.Record

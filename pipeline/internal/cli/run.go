@@ -45,14 +45,20 @@ func (a *app) run(c *cli.Context, j *job.Job) error {
 
 const upToDate = "Everything is up to date; --force runs it again.\n"
 
+func wrote(outputs []string) string {
+	var text strings.Builder
+	for _, output := range outputs {
+		fmt.Fprintf(&text, "Wrote %s\n", output)
+	}
+	return text.String()
+}
+
 func summary(r *job.Record) string {
 	if len(r.Outputs) == 0 {
 		return upToDate
 	}
 	var text strings.Builder
-	for _, output := range r.Outputs {
-		fmt.Fprintf(&text, "Wrote %s\n", output)
-	}
+	text.WriteString(wrote(r.Outputs))
 	fmt.Fprintf(&text, "Time:   %s, %s Mvoxel/s (predicted %s; %s planning)\n", planner.FormatSeconds(r.Seconds),
 		figures(float64(r.Voxels)/r.Seconds/1e6, 3), planner.FormatSeconds(r.Plan.PredictedSeconds), planner.FormatSeconds(r.PlanningSeconds))
 	fmt.Fprintf(&text, "Memory: budget %s, predicted peak %s, measured peak %s",

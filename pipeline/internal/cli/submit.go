@@ -9,6 +9,7 @@ import (
 	"github.com/seispipe/pipe/pipeline/internal/advise"
 	"github.com/seispipe/pipe/pipeline/internal/cluster"
 	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/planner"
 )
 
 // sbatchFlags returns the flags that go to sbatch under the same name.
@@ -70,11 +71,11 @@ func (a *app) submit(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.follow(c, s, opts)
+	return a.follow(c, s, w.Outputs(), opts)
 }
 
 // follow says what was submitted, and waits for it if that was asked.
-func (a *app) follow(c *cli.Context, s *cluster.Submission, opts cluster.Options) error {
+func (a *app) follow(c *cli.Context, s *cluster.Submission, outputs []string, opts cluster.Options) error {
 	if s == nil {
 		return a.confirm(c, cluster.Status{State: cluster.Done, Steps: []cluster.StepStatus{}}, func() string { return upToDate })
 	}
@@ -96,12 +97,23 @@ func (a *app) follow(c *cli.Context, s *cluster.Submission, opts cluster.Options
 	status, err := s.Wait(c.Context, a.console.progress)
 	if err == nil {
 		advise.Conclude(c.Context, s.Dir, a.console.log)
-		err = a.confirm(c, status, status.String)
+		err = a.confirm(c, status, func() string {
+			if status.State != cluster.Done {
+				return status.String()
+			}
+			return status.String() + clusterSummary(s.Record(outputs))
+		})
 	}
 	if err == nil && status.Code != 0 {
 		err = &codedError{status.Code, "the run " + status.State + "; `pipe status` says why"}
 	}
 	return err
+}
+
+// clusterSummary says what a submission wrote, and what that took.
+func clusterSummary(r *job.Record) string {
+	return wrote(r.Outputs) + fmt.Sprintf("Time:   %s, with the queue\nMemory: measured peak %s, in the largest task\n",
+		planner.FormatSeconds(r.Seconds), planner.FormatSize(r.MeasuredPeak))
 }
 
 // instructions returns the scripts of a dry run, or the commands of a manual one.
@@ -122,7 +134,7 @@ func instructions(s *cluster.Submission, opts cluster.Options) (string, error) {
 			after = "PREVIOUS"
 		} else {
 			script, err = s.Command(number, "SHARD")
-			fmt.Fprintf(&text, "# %d CPUs and %d MiB", step.CPUs, step.Memory>>20)
+			fmt.Fprintf(&text, "# %s and %d MiB", step.Processors(), step.Memory>>20)
 			if number != s.Last().Step {
 				fmt.Fprintf(&text, ", for each SHARD in %s", s.Shards(number))
 			}

@@ -66,6 +66,14 @@ type Step struct {
 	Job string `json:"job,omitempty"`
 }
 
+// Processors returns the step's CPUs in words.
+func (s Step) Processors() string {
+	if s.CPUs == 1 {
+		return "1 CPU"
+	}
+	return fmt.Sprintf("%d CPUs", s.CPUs)
+}
+
 // A Task is one shard of a pass, or the last job.
 type Task struct {
 	Step, Shard int // counted from 0

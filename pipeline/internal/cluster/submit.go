@@ -233,7 +233,7 @@ func (s *Submission) Summary() (text string) {
 		} else {
 			text += "  "
 		}
-		text += fmt.Sprintf("%d x (%d CPUs, %s, at most %d min)\n", len(s.tasks(number)), step.CPUs, planner.FormatSize(step.Memory), step.Minutes)
+		text += fmt.Sprintf("%d x (%s, %s, at most %d min)\n", len(s.tasks(number)), step.Processors(), planner.FormatSize(step.Memory), step.Minutes)
 	}
 	return text
 }

@@ -147,8 +147,12 @@ func (p *Page) workerChart() *chart {
 	row := min(24, tallest/float64(workers))
 	c, at := p.overTime(48+row*float64(workers), 1)
 	c.YLabel, c.YTicks = "Worker", nil
+	first := 1
+	if p.OnCluster {
+		c.YLabel, first = "Task", 0 // as Slurm and the logs count them
+	}
 	for worker := 0; worker < workers; worker += int(math.Ceil(lettered / row)) {
-		c.YTicks = append(c.YTicks, tick{pixel(c.Top + row*(float64(worker)+0.5)), strconv.Itoa(worker + 1)})
+		c.YTicks = append(c.YTicks, tick{pixel(c.Top + row*(float64(worker)+0.5)), strconv.Itoa(first + worker)})
 	}
 	for _, s := range p.Timeline.Spans {
 		x := c.x(at(s.Start))

@@ -35,6 +35,8 @@ type Page struct {
 	Created  time.Time
 	Inputs   []input
 	Files    []*Output
+	// OnCluster is set if tasks shared the run. The timeline then has a row for each.
+	OnCluster bool
 }
 
 type input struct {
