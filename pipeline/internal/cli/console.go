@@ -112,6 +112,7 @@ func (c *console) progress(task string, done, total int64) {
 		c.clear()
 	}
 	if done >= total {
+		c.task = "" // the next may have the same name, as two inputs' scans do
 		c.clear()
 		return
 	}
