@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -121,7 +122,7 @@ func (s *state) whyTry(f search.Forecast, haveBest bool) string {
 		}
 		return "it is nearest to the highest expected improvement"
 	case haveBest:
-		return fmt.Sprintf("it has the highest expected saving on the best so far, %.1f%%", 100*f.Gain)
+		return fmt.Sprintf("it has the highest expected saving on the best so far, %.1f%%", -100*math.Expm1(-f.Gain))
 	case f.Timely < 0.5:
 		return fmt.Sprintf("it has the best chance of meeting the deadline, %.0f%%", 100*f.Timely)
 	case slices.ContainsFunc(s.trials, func(t search.Trial) bool { return t.Failed }):

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/seispipe/pipe/planner/advisor/internal/search"
+
 	"pgregory.net/rapid"
 )
 
@@ -77,6 +79,12 @@ func TestSearchSettlesNearTheOptimumWithinTheDeadline(t *testing.T) {
 				t.Errorf("deadline %g: %s settles before the default: %v", deadline, method, runs)
 			}
 		}
+	}
+}
+
+func TestASavingIsAShareOfTheCost(t *testing.T) {
+	if why := new(state).whyTry(search.Forecast{Gain: math.Log(4)}, true); !strings.HasSuffix(why, " 75.0%") {
+		t.Errorf("a quarter of the cost: %s", why)
 	}
 }
 
