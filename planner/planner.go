@@ -50,7 +50,7 @@ func (p *Planner) Plan(ctx context.Context, g *workflows.Graph, c Config) (*Plan
 	planning := p.begin(g, c)
 	plan, err := planning.plan(ctx)
 	if refusal := (*FitError)(nil); errors.As(err, &refusal) && refusal.known() {
-		return nil, planning.refuse(refusal)
+		return nil, planning.refuse(ctx, refusal)
 	}
 	return plan, err
 }

@@ -185,6 +185,32 @@ func TestAQueueTakesOnlySpareMemory(t *testing.T) {
 	}
 }
 
+func TestARefusalAsksForNoProbeThatACachedModelSpares(t *testing.T) {
+	f := newFixture(t, volume.Shape{400, 400, 400}, 64*mebibyte, 2, "gaussian: 1", "envelope: {}", "gst3d: dip", "write: out.npy")
+	cache := Cache{Dir: t.TempDir()}
+	setBudget := func(budget int64) {
+		f.setBudget(budget)
+		f.planner.Cache = cache
+	}
+	needed := func() int64 {
+		setBudget(f.Reserve)
+		_, err := f.planner.Plan(t.Context(), f.graph, f.Config)
+		refusal, ok := errors.AsType[*FitError](err)
+		if !ok {
+			t.Fatalf("got %v, want a refusal", err)
+		}
+		return refusal.Budget.Needed
+	}
+	cold := needed()
+	setBudget(64 * mebibyte)
+	f.plan(t)
+	warm := needed()
+	setBudget(warm)
+	if plan := f.plan(t); warm > plan.Passes[0].Needs+3*mebibyte || warm > cold-8*mebibyte {
+		t.Errorf("%d bytes were named with models and %d without, for\n%s", warm, cold, plan)
+	}
+}
+
 func TestWorkersGiveWayToTheBudget(t *testing.T) {
 	plan := newFixture(t, f3, 40*mebibyte, 64, chain()...).plan(t)
 	if plan.Workers >= 64 || !strings.Contains(strings.Join(plan.Notes, ""), "of the 64 workers") {

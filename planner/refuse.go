@@ -2,7 +2,10 @@ package planner
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"slices"
+	"sort"
 	"strings"
 
 	"github.com/seispipe/pipe/workflows"
@@ -99,7 +102,7 @@ func (p *planning) reportRefusal(n *workflows.Node) *FitError {
 // refuse turns the first refusal into one that names budgets in which the whole
 // workflow would run. Stages that could not be profiled count by their declared
 // buffers.
-func (p *planning) refuse(first *FitError) *FitError {
+func (p *planning) refuse(ctx context.Context, first *FitError) *FitError {
 	worst := *first
 	consider := func(e *FitError) {
 		if e.Budget.Needed > worst.Budget.Needed {
@@ -135,5 +138,29 @@ func (p *planning) refuse(first *FitError) *FitError {
 		consider(p.sizer(pass, model).refusal())
 	}
 	worst.Budget, worst.WorkerBudget = worst.Budget.withMargin(), worst.WorkerBudget.withMargin()
+	if worst.WorkerBudget.Needed == 0 {
+		p.lowerByCachedModels(ctx, &worst)
+	}
 	return &worst
+}
+
+// lowerByCachedModels names a smaller budget, if the models at hand give a plan
+// within one. A probe needs more room than most passes do.
+func (p *planning) lowerByCachedModels(ctx context.Context, e *FitError) {
+	if slices.ContainsFunc(p.graph.Nodes, func(n *workflows.Node) bool { return n.Stage.Program != nil }) {
+		return // only a run can tell whether a program's probe fits
+	}
+	unprobing := *p.Planner
+	unprobing.ProbeBudget = 0
+	plans := func(budget int64) bool {
+		c := p.Config
+		c.Budget = budget
+		_, err := unprobing.begin(p.graph, c).plan(ctx)
+		return err == nil
+	}
+	more := sort.Search(int((e.Budget.Needed-p.Budget)/mebibyte), func(n int) bool { return plans(p.Budget + int64(n+1)*mebibyte) })
+	lower := Shortfall{p.Budget, p.Budget + int64(more+1)*mebibyte}.withMargin()
+	if lower.Needed < e.Budget.Needed && plans(lower.Needed) {
+		e.What, e.Budget = "the workflow", lower
+	}
 }

@@ -49,7 +49,9 @@ func pressure(memory int64) float64 { return float64(memory) / float64(memory+ca
 // String formats the time model as a range of costs.
 func (t TimeModel) String() string {
 	text := fmt.Sprintf("%.2f", t.voxel*1e9)
-	if t.uncached > 0 {
+	if text == "0.00" && t.uncached > 0 {
+		text = fmt.Sprintf("up to %.2f", (t.voxel+t.uncached)*1e9)
+	} else if t.uncached > 0 {
 		text += fmt.Sprintf(" to %.2f", (t.voxel+t.uncached)*1e9)
 	}
 	if t.call >= 0.01 {
