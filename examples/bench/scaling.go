@@ -39,15 +39,24 @@ func traceLengths(b *bench) error {
 	return nil
 }
 
+// twoWorkers also times a run that writes no volume. Beside one worker, the
+// kernel's own work on the disk has a core to itself.
 func twoWorkers(b *bench) error {
-	t := newTable("Shape", "Workers", costHeadings, "Speed")
-	for _, input := range []survey{b.standard(), b.large()} {
-		c, err := b.interleave(b.timed(job{input: input, stages: chain, workers: 1}), b.timed(job{input: input, stages: chain}))
+	t := newTable("Shape", "Output", "Workers", costHeadings, "Speed")
+	for _, two := range []job{{input: b.standard()}, {input: b.large()}, {input: b.large(), last: summarise}} {
+		two.stages = chain
+		one := two
+		one.workers = 1
+		c, err := b.interleave(b.timed(one), b.timed(two))
 		if err != nil {
 			return err
 		}
-		t.row(input.shape, 1, c[0], "")
-		t.row("", 2, c[1], atLeast(c[0].wall/c[1].wall, 1.8))
+		output, speed := ".npy", atLeast(c[0].wall/c[1].wall, 1.8)
+		if two.last != "" {
+			output, speed = "`stats`", times(c[0].wall/c[1].wall)
+		}
+		t.row(two.input.shape, output, 1, c[0], "")
+		t.row("", "", 2, c[1], speed)
 	}
 	b.show(t, "The chain, by workers.")
 	return nil
