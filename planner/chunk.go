@@ -46,7 +46,7 @@ func (s *sizer) choose() (best choice, ok bool) {
 		if !fits {
 			continue
 		}
-		c.seconds = s.seconds(c, workers)
+		c.seconds, _ = s.seconds(c, workers)
 		if !ok || c.seconds < (1-fewerGain)*best.seconds {
 			best, ok = c, true
 		}
@@ -139,6 +139,10 @@ func (s *sizer) even(axis, length int) int {
 // busyCube returns the largest cube, or a part of it that shares out better.
 func (s *sizer) busyCube(workers int) (choice, bool) {
 	best, _, fits := s.cube(workers)
+	if !fits {
+		return best, false
+	}
+	best.seconds, _ = s.seconds(best, workers)
 	c := best
 	for range 4 * workers {
 		axis := 0
@@ -146,11 +150,12 @@ func (s *sizer) busyCube(workers int) (choice, bool) {
 			axis = 1
 		}
 		c.chunk[axis] = s.even(axis, max(c.chunk[axis]-s.grain[axis], s.grain[axis]))
-		if c.limit = byWorkers; s.seconds(c, workers) < s.seconds(best, workers) {
+		c.limit = byWorkers
+		if c.seconds, _ = s.seconds(c, workers); c.seconds < best.seconds {
 			best = c
 		}
 	}
-	return best, fits
+	return best, true
 }
 
 // roll returns the rolling chunk that the time model likes best.
@@ -166,12 +171,13 @@ func (s *sizer) roll(workers int) (best choice, fits bool) {
 				doubt := 1 + doubtPerDoubling*math.Log2(max(float64(memory)/float64(quick.bytes), 1))
 				for n, height := range heights {
 					c.chunk[0] = height
-					if seconds, _ := s.columnSeconds(c); n > 0 && seconds > longestColumn {
+					seconds, column := s.seconds(c, workers)
+					if n > 0 && column > longestColumn {
 						break
 					}
 					// Leaving workers idle is a last resort, whatever the model says.
 					idle := max(float64(workers)/float64(s.counts(c.chunk).Traces()), 1)
-					if seconds := idle * doubt * s.seconds(c, workers); !room {
+					if seconds *= idle * doubt; !room {
 						cramped = min(cramped, seconds)
 					} else if seconds < least {
 						best, least, fits = c, seconds, true

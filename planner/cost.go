@@ -172,26 +172,29 @@ func (s *sizer) counts(chunk volume.Shape) (counts volume.Shape) {
 // busy returns the workers that get a column.
 func (s *sizer) busy(c choice) int { return int(min(int64(c.workers), s.counts(c.chunk).Traces())) }
 
-// seconds returns the time of the pass on so many processors.
-func (s *sizer) seconds(c choice, processors int) float64 {
+// seconds returns the time of the pass on so many processors, and that of one of
+// its columns.
+func (s *sizer) seconds(c choice, processors int) (pass, column float64) {
 	// The chunks of one column of traces go to one worker.
 	counts := s.counts(c.chunk)
-	columns := float64(counts.Traces())
-	column, locked := s.columnSeconds(c)
-	parallel := min(float64(min(c.workers, processors)), columns)
+	columns, busy := float64(counts.Traces()), float64(s.busy(c))
+	parallel := min(busy, float64(processors))
+	column, locked := s.columnSeconds(c, busy/parallel)
 	if parallel == 1 {
-		return columns * column
+		return columns * column, column
 	}
-	rounds := math.Ceil(columns/float64(c.workers)) + straggle
+	rounds := max(math.Ceil(columns/busy)+straggle, columns/parallel)
 	if !c.resident && counts[2] == 1 {
 		// A worker that runs out of columns takes a part of another's, and starts its halo again.
 		finest := max(2*s.reach.Halo[0], s.grain[0], c.batch, fewestPlanes)
-		rounds = min(rounds, columns/float64(c.workers)+float64(finest)/float64(c.chunk[0]))
+		if 2*finest < c.chunk[0] {
+			rounds = (columns + busy*float64(finest)/float64(c.chunk[0])) / parallel
+		}
 	}
 	// Through the page cache, a file takes one write at a time, so a worker waits as
 	// often as it finds another writing.
 	collisions := min((parallel-1)*locked/column, 1)
-	return max(rounds, columns/parallel)*column + columns*locked*(1-1/parallel)*collisions
+	return rounds*column + columns*locked*(1-1/parallel)*collisions, column
 }
 
 // drainSeconds returns the time that the disks need for what the pass writes.
@@ -219,8 +222,9 @@ func (s *sizer) ideal() float64 {
 }
 
 // columnSeconds returns the mean time of the chunks of one column of traces, and
-// the longest that it spends writing any one file.
-func (s *sizer) columnSeconds(c choice) (seconds, locked float64) {
+// the longest that it spends writing any one file. A crowd of workers shares each
+// processor, and so its caches.
+func (s *sizer) columnSeconds(c choice, crowd float64) (seconds, locked float64) {
 	// On average, since chunks are ragged and have no halo at the faces.
 	var out, span, halo [3]float64
 	counts, whole := s.counts(c.chunk), s.reach.span(s.extent)
@@ -236,7 +240,7 @@ func (s *sizer) columnSeconds(c choice) (seconds, locked float64) {
 		seconds = s.model.Time.seconds(product(in), memory) + 2*product(in)*files
 	} else {
 		// The first step computes nearly all of the halo, and the last none.
-		seconds = (out[0] + halo[0]) * s.model.Time.seconds((span[1]+halo[1])*(span[2]+halo[2]), memory)
+		seconds = (out[0] + halo[0]) * s.model.Time.seconds((span[1]+halo[1])*(span[2]+halo[2]), int64(crowd*float64(memory)))
 		seconds += product(out) * batchCost * pressure(buffers-s.buffers)
 	}
 	seconds += s.sweeps * product(out)

@@ -128,10 +128,11 @@ func (p *planning) size(ctx context.Context, pass *draft) (*sizer, choice, error
 // pass returns the plan of a pass that runs by a choice.
 func (s *sizer) pass(c choice) Pass {
 	counts := s.counts(c.chunk)
+	seconds, _ := s.seconds(c, s.CPUs)
 	pass := Pass{
 		Title: s.title(), Stages: []int{}, Region: s.region, Halo: s.reach.Halo, Chunk: c.chunk, Grain: s.grain, Resident: c.resident,
 		Chunks: counts.Voxels(), LimitedBy: c.limit, Workers: c.workers, WorkerBudget: s.workerBudget(c.workers),
-		Model: s.model, PredictedSeconds: max(s.seconds(c, s.CPUs), s.drainSeconds()) + passSeconds,
+		Model: s.model, PredictedSeconds: max(seconds, s.drainSeconds()) + passSeconds,
 		Memory: Memory{Process: s.Process, Shared: s.shared(), Busy: s.busy(c)},
 	}
 	pass.Memory.Chunk, pass.Memory.Buffers = s.memory(c)
