@@ -71,6 +71,11 @@ func (r Registry) Build(spec Spec, inputs ...volume.Geometry) (*Stage, error) {
 	if err := op.Build(s, a); err != nil {
 		return nil, err
 	}
+	if !op.Source {
+		if err := s.checkGrid(); err != nil {
+			return nil, err
+		}
+	}
 	if a.timed && a.samples.Assumed {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("uses an assumed sample interval of %g %s; "+
 			"give the true one to read as sample_interval", a.samples.Interval, a.samples.Unit))

@@ -55,49 +55,6 @@ func (s *Stage) Add(step Step, inputs ...Field) []Field {
 // Computes reports whether s makes a new volume from its inputs.
 func (s *Stage) Computes() bool { return len(s.Steps) > 0 || s.Select != nil || s.Program != nil }
 
-// A Footprint is the input that one sample of a stage's result depends on.
-type Footprint struct {
-	Halo   [3]int `json:"halo"`
-	Trace  bool   `json:"whole_trace,omitempty"`
-	Volume bool   `json:"whole_volume,omitempty"` // all of it at once, not by a sweep
-}
-
-// Footprint adds up the halos of the steps that lead to the result.
-func (s *Stage) Footprint() Footprint {
-	if s.Program != nil {
-		return s.Program.Footprint
-	}
-	var total Footprint
-	halos := make([][3]int, len(s.Inputs))
-	for _, step := range s.Steps {
-		total.Halo = step.Halo
-		for _, input := range step.Inputs {
-			for axis, h := range halos[input] {
-				total.Halo[axis] = max(total.Halo[axis], h+step.Halo[axis])
-			}
-		}
-		total.Trace = total.Trace || step.Trace
-		for range step.Outputs {
-			halos = append(halos, total.Halo)
-		}
-	}
-	return total
-}
-
-// Needs returns the box of the inputs that a box of the result depends on.
-func (s *Stage) Needs(box volume.Box) volume.Box {
-	whole, footprint := s.Inputs[0].Shape().Box(), s.Footprint()
-	switch {
-	case footprint.Volume:
-		return whole
-	case footprint.Trace:
-		box.Min[2], box.Max[2] = 0, whole.Max[2]
-	case s.Select != nil:
-		box = s.Select.Source(box)
-	}
-	return box.Grow(footprint.Halo).Intersect(whole)
-}
-
 // Open makes a stage a source. Its geometry is known once it is opened.
 type Open struct {
 	// Path is the file that is read, or empty if the volume is computed.

@@ -9,8 +9,10 @@ import (
 // none. Its own methods take the output's indices.
 type origin struct {
 	volume.Headers
-	whole, part volume.Geometry
-	traceBytes  int
+	under volume.Selection
+	// entire is set if the output has every trace position of the origin.
+	entire     bool
+	traceBytes int
 }
 
 func originOf(out volume.Output) origin {
@@ -21,7 +23,8 @@ func originOf(out volume.Output) origin {
 	if info.Headers == nil {
 		return origin{}
 	}
-	return origin{info.Headers, info.Geometry, out.Geometry, info.Headers.Encoding().TraceBytes}
+	entire := info.Geometry.Shape().Traces() == out.Geometry.Shape().Traces()
+	return origin{info.Headers, out.Inherited(), entire, info.Headers.Encoding().TraceBytes}
 }
 
 // ranks orders the output's traces as the original file did.
@@ -33,8 +36,8 @@ func (o origin) ranks() index.Ranks {
 // read fills a tile. Scratch has room for at least one header.
 func (o origin) read(dst headerTile, scratch []byte) error {
 	box := dst.box
-	if own, ok := o.Headers.(*headers); ok && o.part.Inline.Step == o.whole.Inline.Step && o.part.Crossline.Step == o.whole.Crossline.Step {
-		i, j := o.whole.Locate(o.part, box.Min[0], box.Min[1])
+	if own, ok := o.Headers.(*headers); ok && o.under.Step[0] == 1 && o.under.Step[1] == 1 {
+		i, j := o.under.Trace(box.Min[0], box.Min[1])
 		dst.box = volume.Box{Min: [3]int{i, j}, Max: [3]int{i + box.Shape()[0], j + box.Shape()[1]}}
 		return own.read(dst, scratch)
 	}
@@ -51,8 +54,8 @@ func (o origin) read(dst headerTile, scratch []byte) error {
 // gets the crosslines that the output skips too, because a call may cost the
 // decoding of a whole storage chunk.
 func gather[T any](o origin, get func(i, j int, dst []T) error, i, j int, dst, scratch []T, size int) error {
-	i, j = o.whole.Locate(o.part, i, j)
-	step := o.part.Crossline.Step / o.whole.Crossline.Step
+	i, j = o.under.Trace(i, j)
+	step := o.under.Step[1]
 	if step == 1 {
 		return get(i, j, dst)
 	}

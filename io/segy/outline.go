@@ -22,7 +22,7 @@ func newOutline(ctx context.Context, out volume.Output, from origin) (outline, e
 	var o outline
 	var err error
 	switch own, ok := from.Headers.(*headers); {
-	case ok && own.index.Traces == own.file.Traces && from.whole.Inline == from.part.Inline && from.whole.Crossline == from.part.Crossline:
+	case ok && own.index.Traces == own.file.Traces && from.entire:
 		o = outline{Index: own.index, borrowed: true}
 	case ok && own.index.Regular(): // a selection keeps the order
 		o.Index, err = index.Full(ctx, shape, own.index.Order, limits)

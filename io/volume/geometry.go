@@ -127,6 +127,11 @@ func (s Selection) Source(b Box) Box {
 	return b
 }
 
+// Trace returns the index in the original volume of trace (i, j) of the selected one.
+func (s Selection) Trace(i, j int) (int, int) {
+	return s.Origin[0] + i*s.Step[0], s.Origin[1] + j*s.Step[1]
+}
+
 // Select returns the geometry of the selected part of a volume.
 func (g Geometry) Select(s Selection) Geometry {
 	out := g
@@ -144,7 +149,7 @@ func (g Geometry) Select(s Selection) Geometry {
 }
 
 // Locate returns the index in g of the trace at index (i, j) of part, a
-// geometry that was selected from g.
+// geometry that was selected from g. It goes by their line numbers.
 func (g Geometry) Locate(part Geometry, i, j int) (int, int) {
 	return (part.Inline.At(i) - g.Inline.First) / g.Inline.Step,
 		(part.Crossline.At(j) - g.Crossline.First) / g.Crossline.Step

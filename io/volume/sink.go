@@ -9,14 +9,28 @@ type Output struct {
 	Options  WriteOptions
 	// Origin is the source that the volume descends from, or nil. Its headers
 	// are carried over. Geometry's traces are a selection of Origin's (see
-	// [Geometry.Locate]), and its sample axis may differ.
+	// [Output.Inherited]), and its sample axis may differ.
 	Origin Source
+	// Under is that selection. If it is zero, the line numbers give it.
+	Under Selection
 	// Live sets dst[n] to whether trace (i, j+n) of the output is present. It
 	// agrees with the blocks that the sink is given.
 	Live func(i, j int, dst []bool) error
 	// Memory and Scratch bound and spill an index, as in [ReadOptions].
 	Memory  int64
 	Scratch string
+}
+
+// Inherited selects the traces of the origin whose headers the volume's traces
+// carry. Only its lateral axes count. There must be an origin.
+func (o Output) Inherited() Selection {
+	if o.Under != (Selection{}) {
+		return o.Under
+	}
+	whole := o.Origin.Info().Geometry
+	i, j := whole.Locate(o.Geometry, 0, 0)
+	nextI, nextJ := whole.Locate(o.Geometry, 1, 1)
+	return Selection{Origin: [3]int{i, j}, Step: [3]int{max(nextI-i, 1), max(nextJ-j, 1), 1}, Count: o.Geometry.Shape()}
 }
 
 // WriteOptions choose among a format's encodings. Zero values give the

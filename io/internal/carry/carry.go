@@ -51,7 +51,7 @@ func Describe(out volume.Output) (Description, volume.Headers, error) {
 	if err := d.CheckHeaders(len(origin.Headers.File())); err != nil {
 		return d, nil, err
 	}
-	return d, selected{origin.Headers, origin.Geometry, out.Geometry}, nil
+	return d, selected{origin.Headers, out.Inherited()}, nil
 }
 
 // Parse reads a description, of which it trusts nothing.
@@ -98,7 +98,7 @@ func (d Description) CheckHeaders(fileBytes int) error {
 // selected offers the headers of a whole survey by the indices of a part.
 type selected struct {
 	volume.Headers
-	whole, part volume.Geometry
+	under volume.Selection
 }
 
 func (s selected) Positions(i, j int, dst []int64) error {
@@ -112,11 +112,11 @@ func (s selected) Traces(i, j int, dst []byte) error {
 // fetch asks for all the traces at once, unless the part skips crosslines.
 func fetch[T any](s selected, get func(i, j int, dst []T) error, i, j int, dst []T, perTrace int) error {
 	step := perTrace
-	if s.part.Crossline.Step == s.whole.Crossline.Step {
+	if s.under.Step[1] == 1 {
 		step = len(dst)
 	}
 	for ; len(dst) > 0; j, dst = j+1, dst[step:] {
-		row, column := s.whole.Locate(s.part, i, j)
+		row, column := s.under.Trace(i, j)
 		if err := get(row, column, dst[:step]); err != nil {
 			return err
 		}

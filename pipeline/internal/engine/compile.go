@@ -53,12 +53,10 @@ type op struct {
 	geometry volume.Geometry
 	input    Input
 	step     stages.Step
-	// selection maps the op's grid to that of its inputs.
-	selection volume.Selection
-	in        []field
-	facts     []float64
-	stage     *workflows.Node // that the step belongs to
-	result    bool            // the last of a stage, which zeroes absent traces
+	in       []edge
+	facts    []float64
+	stage    *workflows.Node // that the step belongs to
+	result   bool            // the last of a stage, which zeroes absent traces
 
 	// When the outputs have reached plane t, the op has reached scale*t+ahead,
 	// and its readers still need the planes from scale*t+behind.
@@ -69,6 +67,20 @@ type op struct {
 type field struct {
 	op    *op
 	index int
+}
+
+// An edge is a field as one op reads it.
+type edge struct {
+	field
+	stages.Mapping
+}
+
+// edges returns the fields as a step reads them.
+func edges(step stages.Step, fields ...field) (in []edge) {
+	for _, f := range fields {
+		in = append(in, edge{f, step.Mapping(f.op.geometry.Shape())})
+	}
+	return in
 }
 
 type output struct {
@@ -127,8 +139,8 @@ func (c *compiler) result(n *workflows.Node) field {
 		input.Batch = max(input.Batch, 1)
 		f.op = c.add(&op{geometry: n.Stage.Geometry, input: input, step: stages.Step{Outputs: 1}})
 	} else if selection := n.Stage.Select; selection != nil {
-		f.op = c.add(&op{geometry: n.Stage.Geometry, step: selectStep(selection.Step), selection: *selection,
-			in: []field{c.result(n.Inputs[0])}})
+		f.op = c.add(&op{geometry: n.Stage.Geometry, step: selectStep(selection.Step),
+			in: []edge{{c.result(n.Inputs[0]), n.Stage.Mapping(0)}}})
 	} else {
 		f.op = c.steps(n)
 	}
@@ -143,10 +155,12 @@ func (c *compiler) steps(n *workflows.Node) *op {
 		fields = append(fields, c.result(input))
 	}
 	var last *op
+	unread := slices.Clone(fields)
 	for number, step := range n.Stage.Steps {
 		last = &op{step: step.Step, stage: n, facts: c.pass.Facts[n], result: number == len(n.Stage.Steps)-1 && !c.inner[step.Key]}
 		for _, input := range step.Inputs {
-			last.in = append(last.in, fields[input])
+			last.in = append(last.in, edges(step.Step, fields[input])...)
+			unread = slices.DeleteFunc(unread, func(f field) bool { return f == fields[input] })
 		}
 		last.geometry = last.in[0].op.geometry
 		if step.Samples > 0 {
@@ -158,11 +172,13 @@ func (c *compiler) steps(n *workflows.Node) *op {
 			fields = append(fields, field{last, index})
 		}
 	}
-	if !last.result {
-		// Another stage reads this step with its absent traces still filled in.
-		return c.add(&op{geometry: last.geometry, step: selectStep(unitStep()), in: []field{{op: last}}, result: true})
+	if last.result && len(unread) == 0 {
+		return last
 	}
-	return last
+	// The absent traces are zeroed in a copy: another stage reads this step with them
+	// still filled in, or an input that no step reads may lack more of them.
+	copying := selectStep([3]int{1, 1, 1})
+	return c.add(&op{geometry: last.geometry, step: copying, in: edges(copying, append([]field{{op: last}}, unread...)...), result: true})
 }
 
 // share returns an earlier op that computes the same as o, or else adds o.
@@ -181,9 +197,6 @@ func (c *compiler) share(o *op) *op {
 }
 
 func (c *compiler) add(o *op) *op {
-	if o.selection.Step == [3]int{} {
-		o.selection.Step = unitStep()
-	}
 	o.index = len(c.ops)
 	c.ops = append(c.ops, o)
 	return o
@@ -205,7 +218,10 @@ func (s *Schedule) merge() {
 		if before := o.in[0].op; before.stage != nil && !before.result && readers[before] == len(o.in) {
 			step := *o.step.Merged
 			step.Outputs = o.step.Outputs // which [stages.Stage.Add] has filled in
-			o.step, o.in, absorbed[before] = step, before.in, true
+			o.step, o.in, absorbed[before] = step, nil, true
+			for _, e := range before.in {
+				o.in = append(o.in, edges(step, e.field)...)
+			}
 		}
 	}
 	s.ops = slices.DeleteFunc(s.ops, func(o *op) bool { return absorbed[o] })
@@ -213,8 +229,6 @@ func (s *Schedule) merge() {
 		o.index = index
 	}
 }
-
-func unitStep() [3]int { return [3]int{1, 1, 1} }
 
 // selectStep returns a step that copies every step-th row and column.
 func selectStep(step [3]int) stages.Step {

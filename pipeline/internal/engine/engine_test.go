@@ -116,6 +116,15 @@ func windows(halos [][3]int, runs *int, inputs ...*model) *model {
 	return inputs[0]
 }
 
+// ignoring returns a stage that has a second input, which no step reads.
+func ignoring(in, ignored *model) *model {
+	n := stageOn(in, ignored)
+	n.Stage.Add(windowStep("", [3]int{}, new(int)), stages.Input)
+	return newModel(n, func(i, j int) bool { return in.live(i, j) && ignored.live(i, j) }, true, func(i, j, k int) float32 {
+		return float32(i+j+k) + mix([3]int{}, func(_, _, _ int) float32 { return in.at(i, j, k) })
+	})
+}
+
 // reversed returns a whole-trace stage that changes the length of a trace.
 func reversed(in *model, samples int) *model {
 	n, length := stageOn(in), in.node.Stage.Geometry.Samples.Count
@@ -165,11 +174,13 @@ func TestAnyGraphInAnyChunksEqualsItsDefinition(t *testing.T) {
 		halo := rapid.SampledFrom([][3]int{{0, 0, 0}, {1, 1, 1}, {3, 0, 0}, {0, 2, 0}, {0, 0, 5}, {2, 1, 0}})
 		for range rapid.IntRange(1, 5).Draw(t, "stages") {
 			in := models[len(models)-1-rapid.IntRange(0, 1).Draw(t, "from")]
-			switch rapid.IntRange(0, 5).Draw(t, "kind") {
+			switch rapid.IntRange(0, 6).Draw(t, "kind") {
 			case 0:
 				models = append(models, selected(t, in))
 			case 1:
 				models = append(models, reversed(in, in.node.Stage.Geometry.Samples.Count+rapid.IntRange(0, 1).Draw(t, "longer")*7))
+			case 2:
+				models = append(models, ignoring(in, rapid.SampledFrom(alike(in)).Draw(t, "ignored")))
 			default:
 				others := rapid.SliceOfN(rapid.SampledFrom(alike(in)), 0, 1).Draw(t, "others")
 				models = append(models, windows(rapid.SliceOfN(halo, 1, 2).Draw(t, "halos"), new(int), append(others, in)...))

@@ -32,22 +32,16 @@ func (s *Schedule) stagger() {
 		out.op.behind = min(out.op.behind, 1-out.batch)
 	}
 	for _, o := range slices.Backward(s.ops) {
-		origin, step, halo := o.selection.Origin[0], o.selection.Step[0], o.step.Halo[0]
-		for _, f := range o.in {
-			f.op.scale = o.scale * step
-			f.op.ahead = max(f.op.ahead, origin+(o.ahead-1)*step+halo+1)
-			f.op.behind = min(f.op.behind, origin+o.ahead*step-halo)
+		for _, e := range o.in {
+			last, next := e.Needs(inline(o.ahead-1)), e.Needs(inline(o.ahead))
+			e.op.scale = o.scale * (next.Max[0] - last.Max[0])
+			e.op.ahead, e.op.behind = max(e.op.ahead, last.Max[0]), min(e.op.behind, next.Min[0])
 		}
 	}
 }
 
-// needs returns the box of input that o reads to compute box, faces or no faces.
-func (o *op) needs(box volume.Box, input *op) volume.Box {
-	if o.step.Trace {
-		box.Min[2], box.Max[2] = 0, input.geometry.Samples.Count
-	}
-	return o.selection.Source(box).Grow(o.step.Halo)
-}
+// inline returns the first sample of a plane, as a box.
+func inline(i int) volume.Box { return volume.Box{Min: [3]int{i, 0, 0}, Max: [3]int{i + 1, 1, 1}} }
 
 // extents sets each op's extent: what its readers need for one box of output.
 // With clip, an op computes only the part of its extent that is in the volume,
@@ -67,8 +61,8 @@ func (s *Schedule) extents(box volume.Box, clip bool, extents []volume.Box) {
 		if clip {
 			computed = computed.Intersect(o.geometry.Shape().Box())
 		}
-		for _, f := range o.in {
-			extents[f.op.index] = extents[f.op.index].Union(o.needs(computed, f.op))
+		for _, e := range o.in {
+			extents[e.op.index] = extents[e.op.index].Union(e.Needs(computed))
 		}
 	}
 }

@@ -2,8 +2,8 @@ package engine
 
 import "github.com/seispipe/pipe/io/volume"
 
-// fold maps any index into [0, n) by the rule c b a | a b c, repeated.
-func fold(index, n int) int {
+// mirror maps any index into [0, n) by the rule c b a | a b c, repeated.
+func mirror(index, n int) int {
 	for index < 0 || index >= n {
 		if index < 0 {
 			index = -1 - index
@@ -21,10 +21,10 @@ func reflect(b volume.Block, i int, shape volume.Shape) {
 	extent, p := b.Box(), plane(b, i)
 	inside := extent.Intersect(shape.Box())
 	j0, k0 := extent.Min[1], extent.Min[2]
-	// Columns go one at a time, so that each is folded once.
+	// Columns go one at a time, so that each is mirrored once.
 	for _, side := range [2][2]int{{k0, inside.Min[2]}, {inside.Max[2], extent.Max[2]}} {
 		for k := side[0]; k < side[1]; k++ {
-			to, from := k-k0, fold(k, shape[2])-k0
+			to, from := k-k0, mirror(k, shape[2])-k0
 			for row := (inside.Min[1] - j0) * p.Stride; row < (inside.Max[1]-j0)*p.Stride; row += p.Stride {
 				p.Data[row+to] = p.Data[row+from]
 			}
@@ -32,7 +32,7 @@ func reflect(b volume.Block, i int, shape volume.Shape) {
 	}
 	for _, side := range [2][2]int{{j0, inside.Min[1]}, {inside.Max[1], extent.Max[1]}} {
 		for j := side[0]; j < side[1]; j++ {
-			copy(p.Row(j-j0), p.Row(fold(j, shape[1])-j0))
+			copy(p.Row(j-j0), p.Row(mirror(j, shape[1])-j0))
 		}
 	}
 }

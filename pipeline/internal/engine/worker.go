@@ -71,8 +71,8 @@ func (s *Schedule) NewWorker(alloc *volume.Allocator, c Chunk) (_ *Worker, err e
 			Out: make([]kernels.Plane, o.step.Outputs), Live: make([]bool, l.rings[n][1]),
 			Scratch: arrow.Float32Traits.CastFromBytes(w.scratch), Facts: o.facts,
 		}
-		for range o.in {
-			r.call.In = append(r.call.In, make([]kernels.Plane, 2*o.step.Halo[0]+1))
+		for _, e := range o.in {
+			r.call.In = append(r.call.In, make([]kernels.Plane, e.Needs(inline(0)).Shape()[0]))
 		}
 	}
 	return w, nil
@@ -182,18 +182,15 @@ func (w *Worker) compute(o *op, r *ring) error {
 	for j := range call.Live {
 		call.Live[j] = true
 	}
-	under := o.selection.Source(box)
-	for n, f := range o.in {
-		needed, blocks := o.needs(box, f.op), w.rings[f.op.index].blocks
-		window := blocks[f.index].Slice(needed)
+	for n, e := range o.in {
+		needed, blocks := e.Needs(box), w.rings[e.op.index].blocks
+		window := blocks[e.index].Slice(needed)
 		for p := range call.In[n] {
-			call.In[n][p] = plane(window, fold(needed.Min[0]+p, f.op.geometry.Inline.Count))
+			call.In[n][p] = plane(window, mirror(needed.Min[0]+p, e.op.geometry.Inline.Count))
 		}
-		if n > 0 && f.op == o.in[n-1].op || blocks[0].Slice(under).AllLive() {
-			continue
-		}
-		for j, live := range call.Live {
-			call.Live[j] = live && blocks[0].Live(under.Min[0], under.Min[1]+j*o.selection.Step[1])
+		// The fields of one op are present together, and most planes lack nothing.
+		if (n == 0 || e.op != o.in[n-1].op) && !blocks[0].Slice(e.Under().Source(box)).AllLive() {
+			e.Mask(&blocks[0], i, box.Min[1], call.Live)
 		}
 	}
 	for n, block := range r.blocks {

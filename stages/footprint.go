@@ -1,0 +1,100 @@
+package stages
+
+import (
+	"fmt"
+
+	"github.com/seispipe/pipe/io/volume"
+)
+
+// A Footprint is the input that one sample of a stage's result depends on.
+type Footprint struct {
+	Halo   [3]int `json:"halo"`
+	Trace  bool   `json:"whole_trace,omitempty"`
+	Volume bool   `json:"whole_volume,omitempty"` // all of it at once, not by a sweep
+}
+
+// Footprint adds up the halos of the steps that lead to the result.
+func (s *Stage) Footprint() Footprint { return s.footprint(func(Field) bool { return true }) }
+
+// footprint adds up the halos on the way from the chosen inputs to the result.
+func (s *Stage) footprint(chosen func(input Field) bool) (total Footprint) {
+	if s.Program != nil {
+		return s.Program.Footprint
+	}
+	halos := map[Field][3]int{} // of each field that is made from a chosen input
+	next := Field(len(s.Inputs))
+	for input := range next {
+		if chosen(input) {
+			halos[input] = [3]int{}
+		}
+	}
+	for _, step := range s.Steps {
+		total = Footprint{Trace: total.Trace || step.Trace}
+		reached := false
+		for _, input := range step.Inputs {
+			before, ok := halos[input]
+			for axis := 0; ok && axis < 3; axis++ {
+				total.Halo[axis], reached = max(total.Halo[axis], before[axis]+step.Halo[axis]), true
+			}
+		}
+		for range step.Outputs {
+			if reached {
+				halos[next] = total.Halo
+			}
+			next++
+		}
+	}
+	return total
+}
+
+// checkGrid refuses a result whose grid does not follow from the stage's mappings,
+// since nothing would say where its traces come from. An operator is free to label
+// the sample axis, and to place the grid on the map.
+func (s *Stage) checkGrid() error {
+	want := s.Inputs[0]
+	if s.Select != nil {
+		needed := s.Select.Source(s.Select.Count.Box())
+		if min(s.Select.Step[0], s.Select.Step[1], s.Select.Step[2]) < 1 || needed.Intersect(want.Shape().Box()) != needed {
+			return fmt.Errorf("selects %v in steps of %v from an input of %v; a Selection must lie within its input",
+				needed, s.Select.Step, want.Shape())
+		}
+		want = want.Select(*s.Select)
+	} else if len(s.Steps) > 0 {
+		want.Samples.Count = s.traceLength()
+	}
+	const remedy = "an operator changes the lines only by a Selection, and the length of a trace only by a whole-trace step's Samples"
+	switch got := s.Geometry; {
+	case !sameLines(got.Inline, want.Inline):
+		return fmt.Errorf("declares inlines %s, but computes %s; %s", describeLines(got.Inline), describeLines(want.Inline), remedy)
+	case !sameLines(got.Crossline, want.Crossline):
+		return fmt.Errorf("declares crosslines %s, but computes %s; %s", describeLines(got.Crossline), describeLines(want.Crossline), remedy)
+	case got.Samples.Count != want.Samples.Count:
+		return fmt.Errorf("declares traces of %d samples, but computes %d; %s", got.Samples.Count, want.Samples.Count, remedy)
+	}
+	return nil
+}
+
+// traceLength returns the samples in a trace of the last step's outputs.
+func (s *Stage) traceLength() (samples int) {
+	var lengths []int // of each field
+	for _, input := range s.Inputs {
+		lengths = append(lengths, input.Samples.Count)
+	}
+	for _, step := range s.Steps {
+		if samples = lengths[0]; len(step.Inputs) > 0 {
+			samples = lengths[step.Inputs[0]]
+		}
+		if step.Trace && step.Samples > 0 {
+			samples = step.Samples
+		}
+		for range step.Outputs {
+			lengths = append(lengths, samples)
+		}
+	}
+	return samples
+}
+
+// sameLines ignores the step of a single line.
+func sameLines(a, b volume.Lines) bool {
+	return a.First == b.First && a.Count == b.Count && a.Last() == b.Last()
+}
