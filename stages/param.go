@@ -23,6 +23,8 @@ type Param struct {
 	// Choices, if set, are the only texts allowed. For a kind of number, they
 	// are words that may stand in place of the whole value.
 	Choices []string
+	// Access says whether the stage reads or writes the files of a Path.
+	Access Access
 }
 
 // Any is the Count of a list of any length.

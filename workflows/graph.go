@@ -30,6 +30,9 @@ type Node struct {
 	Inputs []*Node
 	// Source is the open volume of a stage that takes no input.
 	Source volume.Source
+	// Files are all the files and folders that the stage reads, its source's
+	// among them. A change to any of them may change the result.
+	Files []string
 }
 
 // Label names the node by its file if it has one, and else by its operator.
@@ -37,10 +40,8 @@ func (n *Node) Label() string {
 	switch s := n.Stage; {
 	case s.Open != nil && s.Open.Path != "":
 		return s.Open.Path
-	case s.Write != nil:
-		return s.Write.Path
-	case s.Report != nil:
-		return s.Report.Path
+	case written(s) != "":
+		return written(s)
 	}
 	return n.Spec.Operator
 }

@@ -143,7 +143,7 @@ func (b *builder) guess(e *entry, input volume.Geometry, guessed bool) {
 }
 
 func (b *builder) add(e *entry, stage *stages.Stage, inputs []*Node) *Node {
-	node := &Node{Index: len(b.graph.Nodes), Name: e.name, Position: b.position(e.mark), Spec: e.spec, Stage: stage, Inputs: inputs}
+	node := &Node{Index: len(b.graph.Nodes), Name: e.name, Position: b.position(e.mark), Spec: e.spec, Stage: stage, Inputs: inputs, Files: e.filesRead(stage)}
 	b.graph.Nodes = append(b.graph.Nodes, node)
 	for _, warning := range stage.Warnings {
 		b.warn(e.mark, e.op.Name+": "+warning)

@@ -25,7 +25,7 @@ func program() stages.Operator {
 			{Name: "command", Kind: stages.Text, Count: stages.Any, Required: true, Doc: "the program and its arguments"},
 			{Name: "halo", Kind: stages.Offset, Count: 3, Range: stages.AtLeast(0), Choices: []string{"trace", "volume"}, Doc: "the input that a sample needs on each side; none, with a warning, if not given"},
 			{Name: "timeout", Kind: stages.Duration, Range: stages.Between(0, year), Doc: "the longest that one chunk may take; 0 sets no limit"},
-			{Name: "files", Kind: stages.Path, Count: stages.Any, Doc: "files whose change forces a rerun"},
+			{Name: "files", Kind: stages.Path, Access: stages.Reads, Count: stages.Any, Doc: "files whose change forces a rerun"},
 		},
 		Build: buildProgram,
 	}

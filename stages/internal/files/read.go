@@ -27,7 +27,7 @@ func read() stages.Operator {
 			"numbered from 1 and an assumed interval of 4 ms.",
 		Source: true,
 		Params: []stages.Param{
-			{Name: "path", Kind: stages.Path, Required: true, Doc: "the file or store to read"},
+			{Name: "path", Kind: stages.Path, Access: stages.Reads, Required: true, Doc: "the file or store to read"},
 			{Name: "inline_byte", Kind: stages.Integer, Range: headerByte, Doc: "where the inline number starts in a trace header, from 1"},
 			{Name: "crossline_byte", Kind: stages.Integer, Range: headerByte, Doc: "where the crossline number starts in a trace header, from 1"},
 			{Name: "inline_width", Kind: stages.Integer, Doc: "bytes in the inline number: 2 or 4"},
@@ -68,7 +68,7 @@ func buildRead(s *stages.Stage, a *stages.Args) error {
 			errs = append(errs, a.Errorf(name, "must be 2 or 4, not %d", width))
 		}
 	}
-	format, err := formatOf(path, a.Formats())
+	format, err := stages.FormatOf(path, a.Formats())
 	if err != nil {
 		errs = append(errs, a.Errorf("path", "%w", err))
 	} else if format.Open == nil {

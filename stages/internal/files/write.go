@@ -17,7 +17,7 @@ func write() stages.Operator {
 			"appears whole or not at all. SEG-Y keeps the headers, byte order, trace order and outline of the " +
 			"survey that the volume came from. A format refuses a parameter that it has no use for.",
 		Params: []stages.Param{
-			{Name: "path", Kind: stages.Path, Required: true, Doc: "the file or store to write"},
+			{Name: "path", Kind: stages.Path, Access: stages.WritesVolume, Required: true, Doc: "the file or store to write"},
 			{Name: "sample_format", Kind: stages.Integer, Range: stages.Between(1, 16), Doc: "the SEG-Y format code: 5 (IEEE float) if not given, 1 for IBM float; an integer format needs `scale`"},
 			{Name: "scale", Kind: stages.Number, Range: stages.Above(0), Doc: "multiplies samples on their way to an integer format"},
 			{Name: "byte_order", Kind: stages.Text, Choices: []string{"big", "little"}, Doc: "the byte order of a SEG-Y or Seismic Unix file"},
@@ -31,12 +31,17 @@ func write() stages.Operator {
 
 func buildWrite(s *stages.Stage, a *stages.Args) error {
 	path := a.Text("path")
-	format, err := formatOf(path, a.Formats())
+	format, err := stages.FormatOf(path, a.Formats())
 	if err != nil {
 		return a.Errorf("path", "%w", err)
 	}
 	if format.Create == nil {
-		written := extensions(a.Formats(), func(f volume.Format) bool { return f.Create != nil })
+		var written []string
+		for _, other := range a.Formats() {
+			if other.Create != nil {
+				written = append(written, other.Extensions...)
+			}
+		}
 		return a.Errorf("path", "%s can be read but not written; write one of %s", format.Name, strings.Join(written, " "))
 	}
 	s.Write = &stages.Write{Path: path, Format: format, Options: volume.WriteOptions{

@@ -33,7 +33,7 @@ func Operators() []stages.Operator {
 			"of the non-zero samples; diverging colours are centred on zero.",
 		Needs: "one sweep of the volume",
 		Params: []stages.Param{
-			{Name: "path", Doc: "the PNG file to write", Kind: stages.Path, Required: true},
+			{Name: "path", Doc: "the PNG file to write", Kind: stages.Path, Access: stages.WritesReport, Required: true},
 			{Name: "inline", Doc: "the inline to show", Kind: stages.Integer},
 			{Name: "crossline", Doc: "the crossline to show", Kind: stages.Integer},
 			{Name: "time", Doc: "the time slice to show, in ms unless a unit is given", Kind: stages.Position},

@@ -1,0 +1,36 @@
+package stages
+
+// An Access is what a stage does with the files that a [Path] parameter names.
+type Access int
+
+// A Path parameter with none of these still works, but pipe must then build its
+// stage on a stand-in survey to see whether it writes the file.
+const (
+	// Reads marks an input. No output may overwrite it, and a change to it makes
+	// the stage run again.
+	Reads Access = iota + 1
+	// WritesReport marks the path of the stage's [Report].
+	WritesReport
+	// WritesVolume marks the path of the stage's [Write], whose format is the
+	// one that [FormatOf] gives.
+	WritesVolume
+)
+
+// Paths returns the files that p names in spec, or else by default. There are
+// none unless p is a [Path].
+func (p Param) Paths(spec Spec) (paths []string) {
+	v := spec.Args[p.Name]
+	if v == nil {
+		v = p.Default
+	}
+	if p.Kind != Path || v == nil {
+		return nil
+	}
+	items, _ := listOf(v)
+	for _, item := range items {
+		if path, err := p.text(item); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
