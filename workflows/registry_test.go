@@ -56,10 +56,11 @@ func registry() stages.Registry {
 			}
 			return compute(s, a)
 		}},
-		stages.Operator{Name: "double", Build: func(s *stages.Stage, a *stages.Args) error {
+		stages.Operator{Name: "double", Build: func(s *stages.Stage, _ *stages.Args) error {
 			s.Geometry.Samples.Count *= 2
 			s.Geometry.Samples.Interval /= 2
-			return compute(s, a)
+			s.Add(stages.Step{Trace: true, Samples: s.Geometry.Samples.Count}, stages.Input)
+			return nil
 		}},
 		stages.Operator{Name: "stats", Params: []stages.Param{{Name: "path", Kind: stages.Path, Required: true}}, Build: func(s *stages.Stage, a *stages.Args) error {
 			s.Report = &stages.Report{Path: a.Text("path")}
