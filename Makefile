@@ -15,7 +15,7 @@ BUILD = CGO_ENABLED=0 $(GO) build -buildvcs=false
 STAMP = -X github.com/seispipe/pipe/pipeline/internal/job.version=$(VERSION)
 MAIN  = ./pipeline/cmd/pipe
 
-.PHONY: build install demo dist test test-peers test-slurm test-dist bench generate lint clean
+.PHONY: build install demo dist test test-compat test-peers test-slurm test-dist baseline bench generate lint clean
 
 build:
 	$(BUILD) -ldflags '$(STAMP)' -o bin/pipe $(MAIN)
@@ -49,6 +49,14 @@ dist: build
 test:
 	$(GO) test ./...
 
+# Holds the code to the last release: its API, workflows and programs.
+test-compat:
+	$(GO) test -C examples/compat -count 1 .
+
+# Freezes the checkout in RELEASE, by default this one, for test-compat.
+baseline:
+	$(GO) run -C examples/compat . "$(abspath $(or $(RELEASE),.))"
+
 # Needs Python with the packages in examples/peers, and the files in $PIPE_TEST_DATA.
 test-peers:
 	$(GO) test -tags peers $(call tagged,peers)
@@ -73,6 +81,7 @@ generate:
 lint:
 	golangci-lint run --allow-serial-runners --build-tags peers,slurm,dist ./...
 	cd kernels/internal/gen && golangci-lint run --allow-serial-runners ./...
+	cd examples/compat && golangci-lint run --allow-serial-runners ./...
 	ruff check .
 	ruff format --check .
 

@@ -4,6 +4,7 @@ import json
 import sys
 
 import numpy as np
+import pytest
 from conftest import ROOT
 from volumes import folds
 
@@ -11,13 +12,14 @@ sys.path.insert(0, str(ROOT / "examples"))
 from despike import despike
 
 
-def test_the_example_stays_in_its_budget_and_equals_the_whole(pipe, run, tmp_path):
+@pytest.mark.parametrize("tree", [".", "examples/compat/testdata/release"], ids=["now", "released"])
+def test_the_example_stays_in_its_budget_and_equals_the_whole(pipe, run, tmp_path, tree):
     volume = folds((60, 70, 200)).astype(np.float32)
     volume[::7, ::5, ::31] += 50
     np.save(tmp_path / "in.npy", volume)
     run([{"read": {"path": "in.npy", "sample_interval": "4ms"}}, {"write": "in.sgy"}])
 
-    examples = ROOT / "examples"
+    examples = ROOT / tree / "examples"
     done = pipe(
         *("run", examples / "despike.yaml", "--memory", "200MiB", "--workers", 2, "--json"),
         *("--set", "survey=in.sgy", "--set", f"python={sys.executable}"),

@@ -1,0 +1,26 @@
+# Condition a stack for interpretation: band-pass, suppress noise along the layers, balance the
+# amplitudes if asked, and put back the mute that the filters have filled.
+#
+#   pipe run examples/conditioning.yaml --set survey=f3.sgy --set balance=true
+params:
+  survey:
+  out: out
+  corners: [4Hz, 8Hz, 60Hz, 80Hz]
+  balance: false # AGC loses true amplitudes, so it is off unless asked for
+stages:
+  - read: $survey
+    as: raw
+  - ormsby: $corners
+    as: banded
+  - structure_smooth: {radius: 1, method: median} # the median keeps faults sharp
+    as: smooth
+  - agc: {window: 500ms}
+    when: balance
+  - mute: {like: raw}
+  - write: $out/conditioned.sgy
+  - qc: $out/conditioned.png
+
+  # What the smoothing took out should look like noise, with no layers in it.
+  - expr: banded - smooth
+  - qc: $out/removed.png
+  - stats: $out/removed.json

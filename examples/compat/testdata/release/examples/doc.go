@@ -1,0 +1,3 @@
+// Package examples holds workflows to start from. Its tests run each one
+// through the built program.
+package examples

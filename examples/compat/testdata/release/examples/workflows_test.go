@@ -1,0 +1,135 @@
+package examples
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/stages"
+	"github.com/seispipe/pipe/stages/builtin"
+)
+
+// surveys makes a survey whose first 10 samples are muted, its opposite, and a
+// 30 Hz tone.
+const surveys = `
+stages:
+  - synthetic: {shape: [12, 14, 100], seed: 1}
+  - expr: where(time < 40, 0, x)
+  - write: survey.sgy
+  - scale: -3
+  - write: opposite.sgy
+  - expr: cos(2 * pi * 30 * time / 1000)
+  - write: tone.sgy
+`
+
+func TestWorkflows(t *testing.T) {
+	examples, err := os.Getwd()
+	must(t, err)
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	run(t, "go", "build", "-o", pipe, "../pipeline/cmd/pipe")
+	t.Setenv("PIPE_CACHE", t.TempDir())
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("surveys.yaml", []byte(surveys), 0o644))
+	run(t, pipe, "run", "surveys.yaml")
+
+	example := func(name string, settings []string, check func(t *testing.T)) {
+		t.Run(name, func(t *testing.T) {
+			args := []string{"run", filepath.Join(examples, name+".yaml"), "--memory", "256MiB", "--workers", "2"}
+			for _, setting := range settings {
+				args = append(args, "--set", setting)
+			}
+			run(t, pipe, args...)
+			check(t)
+		})
+	}
+	example("attributes", nil, func(t *testing.T) {
+		for _, name := range []string{"edges.sgy", "spectral_15Hz.zarr", "spectral_30Hz.zarr", "spectral_45Hz.zarr"} {
+			within(t, "out/"+name, 0, 10)
+		}
+	})
+	example("conditioning", []string{"survey=survey.sgy", "balance=true"}, func(t *testing.T) {
+		for trace := range slices.Chunk(samples(t, "out/conditioned.sgy"), 100) {
+			if slices.IndexFunc(trace, func(v float32) bool { return v != 0 }) != 10 {
+				t.Fatalf("the mute is not 10 samples long: %v", trace[:12])
+			}
+		}
+		for _, name := range []string{"conditioned.png", "removed.png", "removed.json"} {
+			_, err := os.Stat("out/" + name)
+			must(t, err)
+		}
+	})
+	example("faults", []string{"survey=survey.sgy", "out=faults"}, func(t *testing.T) {
+		within(t, "faults/discontinuity.sgy", 0, 1)
+		within(t, "faults/dip.sgy", 0, 90)
+		within(t, "faults/azimuth.sgy", 0, 360)
+		negative := samples(t, "faults/curvature_most_negative.sgy")
+		for n, positive := range samples(t, "faults/curvature_most_positive.sgy") {
+			if positive < negative[n] {
+				t.Fatalf("at sample %d the most positive curvature is %g, below the most negative, %g", n, positive, negative[n])
+			}
+		}
+	})
+	example("spectral", []string{"survey=tone.sgy", "freqs=30Hz,90Hz", "balance=no", "out=tone"}, func(t *testing.T) {
+		for f, want := range map[int]float64{30: 1, 90: 0} {
+			if got := samples(t, fmt.Sprintf("tone/spectral_%dHz.sgy", f))[50]; math.Abs(float64(got)-want) > 0.01 {
+				t.Errorf("a 30 Hz tone has amplitude %g at %d Hz, want %g", got, f, want)
+			}
+		}
+	})
+	example("demo", []string{"shape=[12, 14, 100]", "out=demo"}, func(t *testing.T) {
+		within(t, "demo/dip.sgy", 0, 90)
+		within(t, "demo/semblance.sgy", 0, 1)
+		within(t, "demo/phase.zarr", -180, 180)
+	})
+	example("difference", []string{"survey=survey.sgy", "monitor=opposite.sgy"}, func(t *testing.T) {
+		within(t, "out/nrms.sgy", 199.9, 200.1)
+	})
+}
+
+func run(t *testing.T, program string, args ...string) {
+	t.Helper()
+	if output, err := exec.CommandContext(t.Context(), program, args...).CombinedOutput(); err != nil {
+		t.Fatalf("%s %v: %v\n%s", program, args, err, output)
+	}
+}
+
+// within checks that a volume is not all zeros, and lies in a range.
+func within(t *testing.T, path string, low, high float32) {
+	t.Helper()
+	all := samples(t, path)
+	if least, most := slices.Min(all), slices.Max(all); !(least >= low && most <= high && most > 0) {
+		t.Errorf("%s runs from %g to %g, want %g to %g", path, least, most, low, high)
+	}
+}
+
+// samples returns the traces of a volume, one after another.
+func samples(t *testing.T, path string) (all []float32) {
+	t.Helper()
+	read, err := builtin.Registry().Build(stages.Spec{Operator: "read", Args: map[string]any{"path": path}})
+	must(t, err)
+	source, err := read.Open.Source(t.Context(), read.Open.Options)
+	must(t, err)
+	defer source.Close()
+	shape := source.Info().Geometry.Shape()
+	buffer, err := volume.NewBuffer(volume.NewAllocator(1<<30), shape)
+	must(t, err)
+	defer buffer.Release()
+	block := buffer.Block(shape.Box())
+	must(t, source.Read(block, make([]byte, source.Info().Layout.Buffer)))
+	for n := range int(shape.Traces()) {
+		all = append(all, block.Trace(n/shape[1], n%shape[1])...)
+	}
+	return all
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
