@@ -2,20 +2,15 @@
 package table
 
 import (
-	"bytes"
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/seispipe/pipe/io/text"
 )
 
 // largest bounds a file, so that a survey named by mistake is not read whole.
@@ -66,13 +61,17 @@ func Read(path string, columns ...Column) ([]Row, error) {
 }
 
 func parse(path string, data []byte, columns []Column) ([]Row, error) {
-	text, err := decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if len(data) > largest {
+		return nil, fmt.Errorf("%s: is over %d MiB, too large for a table", path, largest>>20)
 	}
+	content, _ := text.Decode(data)
+	if strings.ContainsRune(content, 0) {
+		return nil, fmt.Errorf("%s: is not text; save the sheet as CSV", path)
+	}
+	content = strings.NewReplacer("\x1a", "", "\u200b", "").Replace(content) // nobody can see them in a cell
 	var best sheet
 	for _, separator := range ",;\t|" {
-		if s := split(text, separator, columns); len(s.places) > len(best.places) {
+		if s := split(content, separator, columns); len(s.places) > len(best.places) {
 			best = s
 		}
 	}
@@ -96,22 +95,6 @@ func parse(path string, data []byte, columns []Column) ([]Row, error) {
 	return rows, readNumbers(rows, columns, best.separator)
 }
 
-// decode returns data as UTF-8 with Unix line endings.
-func decode(data []byte) (string, error) {
-	if len(data) > largest {
-		return "", fmt.Errorf("is over %d MiB, too large for a table", largest>>20)
-	}
-	fallback := transform.Transformer(transform.Nop)
-	if !utf8.Valid(data) {
-		fallback = charmap.Windows1252.NewDecoder()
-	}
-	text, _, err := transform.Bytes(textunicode.BOMOverride(fallback), data)
-	if err != nil || bytes.IndexByte(text, 0) >= 0 {
-		return "", errors.New("is not text; save the sheet as CSV")
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "", "\ufeff", "", "\u200b", "").Replace(string(text)), nil
-}
-
 type line struct {
 	number int
 	cells  []string
@@ -126,9 +109,9 @@ type sheet struct {
 }
 
 // split takes the first line that names the most columns for the headings.
-func split(text string, separator rune, columns []Column) sheet {
+func split(content string, separator rune, columns []Column) sheet {
 	s := sheet{separator: separator}
-	r := csv.NewReader(strings.NewReader(text))
+	r := csv.NewReader(strings.NewReader(content))
 	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.TrimLeadingSpace = separator, -1, true, separator != '\t'
 	for {
 		cells, err := r.Read()

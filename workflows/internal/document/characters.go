@@ -1,30 +1,19 @@
 package document
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	utf16 "golang.org/x/text/encoding/unicode"
+	"github.com/seispipe/pipe/io/text"
 )
 
-// decode turns a file into UTF-8 with bare line feeds, and keeps its lines.
-func (d *Document) decode(raw []byte) (text string, ok bool) {
-	source := encodingOf(raw)
-	decoded, err := source.NewDecoder().Bytes(raw)
-	if err != nil {
-		d.faultf(Mark{1, 1}, "the file is not text: %v", err)
-		return "", false
-	}
-	// YAML counts the last three as line breaks, and so must our positions.
-	text = strings.NewReplacer("\ufeff", "", "\r\r\n", "\n", "\r\n", "\n", "\r", "\n",
-		"\u0085", "\n", "\u2028", "\n", "\u2029", "\n").Replace(string(decoded))
-	text = strings.TrimRight(text, "\x00\x1a") // padding, and DOS's end of file
-	d.lines = strings.Split(text, "\n")
+// decode turns a file into the text that YAML is given, and keeps its lines.
+func (d *Document) decode(raw []byte) (string, bool) {
+	decoded, guessed := text.Decode(raw)
+	// YAML counts these as line breaks, and so must our positions.
+	d.lines = strings.Split(strings.NewReplacer("\u0085", "\n", "\u2028", "\n", "\u2029", "\n").Replace(decoded), "\n")
 	for n, line := range d.lines {
 		d.lines[n] = plainSpaces(line)
 	}
@@ -34,7 +23,7 @@ func (d *Document) decode(raw []byte) (text string, ok bool) {
 		d.lines = nil // not fit to show
 		return "", false
 	}
-	if at, found := d.find(func(r rune) bool { return r >= utf8.RuneSelf }); found && source == charmap.Windows1252 {
+	if at, found := d.find(func(r rune) bool { return r >= utf8.RuneSelf }); found && guessed {
 		d.Warnings = append(d.Warnings, Fault{at, "the file is not UTF-8, so it was read as Windows-1252"})
 	}
 	return strings.Join(d.lines, "\n"), true
@@ -56,20 +45,6 @@ func plainSpaces(line string) string {
 		previous = r
 		return r
 	}, line)
-}
-
-// encodingOf goes by the byte order mark, or else by the first character,
-// which in YAML is ASCII.
-func encodingOf(raw []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(raw, []byte{0xff, 0xfe}), len(raw) > 1 && raw[0] != 0 && raw[1] == 0:
-		return utf16.UTF16(utf16.LittleEndian, utf16.IgnoreBOM)
-	case bytes.HasPrefix(raw, []byte{0xfe, 0xff}), len(raw) > 1 && raw[0] == 0 && raw[1] != 0:
-		return utf16.UTF16(utf16.BigEndian, utf16.IgnoreBOM)
-	case utf8.Valid(raw):
-		return encoding.Nop
-	}
-	return charmap.Windows1252
 }
 
 // find returns the mark of the first character that matches.
