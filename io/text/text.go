@@ -12,7 +12,7 @@ import (
 )
 
 // Decode returns a file as UTF-8 with bare line feeds, without byte order marks
-// or the padding at its end. It takes UTF-8, and UTF-16 that starts with a mark
+// or DOS's end of file. It takes UTF-8, and UTF-16 that starts with a mark
 // or an ASCII character. Anything else is read as Windows-1252, and reported as
 // guessed. Whether the result is text at all is for its parser to say.
 func Decode(raw []byte) (text string, guessed bool) {
@@ -20,7 +20,7 @@ func Decode(raw []byte) (text string, guessed bool) {
 	source := encodingOf(raw)
 	decoded, _ := source.NewDecoder().Bytes(raw) // these decoders replace what is invalid
 	text = strings.NewReplacer("\ufeff", "", "\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(decoded))
-	return strings.TrimRight(text, "\x00\x1a"), source == charmap.Windows1252 // 1a is DOS's end of file
+	return strings.TrimRight(text, "\x1a"), source == charmap.Windows1252
 }
 
 func encodingOf(raw []byte) encoding.Encoding {

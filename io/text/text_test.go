@@ -16,7 +16,7 @@ func TestDecode(t *testing.T) {
 		want:                               false,
 		"\ufeffa€\r\nb":                    false,
 		"a€\rb\x1a":                        false,
-		"a€\r\r\n\ufeffb\x00\x00":          false,
+		"a€\r\r\n\ufeffb":                  false,
 		"\xff\xfea\x00\xac\x20\n\x00b\x00": false,
 		"\xfe\xff\x00a\x20\xac\x00\n\x00b": false,
 		"a\x00\xac\x20\n\x00b\x00":         false,

@@ -12,6 +12,7 @@ import (
 // decode turns a file into the text that YAML is given, and keeps its lines.
 func (d *Document) decode(raw []byte) (string, bool) {
 	decoded, guessed := text.Decode(raw)
+	decoded = strings.TrimRight(decoded, "\x00\x1a") // padding
 	// YAML counts these as line breaks, and so must our positions.
 	d.lines = strings.Split(strings.NewReplacer("\u0085", "\n", "\u2028", "\n", "\u2029", "\n").Replace(decoded), "\n")
 	for n, line := range d.lines {
