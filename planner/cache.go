@@ -15,8 +15,8 @@ import (
 
 const cacheVersion = 1
 
-// A Cache keeps measurements between runs, one small file each. It is only an
-// economy: an entry that cannot be read or written is measured again. The zero
+// A Cache keeps measurements between runs, one small file each. It only saves
+// time: an entry that cannot be read or written is measured again. The zero
 // value keeps nothing.
 type Cache struct {
 	Dir string
@@ -59,7 +59,7 @@ func (c Cache) Put(key string, value any) {
 	encoder.SetEscapeHTML(false)
 	err = encoder.Encode(cacheEntry{Version: cacheVersion, Key: key, Value: encoded, Checksum: digest(encoded)})
 	if file.Close() == nil && err == nil {
-		_ = os.Rename(file.Name(), c.path(key)) // see the type's comment
+		_ = os.Rename(file.Name(), c.path(key)) // if this fails, it is measured again
 	}
 }
 
@@ -83,14 +83,14 @@ func (c cachedModel) valid() bool { return c.Model.Probes > 0 && c.Model.Alpha >
 // modelKey spells out all that a group's model depends on.
 func modelKey(g group, resident bool) string {
 	var key strings.Builder
-	nodes := slices.Concat(g.Reads, g.Stages)
+	nodes := slices.Concat(g.reads, g.stages)
 	places := func(list []*workflows.Node) (places []int) {
 		for _, n := range list {
 			places = append(places, slices.Index(nodes, n))
 		}
 		return places
 	}
-	for _, n := range g.Stages {
+	for _, n := range g.stages {
 		samples := n.Inputs[0].Stage.Geometry.Samples
 		if s := n.Stage; s.Report != nil && !s.Computes() {
 			// Its cost lies in its tallies, whatever its file is called.
@@ -102,23 +102,11 @@ func modelKey(g group, resident bool) string {
 		// fmt prints maps in the order of their keys.
 		fmt.Fprintf(&key, "%v of %v at %g%s; ", n.Spec, places(n.Inputs), samples.Interval, samples.Unit)
 	}
-	if program := g.program(); program != nil {
-		for _, name := range slices.Concat(program.Command, program.Files) {
-			if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
-				fmt.Fprintf(&key, "%s of %d bytes at %d; ", name, info.Size(), info.ModTime().UnixNano())
-			}
-		}
-	}
-	r := g.reach()
-	if r.thin() {
-		fmt.Fprintf(&key, "%d inlines; ", r.input[0])
-	}
-	if r.program && r.input.Voxels() < lastProgramVoxels {
-		fmt.Fprintf(&key, "a survey of %v; ", r.input) // which bounded its slices
-	}
-	if r.Trace || !resident {
+	r := g.reach
+	key.WriteString(g.executor.key(r))
+	if r.wholeTraces() || !resident {
 		fmt.Fprintf(&key, "%d samples; ", r.input[2])
 	}
-	fmt.Fprintf(&key, "results %v; resident %t", places(g.Results), resident)
+	fmt.Fprintf(&key, "results %v; resident %t", places(g.results), resident)
 	return key.String()
 }

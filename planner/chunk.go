@@ -12,10 +12,10 @@ const (
 	// longestColumn bounds, in seconds, the work in flight on a worker, which a kill loses.
 	longestColumn = 4
 	// fewerGain is the share of the time that fewer workers, with larger chunks,
-	// must save before the budget counts as demanding them.
+	// must save to be chosen.
 	fewerGain = 0.25
-	// doubtPerDoubling is the share of the time held against a tile for each
-	// doubling past the slices that were timed, where caches can only do worse.
+	// doubtPerDoubling is the share added to a chunk's time for each doubling of its
+	// memory past that of the slices, since the caches can only do worse there.
 	doubtPerDoubling = 0.1
 )
 
@@ -38,10 +38,8 @@ func (s *sizer) choose() (best choice, ok bool) {
 			c, fits = s.obey(workers)
 		case s.Chunking.Cubic:
 			c, _, fits = s.cube(workers)
-		case s.reach.program:
-			c, fits = s.busyCube(workers)
 		default:
-			c, fits = s.roll(workers)
+			c, fits = s.executor.choose(s, workers)
 		}
 		if !fits {
 			continue
@@ -60,7 +58,7 @@ func (s *sizer) choose() (best choice, ok bool) {
 
 // least returns the choice that needs the least memory.
 func (s *sizer) least() choice {
-	c := choice{chunk: s.grain, resident: s.Chunking.Cubic || s.reach.program, batch: 1, workers: 1}
+	c := choice{chunk: s.grain, resident: s.executor.resident(s.Chunking), batch: 1, workers: 1}
 	if s.Chunking.fixed() {
 		c.chunk = s.fixedChunk()
 	}
@@ -77,17 +75,18 @@ func (s *sizer) fixedChunk() (chunk volume.Shape) {
 	return chunk
 }
 
+// obey returns the user's chunk, with the largest batch that fits.
 func (s *sizer) obey(workers int) (choice, bool) {
-	c := choice{chunk: s.fixedChunk(), resident: s.reach.program, workers: workers, limit: byFlag}
+	c := choice{chunk: s.fixedChunk(), resident: s.executor.resident(s.Chunking), workers: workers, limit: byFlag}
 	for c.batch = s.preferredBatch; c.batch > 1 && !s.fits(c); {
 		c.batch /= 2
 	}
 	return c, s.fits(c)
 }
 
-// cube returns the largest cube that fits, and its edge. The edge is lowered to
-// a divisor of all the axes that it cuts only if one lies within a quarter of
-// it; otherwise the remainder is spread over ragged chunks.
+// cube returns the largest cube that fits, and its edge. If a length up to a
+// quarter shorter divides every axis that is cut, that becomes the edge. Otherwise
+// the chunks on each axis are made about equal.
 func (s *sizer) cube(workers int) (c choice, edge int, fits bool) {
 	c = choice{resident: true, batch: 1, workers: workers, limit: byBudget}
 	longest, common := 1, 0
@@ -136,7 +135,8 @@ func (s *sizer) even(axis, length int) int {
 	return min(ceilDiv(ceilDiv(n, ceilDiv(n, length)), grain)*grain, n)
 }
 
-// busyCube returns the largest cube, or a part of it that shares out better.
+// busyCube returns the largest cube, or a smaller chunk if that shares the work
+// out better among the workers.
 func (s *sizer) busyCube(workers int) (choice, bool) {
 	best, _, fits := s.cube(workers)
 	if !fits {
@@ -160,7 +160,7 @@ func (s *sizer) busyCube(workers int) (choice, bool) {
 
 // roll returns the rolling chunk that the time model likes best.
 func (s *sizer) roll(workers int) (best choice, fits bool) {
-	least, cramped := math.Inf(1), math.Inf(1)
+	least, cramped := math.Inf(1), math.Inf(1) // the best times of chunks that fit, and of those that do not
 	heights, widths := s.lengths(0), s.lengths(1)
 	for samples := s.extent[2]; ; samples = s.even(2, max(samples/2, s.grain[2])) {
 		for batch := s.preferredBatch; batch >= 1; batch /= 2 {
@@ -185,7 +185,7 @@ func (s *sizer) roll(workers int) (best choice, fits bool) {
 				}
 			}
 		}
-		// Cutting traces is dear, and worth a look only when memory is short.
+		// Cutting traces is slow, and worth trying only when memory is short.
 		if samples <= s.grain[2] || fits && (least <= cramped || 4*samples <= best.chunk[2]) {
 			break
 		}
@@ -209,7 +209,7 @@ func (s *sizer) lengths(axis int) (lengths []int) {
 	for pieces := 1; pieces < n; pieces += 1 + pieces/8 {
 		lengths = append(lengths, s.even(axis, ceilDiv(n, pieces)))
 	}
-	for _, read := range s.reads {
+	for _, read := range s.sources {
 		if grain := read.Layout.Grain[axis]; grain > 0 && grain < n && grain%s.grain[axis] == 0 {
 			lengths = append(lengths, grain)
 		}

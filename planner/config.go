@@ -24,7 +24,7 @@ type Config struct {
 	Process, Reserve int64
 	// Volumes describes what each node reads or writes, by the node's index.
 	Volumes map[int]Storage
-	// Scratch does so for an intermediate.
+	// Scratch describes any intermediate.
 	Scratch Storage
 }
 
@@ -41,9 +41,9 @@ type Storage struct {
 	Bytes       int64 // on disk, if it is written
 	Resident    int64 // held for as long as it is open
 	Read, Write Cost
-	// Queue, if set, returns the memory with which workers could write such chunks
-	// past the page cache, batch planes at a time, or 0 if they could not. Direct is
-	// what they then pay in place of Write, and they do not wait for each other.
+	// Queue, if set, returns the memory that workers need to write such chunks past
+	// the page cache, batch planes at a time, or 0 if they cannot. Such writes cost
+	// Direct in place of Write, and do not wait for each other.
 	Queue  func(chunk volume.Shape, batch, workers int) int64
 	Direct Cost
 }

@@ -56,25 +56,18 @@ func (p *Plan) String() string {
 // title says in a line what the pass reads, runs and makes.
 func (p *draft) title() string {
 	var reads, stages, targets []string
-	for _, n := range p.Reads {
+	for _, n := range p.reads {
 		if p.spilled[n] {
 			reads = append(reads, "scratch")
 		} else {
 			reads = append(reads, n.Label())
 		}
 	}
-	for _, n := range p.Stages {
+	for _, n := range p.stages {
 		stages = append(stages, n.Label())
 	}
-	for _, g := range p.goals {
-		switch {
-		case g.kind == Spill:
-			targets = append(targets, "scratch")
-		case g.node.Stage.Computes():
-			targets = append(targets, "statistics for "+g.node.Label())
-		default:
-			targets = append(targets, g.node.Label())
-		}
+	for _, t := range p.targets {
+		targets = append(targets, t.label())
 	}
 	title := abridge(reads)
 	if len(stages) > 0 {

@@ -21,18 +21,20 @@ type fakeProber struct {
 	program func(voxels float64) float64
 }
 
-func reachOf(s Slice) reach { return group{s.Reads, s.Stages, s.Results}.reach() }
+func groupOf(s Slice) group { return newGroup(s.Reads, s.Stages, s.Results) }
+
+func runsProgram(s Slice) bool { return len(s.Stages) > 0 && s.Stages[0].Stage.Program != nil }
 
 func (*fakeProber) Overhead(s Slice) int64 {
-	if reachOf(s).program {
+	if runsProgram(s) {
 		return 16 * mebibyte
 	}
 	return 28 * mebibyte
 }
 
 func (*fakeProber) Declared(s Slice) int64 {
-	r := reachOf(s)
-	_, area := r.size(s.Chunk, s.Resident)
+	r := groupOf(s).reach
+	_, area := steps{}.size(r, s.Chunk, s.Resident)
 	depth, planes := 1, 0
 	if s.Resident {
 		depth = s.Chunk[0]
@@ -49,10 +51,10 @@ func (*fakeProber) Declared(s Slice) int64 {
 func (f *fakeProber) Measure(_ context.Context, s Slice, limit int64) (Measurement, error) {
 	f.probes++
 	m := Measurement{Peak: int64(float64(f.Declared(s)) * max(f.hidden, 1)), SweepSeconds: 0.5e-9}
-	r := reachOf(s)
+	r := groupOf(s).reach
 	span := r.span(s.Chunk)
-	m.Seconds = 1e-6 + float64((span[1]+r.Halo[1])*span[2]*len(s.Stages))*1e-9*(1+pressure(m.Peak))
-	if r.program {
+	m.Seconds = 1e-6 + float64((span[1]+r.halo[1])*span[2]*len(s.Stages))*1e-9*(1+pressure(m.Peak))
+	if runsProgram(s) {
 		voxels := float64(s.Chunk.Voxels())
 		m = Measurement{Peak: int64(f.program(voxels)), Seconds: 0.3 + voxels*1e-6}
 	}

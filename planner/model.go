@@ -48,8 +48,6 @@ const (
 	linearR2             = 0.99
 	// unclearMargin widens the predictions of a model that fits badly.
 	unclearMargin = 1.5
-	// On a survey of tinyVoxels, a program's peaks may scatter by jitterBytes.
-	tinyVoxels, jitterBytes = 1 << 18, 32 * mebibyte
 )
 
 // Extrapolate says how peaks, in bytes, grow with the sizes of their inputs. If
@@ -73,21 +71,6 @@ func classify(peaks []float64, r2 float64) Class {
 	return Unclear
 }
 
-// withoutJitter returns a program's model for a survey of some shape. A tiny one
-// gives probes so brief that sampling catches their peaks only by chance. That
-// scatter is not growth, and no chunk is much larger than they were, so the
-// model need only pass above them all.
-func (m Model) withoutJitter(survey volume.Shape) Model {
-	least, above := m.Largest, 0.0
-	for _, p := range m.Points {
-		least, above = min(least, p.Peak), max(above, float64(p.Peak)-m.Alpha*p.Voxels-m.Gamma)
-	}
-	if m.Class == Unclear && survey.Voxels() <= tinyVoxels && m.Largest-least < jitterBytes {
-		m.Class, m.Gamma = Flat, math.Ceil(m.Gamma+above)
-	}
-	return m
-}
-
 // bytes returns the predicted memory for V voxels and a plane of area f.
 func (m Model) bytes(voxels, area float64) int64 {
 	predicted := max(m.Alpha*voxels+m.Beta*area+m.Gamma, 0)
@@ -106,14 +89,19 @@ type Point struct {
 	Measurement
 }
 
-// fit returns the least-squares model of the points. Where planes roll, V is a
-// multiple of f, and only Beta is fitted. A program's planes mean nothing to it.
-func fit(points []Point, resident, program bool) Model {
+// terms says which terms of a model to fit, besides its constants.
+type terms struct {
+	voxels, area bool // V and f, for memory
+	caches       bool // time that rises as a chunk outgrows the caches
+}
+
+// fit returns the least-squares model of the points.
+func fit(points []Point, use terms) Model {
 	var memory [][]float64
 	var peaks []float64
-	m := Model{Probes: len(points), Points: points, Time: fitTime(points, program)}
+	m := Model{Probes: len(points), Points: points, Time: fitTime(points, use.caches)}
 	for _, p := range points {
-		memory = append(memory, []float64{p.Voxels * indicator(resident), p.Area * indicator(!program), 1})
+		memory = append(memory, []float64{p.Voxels * indicator(use.voxels), p.Area * indicator(use.area), 1})
 		peaks = append(peaks, float64(p.Peak))
 		m.Largest = max(m.Largest, p.Peak)
 		if p.Shared > mebibyte { // less is within the reserve, and mostly noise
@@ -123,7 +111,7 @@ func fit(points []Point, resident, program bool) Model {
 
 	// Memory never falls as a chunk grows. Beta may be negative beside Alpha,
 	// since a stage's later steps hold fewer planes than V counts.
-	c := regress(memory, peaks, []bool{true, !resident, false})
+	c := regress(memory, peaks, []bool{true, !use.voxels, false})
 	m.Alpha, m.Beta, m.Gamma = c[0], c[1], c[2]
 	var fitted []float64
 	for n, row := range memory {

@@ -89,13 +89,13 @@ type Target struct {
 	Queue int64 `json:"queue_bytes,omitempty"`
 }
 
-// A TargetKind says what a pass does with a result.
+// A TargetKind says whether a target is an output, an intermediate or a tally.
 type TargetKind string
 
 // The kinds of target.
 const (
-	Write TargetKind = "write" // the node's output file
-	Spill TargetKind = "spill" // the node's result, in scratch
+	Write TargetKind = "write" // an output: the node's file
+	Spill TargetKind = "spill" // an intermediate: the node's result, in scratch
 	Sweep TargetKind = "sweep" // a tally of the node's input
 )
 

@@ -9,9 +9,6 @@ import (
 	"github.com/seispipe/pipe/workflows"
 )
 
-// passSeconds is what it takes to start a pass and make its results durable.
-const passSeconds = 0.02
-
 // A Planner plans graphs, and keeps the models that it fits on the way. It is
 // not safe for concurrent use.
 type Planner struct {
@@ -30,8 +27,8 @@ type planning struct {
 	Config
 	graph       *workflows.Graph
 	stageModels map[*workflows.Node]Model // of each stage on its own, for cubes
-	verdicts    map[string]verdict
-	held        int64 // bytes of trace indexes and of the stages' tables
+	verdicts    map[string]verdict        // on the passes that the search has weighed
+	held        int64                     // bytes of trace indexes and of the stages' tables
 }
 
 func (p *Planner) begin(g *workflows.Graph, c Config) *planning {
@@ -108,86 +105,16 @@ func (p *planning) assemble(ctx context.Context, d division) (*Plan, error) {
 // reportBytes returns what a node needs, besides the process, to write its report.
 func (p *planning) reportBytes(n *workflows.Node) int64 {
 	last := n.Stage.Sweeps[len(n.Stage.Sweeps)-1]
-	return p.held + n.Stage.Report.Heap + tallyBytes*int64(last.Sums+last.Maxima)
-}
-
-// size fits a pass's model and chooses its chunk.
-func (p *planning) size(ctx context.Context, pass *draft) (*sizer, choice, error) {
-	model, err := p.model(ctx, pass.group, p.Chunking.Cubic || pass.reach.program)
-	if err != nil {
-		return nil, choice{}, err
-	}
-	s := p.sizer(pass, model)
-	c, fits := s.choose()
-	if !fits {
-		return nil, choice{}, s.refusal()
-	}
-	return s, c, nil
-}
-
-// pass returns the plan of a pass that runs by a choice.
-func (s *sizer) pass(c choice) Pass {
-	counts := s.counts(c.chunk)
-	seconds, _ := s.seconds(c, s.CPUs)
-	pass := Pass{
-		Title: s.title(), Stages: []int{}, Region: s.region, Halo: s.reach.Halo, Chunk: c.chunk, Grain: s.grain, Resident: c.resident,
-		Chunks: counts.Voxels(), LimitedBy: c.limit, Workers: c.workers, WorkerBudget: s.workerBudget(c.workers),
-		Model: s.model, PredictedSeconds: max(seconds, s.drainSeconds()) + passSeconds,
-		Memory: Memory{Process: s.Process, Shared: s.shared(), Busy: s.busy(c)},
-	}
-	pass.Memory.Chunk, pass.Memory.Buffers = s.memory(c)
-	queues := s.queues(c)
-	pass.Memory.Buffers += queues / int64(pass.Memory.Busy)
-	pass.Needs = s.Reserve + s.shared() + int64(pass.Memory.Busy)*s.needs(c)
-	rolls := !c.resident || s.reach.program
-	for place, n := range s.Reads {
-		read := Read{Node: n.Index, Spilled: s.spilled[n], Batch: 1}
-		if rolls {
-			read.Batch = batchOf(s.reads[place].Layout, c.batch)
-		}
-		pass.Reads = append(pass.Reads, read)
-	}
-	for _, n := range s.Stages {
-		pass.Stages = append(pass.Stages, n.Index)
-	}
-	for _, g := range s.goals {
-		target := Target{Kind: g.kind, Node: g.node.Index, Sweep: g.sweep, Batch: 1}
-		if rolls && g.kind == Write {
-			target.Batch = writeBatchOf(s.Volumes[g.node.Index].Layout, c.batch)
-		}
-		if queues > 0 && g.kind == Write {
-			target.Queue = s.queue(s.Volumes[g.node.Index], c)
-		}
-		pass.Targets = append(pass.Targets, target)
-	}
-	return pass
-}
-
-// notes says where a pass departs from what the user asked for.
-func (s *sizer) notes(c choice, number int) (notes []string) {
-	if c.workers < s.Workers {
-		notes = append(notes, fmt.Sprintf("pass %d: the budget allows %d of the %d workers", number, c.workers, s.Workers))
-	}
-	for axis, asked := range s.Chunking.Shape {
-		if asked == 0 || c.chunk[axis] <= asked {
-			continue
-		}
-		reason := "a whole number of the output's storage chunks"
-		if s.reach.Volume {
-			reason = "the whole volume, which its program needs"
-		} else if axis == 2 && c.chunk[2] == s.extent[2] {
-			reason = "the trace length, since it takes whole traces"
-		}
-		notes = append(notes, fmt.Sprintf("pass %d: %c is raised from %d to %d, %s", number, "IJK"[axis], asked, c.chunk[axis], reason))
-	}
-	return notes
+	return p.held + n.Stage.Report.Heap + tallyBytes(last)
 }
 
 // addStage lists a node among the plan's stages, with its cube, if a pass runs it.
 func (p *planning) addStage(plan *Plan, n *workflows.Node) {
 	number := slices.IndexFunc(plan.Passes, func(pass Pass) bool {
-		return slices.Contains(pass.Stages, n.Index) || !n.Stage.Computes() &&
-			slices.ContainsFunc(pass.Targets, func(t Target) bool { return t.Kind == Sweep && t.Node == n.Index })
+		if n.Stage.Computes() {
+			return slices.Contains(pass.Stages, n.Index)
+		}
+		return planned(n) && slices.ContainsFunc(pass.Targets, func(t Target) bool { return t.Node == n.Index })
 	})
 	if number < 0 {
 		return
@@ -197,10 +124,9 @@ func (p *planning) addStage(plan *Plan, n *workflows.Node) {
 		Node: n.Index, Operator: n.Spec.Operator, Line: n.Position.Line, Pass: number + 1,
 		Halo: footprint.Halo, Trace: footprint.Trace || !n.Stage.Computes(), Model: p.stageModels[n], Chunk: pass.Chunk,
 	}
-	// The cube is that of the stage between two intermediates.
-	alone := &draft{group: stageGroup(n), region: n.Stage.Geometry.Shape().Box(), goals: []goal{{kind: Spill, node: n}}}
-	alone.reach = alone.group.reach()
-	alone.reach.Trace = stage.Trace
+	// The cube is the one that the stage would have in a pass of its own.
+	alone := &draft{group: stageGroup(n), region: wholeOf(n), targets: []target{intermediate{n}}}
+	alone.reach.whole[2] = alone.reach.whole[2] || stage.Trace
 	s := p.sizer(alone, stage.Model)
 	if p.Chunking.Cubic {
 		s.grain, s.extent, s.buffers = pass.Grain, pass.Region.Shape(), pass.Memory.Buffers
@@ -212,41 +138,5 @@ func (p *planning) addStage(plan *Plan, n *workflows.Node) {
 	if stage.Model.Class == Unclear {
 		plan.Warnings = append(plan.Warnings, fmt.Sprintf("the memory of %s grows in no clear way (R² %.2f), so it gets a wider margin",
 			describe(n), stage.Model.R2))
-	}
-}
-
-// freeIntermediates marks the last reader of each intermediate, and adds up the
-// most scratch space that they take at one time.
-func (p *Plan) freeIntermediates() {
-	last := map[int]int{}
-	for number, pass := range p.Passes {
-		for _, target := range pass.Targets {
-			if target.Kind == Spill {
-				last[target.Node] = number
-			}
-		}
-		for _, read := range pass.Reads {
-			if read.Spilled {
-				last[read.Node] = number
-			}
-		}
-	}
-	var held int64
-	sizes := map[int]int64{}
-	for number := range p.Passes {
-		pass := &p.Passes[number]
-		for _, target := range pass.Targets {
-			if target.Kind == Spill {
-				sizes[target.Node] = sampleBytes * pass.Region.Shape().Voxels()
-				held += sizes[target.Node]
-			}
-		}
-		p.ScratchBytes = max(p.ScratchBytes, held)
-		for node, reader := range last {
-			if reader == number {
-				pass.Frees, held = append(pass.Frees, node), held-sizes[node]
-			}
-		}
-		slices.Sort(pass.Frees)
 	}
 }

@@ -121,7 +121,7 @@ func TestCubesSuitRealSurveys(t *testing.T) {
 			if stage.Trace {
 				larger[2] = shape[2]
 			}
-			size := stage.Model.bytes(stageGroup(f.graph.Nodes[stage.Node]).reach().size(larger, true))
+			size := stage.Model.bytes(steps{}.size(stageGroup(f.graph.Nodes[stage.Node]).reach, larger, true))
 			if float64(size) <= f.Safety*float64(pass.WorkerBudget-pass.Memory.Buffers) || stage.Trace && stage.Cube[2] != shape[2] {
 				t.Errorf("%v: %s has a cube of %v, though %v would fit", shape, stage.Operator, stage.Cube, larger)
 			}

@@ -27,7 +27,8 @@ type Slice struct {
 	Stages  []*workflows.Node // each after those that it reads
 	Results []*workflows.Node // whose results leave the slice
 
-	// Chunk is the shape of the output; for a program, that of its whole input.
+	// Chunk is the shape of the results. For a program, it is that of all that the
+	// program is given.
 	Chunk    volume.Shape
 	Resident bool
 	// Thin is set if memory depends on how few inlines the reads have, so that a

@@ -23,7 +23,7 @@ func TestFitRecoversKnownCoefficients(t *testing.T) {
 		p.Seconds = 5e-6 + (2e-9+7e-9*pressure(p.Peak))*area
 		points = append(points, p)
 	}
-	m := fit(points, true, false)
+	m := fit(points, terms{voxels: true, area: true, caches: true})
 	for name, pair := range map[string][2]float64{
 		"alpha": {m.Alpha, 24}, "beta": {m.Beta, 100}, "gamma": {m.Gamma, 2e6}, "call": {m.Time.call, 5e-6}, "voxel": {m.Time.voxel, 2e-9},
 		"uncached": {m.Time.uncached, 7e-9},

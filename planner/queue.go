@@ -5,14 +5,14 @@ package planner
 const mostQueues = 8
 
 // queues returns the memory with which a pass writes past the page cache, or 0
-// if it does not. That is a luxury: it takes only what a choice leaves unused of
+// if it does not. It does so only if that fits in what a choice leaves unused of
 // the workers' budgets.
 func (s *sizer) queues(c choice) (bytes int64) {
 	if c.resident {
 		return 0
 	}
 	count := 0
-	for _, write := range s.writes {
+	for _, write := range s.sinks {
 		if queue := s.queue(write, c); queue > 0 {
 			bytes, count = bytes+queue, count+1
 		}

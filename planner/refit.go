@@ -2,6 +2,7 @@ package planner
 
 import (
 	"context"
+	"slices"
 
 	"github.com/seispipe/pipe/workflows"
 )
@@ -13,22 +14,20 @@ func (p *Planner) Refit(ctx context.Context, g *workflows.Graph, c Config, pass 
 	if err := c.check(); err != nil {
 		return Pass{}, err
 	}
-	d := &draft{region: pass.Region, spilled: map[*workflows.Node]bool{}}
-	for _, read := range pass.Reads {
-		n := g.Nodes[read.Node]
-		d.Reads, d.spilled[n] = append(d.Reads, n), read.Spilled
+	var targets []target
+	for _, listed := range pass.Targets {
+		for _, t := range targetsOf(g.Nodes[listed.Node]) {
+			if entry := t.entry(); entry.Kind == listed.Kind && entry.Sweep == listed.Sweep {
+				targets = append(targets, t)
+			}
+		}
 	}
-	for _, index := range pass.Stages {
-		d.Stages = append(d.Stages, g.Nodes[index])
+	inScratch := func(n *workflows.Node) bool {
+		return slices.ContainsFunc(pass.Reads, func(r Read) bool { return r.Node == n.Index && r.Spilled })
 	}
-	for _, target := range pass.Targets {
-		goal := goal{kind: target.Kind, node: g.Nodes[target.Node], sweep: target.Sweep}
-		d.goals, d.Results = append(d.goals, goal), appendNew(d.Results, goal.input())
-	}
-	d.reach = d.group.reach()
 	planning := p.begin(g, c)
 	planning.held += pass.Model.Shared
-	s, choice, err := planning.size(ctx, d)
+	s, choice, err := planning.size(ctx, newDraft(targets, pass.Region, inScratch))
 	if err != nil {
 		return Pass{}, err
 	}

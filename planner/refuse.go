@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"sort"
 	"strings"
 
@@ -86,12 +85,10 @@ func (s *sizer) refusal() *FitError {
 	return e
 }
 
-// profilingRefusal returns what the probes of a group of steps lack, which may
+// profilingRefusal returns what the probes of a group are known to lack, which may
 // be nothing.
 func (p *Planner) profilingRefusal(g group) *FitError {
-	least := smallest(g)
-	needed := p.Prober.Overhead(least) + p.Prober.Declared(least) + leastRange + p.slack(g)
-	return &FitError{What: "profiling " + g.String(), Budget: shortfall(p.ProbeBudget, needed)}
+	return &FitError{What: "profiling " + g.String(), Budget: shortfall(p.ProbeBudget, g.executor.room(p, g).least)}
 }
 
 // reportRefusal returns what writing a node's report lacks, which may be nothing.
@@ -100,8 +97,8 @@ func (p *planning) reportRefusal(n *workflows.Node) *FitError {
 }
 
 // refuse turns the first refusal into one that names budgets in which the whole
-// workflow would run. Stages that could not be profiled count by their declared
-// buffers.
+// workflow would run. Stages that could not be profiled count by their
+// estimates.
 func (p *planning) refuse(ctx context.Context, first *FitError) *FitError {
 	worst := *first
 	consider := func(e *FitError) {
@@ -115,7 +112,7 @@ func (p *planning) refuse(ctx context.Context, first *FitError) *FitError {
 		}
 	}
 	profiling := func(g group, resident bool) {
-		if _, known := p.models[modelKey(g, resident)]; !known && g.program() == nil {
+		if _, known := p.models[modelKey(g, resident)]; !known {
 			consider(p.profilingRefusal(g))
 		}
 	}
@@ -128,12 +125,12 @@ func (p *planning) refuse(ctx context.Context, first *FitError) *FitError {
 		}
 	}
 	for _, pass := range p.divide(true).drafts() {
-		resident := p.Chunking.Cubic || pass.reach.program
+		resident := pass.executor.resident(p.Chunking)
 		profiling(pass.group, resident)
 		model, known := p.models[modelKey(pass.group, resident)]
-		if !known && !pass.reach.program {
-			model = p.declared(pass, resident)
-			model.Gamma += float64(p.slack(pass.group))
+		if !known {
+			model = pass.executor.estimate(p, pass, resident)
+			model.Gamma += float64(pass.executor.room(p.Planner, pass.group).slack)
 		}
 		consider(p.sizer(pass, model).refusal())
 	}
@@ -147,8 +144,10 @@ func (p *planning) refuse(ctx context.Context, first *FitError) *FitError {
 // lowerByCachedModels names a smaller budget, if the models at hand give a plan
 // within one. A probe needs more room than most passes do.
 func (p *planning) lowerByCachedModels(ctx context.Context, e *FitError) {
-	if slices.ContainsFunc(p.graph.Nodes, func(n *workflows.Node) bool { return n.Stage.Program != nil }) {
-		return // only a run can tell whether a program's probe fits
+	for _, n := range p.graph.Nodes {
+		if planned(n) && executorOf(n).room(p.Planner, stageGroup(n)).least == 0 {
+			return // planning again might run its probes
+		}
 	}
 	unprobing := *p.Planner
 	unprobing.ProbeBudget = 0

@@ -2,9 +2,7 @@ package planner
 
 import (
 	"fmt"
-	"math"
 
-	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/workflows"
 )
 
@@ -55,7 +53,7 @@ func (p *planning) weigh(d division) (total score, cuts []func() division) {
 	drafts := d.drafts()
 	runs := map[*workflows.Node]int{}
 	for _, pass := range drafts {
-		for _, n := range pass.Stages {
+		for _, n := range pass.stages {
 			runs[n]++
 		}
 	}
@@ -65,18 +63,18 @@ func (p *planning) weigh(d division) (total score, cuts []func() division) {
 		total.excess += v.excess
 		total.seconds += v.seconds
 		cramped := v.cramped
-		if goals := pass.goals; cramped && len(goals) > 1 {
-			cuts = append(cuts, func() division { return d.parting(goals[len(goals)/2:]) })
+		if targets := pass.targets; cramped && len(targets) > 1 {
+			cuts = append(cuts, func() division { return d.parting(targets[len(targets)/2:]) })
 		}
-		if len(pass.goals) > mostCuts {
-			continue // no one spill helps so many
+		if len(pass.targets) > mostCuts {
+			continue // it must be parted first: no one spill helps so many targets
 		}
-		for _, n := range pass.Stages {
+		for _, n := range pass.stages {
 			if cramped || runs[n] > 1 {
 				spills = appendNew(spills, n)
 			}
 		}
-		for _, n := range pass.Reads {
+		for _, n := range pass.reads {
 			if cramped && p.chunked(n) {
 				spills = appendNew(spills, n)
 			}
@@ -97,14 +95,19 @@ type verdict struct {
 	cramped bool
 }
 
-// judge returns the verdict on a pass. A cut leaves most passes as they were.
+// judge returns the verdict on a pass. It keeps them, since a cut leaves most passes
+// as they were.
 func (p *planning) judge(pass *draft) verdict {
-	key := fmt.Sprint(pass.Reads, pass.spilled, pass.Stages, pass.goals, pass.region)
+	var entries []Target
+	for _, t := range pass.targets {
+		entries = append(entries, t.entry())
+	}
+	key := fmt.Sprint(pass.reads, pass.spilled, pass.stages, entries, pass.region)
 	v, known := p.verdicts[key]
 	if known {
 		return v
 	}
-	s := p.sizer(pass, p.estimate(pass))
+	s := p.sizer(pass, pass.executor.estimate(p, pass, false))
 	if choice, fits := s.choose(); fits {
 		v = verdict{score{seconds: choice.seconds}, choice.seconds > (1+2*cutGain)*s.ideal()}
 	} else {
@@ -112,33 +115,4 @@ func (p *planning) judge(pass *draft) verdict {
 	}
 	p.verdicts[key] = v
 	return v
-}
-
-// estimate stands in for the model of a pass that has not been probed: memory
-// from its declared buffers, and time from the models of its stages.
-func (p *planning) estimate(pass *draft) Model {
-	if pass.reach.program {
-		return p.stageModels[pass.Stages[0]]
-	}
-	m := p.declared(pass, false)
-	for _, n := range pass.Stages {
-		t := p.stageModels[n].Time
-		m.Time.call += t.call
-		m.Time.voxel += t.voxel
-		m.Time.uncached += t.uncached
-	}
-	return m
-}
-
-// declared returns the memory model that a pass's declared buffers alone give.
-func (p *planning) declared(pass *draft, resident bool) Model {
-	var points []Point
-	for _, chunk := range []volume.Shape{{1, 1}, {1, 64}, {64, 64}} {
-		chunk[2] = pass.region.Shape()[2]
-		point := Point{Measurement: Measurement{Peak: p.Prober.Declared(pass.slice(chunk, resident))}}
-		point.Voxels, point.Area = pass.reach.size(chunk, resident)
-		points = append(points, point)
-	}
-	m := fit(points, resident, false)
-	return Model{Alpha: m.Alpha, Beta: m.Beta, Gamma: math.Ceil(m.Gamma)}
 }

@@ -10,7 +10,7 @@ import (
 // A design says which slices a model is fitted to.
 type design struct {
 	count int
-	bytes int64 // that the largest should add to the smallest, room allowing
+	bytes int64 // by which the largest exceeds the smallest, if there is room
 	check bool  // adds a last slice, twice as large
 }
 
@@ -25,22 +25,7 @@ const (
 	leastRange = 5 * mebibyte
 	// longestCut bounds the samples of a slice that cuts traces.
 	longestCut = 2048
-
-	firstProgramVoxels  = 1 << 11
-	lastProgramVoxels   = 1 << 25
-	programGrowth       = 4
-	leastProgramProbes  = 3
-	programProbeSeconds = 40
 )
-
-// enough returns the room past which a design's slices grow no further. A
-// program's peak is noisier than ours, so it must grow by more.
-func (d design) enough(g group) int64 {
-	if g.program() != nil {
-		return 16 * d.bytes
-	}
-	return d.bytes
-}
 
 // proportions returns the nth in a cycle of cubic, flat and elongated shapes. The
 // flat one is what tells a plane's cost from a voxel's.
@@ -52,8 +37,8 @@ func proportions(n int) [3]float64 {
 // smallest returns the least slice that a group can run on.
 func smallest(g group) Slice {
 	s := g.slice(volume.Shape{1, 1, 1}, false)
-	if g.reach().Trace {
-		s.Chunk[2] = g.Results[0].Stage.Geometry.Samples.Count
+	if g.reach.wholeTraces() {
+		s.Chunk[2] = g.results[0].Stage.Geometry.Samples.Count
 	}
 	return s
 }
@@ -61,13 +46,13 @@ func smallest(g group) Slice {
 // slices returns the design's slices for a group of steps, none of which
 // declares more than limit bytes.
 func (d design) slices(prober Prober, g group, resident bool, limit int64) []Slice {
-	least, r := smallest(g), g.reach()
-	trace := r.Trace
+	least, r := smallest(g), g.reach
+	trace := r.wholeTraces()
 	floor := prober.Declared(least)
 	// largest returns the largest slice of a family that adds at most bytes.
 	largest := func(bytes int64, shape func(edge int) volume.Shape) Slice {
 		tooLarge := func(edge int) bool { return prober.Declared(g.slice(shape(edge+1), resident)) > floor+bytes }
-		// From below, since the bytes of an absurd slice would overflow.
+		// Search upwards, since the bytes of a huge slice would overflow.
 		bound := 1
 		for bound < volume.MaxLines && !tooLarge(bound) {
 			bound *= 2
@@ -84,7 +69,7 @@ func (d design) slices(prober Prober, g group, resident bool, limit int64) []Sli
 				s[axis] = int(math.Ceil(float64(edge) * share / 4))
 			}
 			if r.thin() {
-				s[0] = min(s[0], g.Results[0].Stage.Geometry.Inline.Count)
+				s[0] = min(s[0], g.results[0].Stage.Geometry.Inline.Count)
 			}
 			if s[2] = min(s[2], longestCut); trace {
 				s[2] = least.Chunk[2]
@@ -110,7 +95,7 @@ func (d design) slices(prober Prober, g group, resident bool, limit int64) []Sli
 
 	// Rolling tiles are as long as a real trace where that leaves room to widen
 	// them, and their widths rise geometrically, to show the caches filling.
-	samples := g.Results[0].Stage.Geometry.Samples.Count
+	samples := g.results[0].Stage.Geometry.Samples.Count
 	for !trace && samples > 1 && prober.Declared(g.slice(volume.Shape{1, 8, samples}, false)) > floor+top/4 {
 		samples = (samples + 1) / 2
 	}
@@ -122,25 +107,4 @@ func (d design) slices(prober Prober, g group, resident bool, limit int64) []Sli
 		list = append(list, g.slice(tile(int(width+0.5)), false))
 	}
 	return list
-}
-
-// programSlice returns the nth slice for a program, of about so many voxels. It
-// is a box of the survey, since a program may look other data up by position.
-func programSlice(g group, n int, voxels float64) Slice {
-	r, shares := g.reach(), proportions(n)
-	shares[0] = max(shares[0], 1) // a program may not expect a single plane
-	shape := func(edge int) (s volume.Shape) {
-		for axis, share := range shares {
-			s[axis] = min(int(math.Ceil(float64(edge)*share)), r.input[axis])
-		}
-		if r.Trace {
-			s[2] = r.input[2]
-		}
-		return s
-	}
-	edge := 1
-	for float64(shape(edge).Voxels()) < voxels && shape(edge) != r.input {
-		edge += 1 + edge/32
-	}
-	return g.slice(shape(edge), true)
 }

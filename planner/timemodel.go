@@ -10,7 +10,7 @@ const (
 	// cacheBytes is the working set at which half the cache misses have set in.
 	cacheBytes = 8 * mebibyte
 	// leastUncached is the least that those misses cost, as a multiple of a voxel's
-	// own time. A lone probe can find the shared cache free, as no run does.
+	// own time. A probe may measure less, since it has the shared cache to itself.
 	leastUncached = 3
 )
 
@@ -23,20 +23,20 @@ type TimeModel struct {
 	sweep       float64 // for a voxel in one of the stage's sweeps
 }
 
-// fitTime returns the least-squares time model of the points. Our caches mean
-// nothing to a program.
-func fitTime(points []Point, program bool) TimeModel {
+// fitTime returns the least-squares time model of the points. It has a term for
+// cache misses only if caches is set.
+func fitTime(points []Point, caches bool) TimeModel {
 	var rows [][]float64
 	var ones, sweeps []float64
 	for _, p := range points {
 		// Dividing by the time makes the errors relative.
 		t := max(p.Seconds, 1e-9)
-		missed := pressure(p.Peak) * indicator(!program)
+		missed := pressure(p.Peak) * indicator(caches)
 		rows = append(rows, []float64{1 / t, p.Work * (1 + leastUncached*missed) / t, p.Work * missed / t})
 		ones, sweeps = append(ones, 1), append(sweeps, p.SweepSeconds)
 	}
 	c := regress(rows, ones, []bool{true, true, true})
-	return TimeModel{call: c[0], voxel: c[1], uncached: (leastUncached*c[1] + c[2]) * indicator(!program), sweep: slices.Min(sweeps)}
+	return TimeModel{call: c[0], voxel: c[1], uncached: (leastUncached*c[1] + c[2]) * indicator(caches), sweep: slices.Min(sweeps)}
 }
 
 func (t TimeModel) seconds(voxels float64, memory int64) float64 {

@@ -1,0 +1,153 @@
+package planner
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/workflows"
+)
+
+// A division says where a graph is cut into passes. Whatever it does not cut
+// is fused, and branches share their reads.
+//
+// Passes run in rounds: those of one round need only what earlier rounds made.
+type division struct {
+	graph   *workflows.Graph
+	unfused bool
+	// chunked reports whether a node writes a volume in storage chunks.
+	chunked func(*workflows.Node) bool
+	// spilled holds the nodes whose results go to scratch.
+	spilled map[*workflows.Node]bool
+	// apart keeps targets with different values in different passes.
+	apart map[target]int
+}
+
+// divide returns the division with the fewest cuts: those around each stage that
+// cannot fuse, or around every stage if unfused is set.
+func (p *planning) divide(unfused bool) division {
+	d := division{graph: p.graph, chunked: p.chunked, unfused: unfused, spilled: map[*workflows.Node]bool{}, apart: map[target]int{}}
+	for _, n := range p.graph.Nodes {
+		for _, input := range n.Inputs {
+			if (d.alone(n) || d.alone(input)) && planned(n) && input.Stage.Computes() {
+				d.spilled[input] = true
+			}
+			// A stage that cannot fuse may have its chunk halved as it runs, which
+			// would cut a storage chunk.
+			if !executorOf(input).fuses() && n.Stage.Write != nil && p.chunked(n) {
+				d.spilled[input] = true
+			}
+		}
+	}
+	return d
+}
+
+// alone reports whether a stage may not share its pass with another.
+func (d division) alone(n *workflows.Node) bool { return d.unfused || !executorOf(n).fuses() }
+
+// spilling returns d with one more result spilled.
+func (d division) spilling(n *workflows.Node) division {
+	d.spilled = maps.Clone(d.spilled)
+	d.spilled[n] = true
+	return d
+}
+
+// parting returns d with some targets moved to a pass of their own.
+func (d division) parting(targets []target) division {
+	d.apart = maps.Clone(d.apart)
+	part := 1
+	for _, other := range d.apart {
+		part = max(part, other+1)
+	}
+	for _, t := range targets {
+		d.apart[t] = part
+	}
+	return d
+}
+
+// A passKey is what targets must have in common to share a pass.
+type passKey struct {
+	round, apart int
+	alone        *workflows.Node // the stage that has the pass to itself, if any
+	grid         volume.Geometry
+	region       volume.Box
+}
+
+// drafts returns the passes of the division, in an order in which they can run.
+func (d division) drafts() (drafts []*draft) {
+	rounds, needed := d.rounds(), d.regions()
+	var keys []passKey
+	targets := map[passKey][]target{}
+	for _, n := range d.graph.Nodes {
+		for _, t := range targetsOf(n) {
+			input, at := t.input(), t.place(d, needed)
+			if at.region.Empty() {
+				continue
+			}
+			k := passKey{round: rounds[input] + at.delay, apart: d.apart[t], grid: input.Stage.Geometry, region: at.region}
+			k.grid.Map, k.grid.Samples.Assumed = volume.Map{}, false
+			// A delayed target does not run a stage that cannot fuse: it reads scratch.
+			if input.Stage.Computes() && d.alone(input) && (d.unfused || at.delay == 0) {
+				k.alone = input
+			}
+			if targets[k] == nil {
+				keys = append(keys, k)
+			}
+			targets[k] = append(targets[k], t)
+		}
+	}
+	slices.SortStableFunc(keys, func(a, b passKey) int { return cmp.Compare(a.round, b.round) })
+	for _, k := range keys {
+		drafts = append(drafts, newDraft(targets[k], k.region, func(n *workflows.Node) bool { return d.spilled[n] && rounds[n] < k.round }))
+	}
+	return drafts
+}
+
+// sweepDelay returns the rounds that the first sweep of a result waits for it to
+// reach scratch. A sweep takes whole traces, and a stage that is alone in its
+// pass should stay free to cut them.
+func (d division) sweepDelay(n *workflows.Node) int {
+	if d.spilled[n] && d.alone(n) {
+		return 1
+	}
+	return 0
+}
+
+// rounds returns the first round in which each node can be computed. Each spill
+// and each sweep on the way to it takes one.
+func (d division) rounds() map[*workflows.Node]int {
+	rounds := map[*workflows.Node]int{}
+	for _, n := range d.graph.Nodes {
+		for place, input := range n.Inputs {
+			wait := 0
+			if d.spilled[input] {
+				wait = 1
+			}
+			if sweeps := len(n.Stage.Sweeps); place == 0 && sweeps > 0 {
+				wait = d.sweepDelay(input) + sweeps
+			}
+			rounds[n] = max(rounds[n], rounds[input]+wait)
+		}
+	}
+	return rounds
+}
+
+// regions holds the part of each node's result that the workflow's files depend on.
+type regions map[*workflows.Node]volume.Box
+
+func (d division) regions() regions {
+	needed := regions{}
+	for _, n := range slices.Backward(d.graph.Nodes) {
+		wanted := !needed[n].Empty()
+		for place, input := range n.Inputs {
+			swept := wanted && place == 0 && len(n.Stage.Sweeps) > 0
+			if n.Stage.Write != nil || n.Stage.Report != nil || swept {
+				needed[input] = wholeOf(input)
+			} else if wanted {
+				needed[input] = needed[input].Union(n.Stage.Needs(needed[n]))
+			}
+		}
+	}
+	return needed
+}

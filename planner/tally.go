@@ -1,0 +1,37 @@
+package planner
+
+import (
+	"github.com/seispipe/pipe/stages"
+	"github.com/seispipe/pipe/workflows"
+)
+
+// A tally is what one of a stage's sweeps finds in the stage's first input.
+type tally struct {
+	node  *workflows.Node
+	sweep int
+}
+
+func (t tally) input() *workflows.Node { return t.node.Inputs[0] }
+
+// Each sweep needs the facts of those before it, so each takes a round.
+func (t tally) place(d division, needed regions) placement {
+	if t.node.Stage.Report == nil && needed[t.node].Empty() {
+		return placement{}
+	}
+	return placement{region: wholeOf(t.input()), delay: d.sweepDelay(t.input()) + t.sweep}
+}
+
+func (t tally) demand(p *planning) demand {
+	return demand{wholeTraces: true, bytes: tallyBytes(t.node.Stage.Sweeps[t.sweep]), seconds: p.stageModels[t.node].Time.sweep}
+}
+
+func (t tally) entry() Target { return Target{Kind: Sweep, Node: t.node.Index, Sweep: t.sweep} }
+
+func (t tally) label() string {
+	if t.node.Stage.Computes() {
+		return "statistics for " + t.node.Label()
+	}
+	return t.node.Label()
+}
+
+func tallyBytes(s stages.Sweep) int64 { return 8 * int64(s.Sums+s.Maxima) }
