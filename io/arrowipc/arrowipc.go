@@ -6,9 +6,10 @@
 // can be read and written where it lies.
 package arrowipc
 
-import "github.com/seispipe/pipe/io/volume"
-
-const description = "an Arrow file"
+import (
+	"github.com/seispipe/pipe/io/internal/options"
+	"github.com/seispipe/pipe/io/volume"
+)
 
 // The columns of a file that pipe writes, and the key in its schema's metadata
 // of the bytes before the first SEG-Y trace, in base 64.
@@ -23,5 +24,8 @@ const (
 
 // Format returns the Arrow IPC file format.
 func Format() volume.Format {
-	return volume.Format{Name: "Arrow IPC", Extensions: []string{".arrow"}, Open: open, Create: create}
+	return options.Enforce(volume.Format{
+		Name: "Arrow IPC", Extensions: []string{".arrow"}, Open: open, Create: create,
+		Options: &volume.Options{Noun: "an Arrow file", Read: []volume.Option{options.Variable()}},
+	})
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/bitutil"
 
 	"github.com/seispipe/pipe/io/internal/flat"
-	"github.com/seispipe/pipe/io/internal/options"
 	"github.com/seispipe/pipe/io/volume"
 )
 
@@ -21,9 +20,6 @@ type sink struct {
 }
 
 func create(_ context.Context, out volume.Output) (volume.Sink, error) {
-	if err := options.CheckWrite(description, out.Options); err != nil {
-		return nil, fmt.Errorf("%s: %w", out.Path, err)
-	}
 	l, err := newLayout(out)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", out.Path, err)

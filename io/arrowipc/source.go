@@ -37,9 +37,6 @@ func open(ctx context.Context, path string, opts volume.ReadOptions) (volume.Sou
 }
 
 func (s *source) describe(ctx context.Context, size int64, opts volume.ReadOptions) error {
-	if err := options.CheckRead(description, opts, "variable"); err != nil {
-		return err
-	}
 	footer, err := framing.ReadFooter(s.file, size)
 	if err != nil {
 		return err

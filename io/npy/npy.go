@@ -5,11 +5,15 @@
 // The format has no place for geometry, headers or absent traces.
 package npy
 
-import "github.com/seispipe/pipe/io/volume"
-
-const description = "a .npy file"
+import (
+	"github.com/seispipe/pipe/io/internal/options"
+	"github.com/seispipe/pipe/io/volume"
+)
 
 // Format returns the .npy format.
 func Format() volume.Format {
-	return volume.Format{Name: "NumPy", Extensions: []string{".npy"}, Open: open, Create: create}
+	return options.Enforce(volume.Format{
+		Name: "NumPy", Extensions: []string{".npy"}, Open: open, Create: create,
+		Options: &volume.Options{Noun: "a .npy file"},
+	})
 }

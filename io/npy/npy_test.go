@@ -104,7 +104,7 @@ func TestRefusals(t *testing.T) {
 	formattest.Refused(t, Format(), filepath.Join(t.TempDir(), "a.npy"), volume.ReadOptions{}, "no such file")
 	formattest.Refused(t, Format(), t.TempDir(), volume.ReadOptions{}, "not a regular file")
 	formattest.Refused(t, Format(), formattest.File(t, "a.npy", nil), volume.ReadOptions{InlineByte: 9}, "inline_byte")
-	_, err := create(t.Context(), volume.Output{Options: volume.WriteOptions{Compression: "zstd"}})
+	_, err := Format().Create(t.Context(), volume.Output{Options: volume.WriteOptions{Compression: "zstd"}})
 	if err == nil || !strings.Contains(err.Error(), "compression") {
 		t.Errorf("got the error %v, want a refusal of compression", err)
 	}

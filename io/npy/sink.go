@@ -2,11 +2,9 @@ package npy
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/seispipe/pipe/io/internal/dtype"
 	"github.com/seispipe/pipe/io/internal/flat"
-	"github.com/seispipe/pipe/io/internal/options"
 	"github.com/seispipe/pipe/io/volume"
 )
 
@@ -16,9 +14,6 @@ type sink struct {
 }
 
 func create(_ context.Context, out volume.Output) (volume.Sink, error) {
-	if err := options.CheckWrite(description, out.Options); err != nil {
-		return nil, fmt.Errorf("%s: %w", out.Path, err)
-	}
 	shape := out.Geometry.Shape()
 	header := formatHeader(shape)
 	return &sink{header, flat.Traces{Shape: shape, Type: dtype.Type{Kind: dtype.Float, Size: 4}, Offset: int64(len(header))}}, nil

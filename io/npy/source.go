@@ -31,9 +31,6 @@ func open(_ context.Context, path string, opts volume.ReadOptions) (volume.Sourc
 }
 
 func (s *source) describe(size int64, opts volume.ReadOptions) error {
-	if err := options.CheckRead(description, opts); err != nil {
-		return err
-	}
 	h, err := readHeader(s.file)
 	if err != nil {
 		return err

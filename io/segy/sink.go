@@ -1,16 +1,10 @@
 package segy
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math"
 
 	"github.com/seispipe/pipe/io/internal/flat"
-	"github.com/seispipe/pipe/io/internal/numbers"
-	"github.com/seispipe/pipe/io/internal/options"
-	"github.com/seispipe/pipe/io/segy/internal/header"
 	"github.com/seispipe/pipe/io/segy/internal/index"
 	"github.com/seispipe/pipe/io/segy/internal/rewrite"
 	"github.com/seispipe/pipe/io/segy/internal/survey"
@@ -28,7 +22,7 @@ type sink struct {
 }
 
 func newSink(ctx context.Context, out volume.Output, unix bool) (*sink, error) {
-	if err := cmp.Or(checkWriteOptions(out.Options, unix), out.Geometry.Check()); err != nil {
+	if err := out.Geometry.Check(); err != nil {
 		return nil, err
 	}
 	s := &sink{out: out, origin: originOf(out)}
@@ -45,25 +39,6 @@ func newSink(ctx context.Context, out volume.Output, unix bool) (*sink, error) {
 			"which may be too sparse to read back; set fill_holes", 100*fill))
 	}
 	return s, nil
-}
-
-func checkWriteOptions(o volume.WriteOptions, unix bool) error {
-	err := options.CheckWrite(formatName(unix), o, "sample_format", "scale", "byte_order", "fill_holes")
-	if err := cmp.Or(err, checkEncoding(o.SampleFormat, o.ByteOrder)); err != nil {
-		return err
-	}
-	code := cmp.Or(o.SampleFormat, header.IEEECode)
-	t := header.SampleType(code, false)
-	switch integer := t.Kind == numbers.Int || t.Kind == numbers.Uint; {
-	case unix && code != header.IEEECode:
-		return fmt.Errorf("samples of Seismic Unix are always float32, not %v: remove sample_format", t)
-	case integer && (!(o.Scale > 0) || math.IsInf(o.Scale, 0)):
-		return fmt.Errorf("sample_format %d is %v, which needs a positive scale to multiply the samples by; "+
-			"set scale, to 1 if they are whole numbers already", code, t)
-	case !integer && o.Scale != 0 && o.Scale != 1:
-		return errors.New("scale applies only to an integer sample_format: remove it, or scale the samples with expr")
-	}
-	return nil
 }
 
 // tileBytes is the part of Write's buffer that holds inherited headers. It has

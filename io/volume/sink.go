@@ -34,7 +34,8 @@ func (o Output) Inherited() Selection {
 }
 
 // WriteOptions choose among a format's encodings. Zero values give the
-// default; a format refuses an option that it does not have.
+// default; a format refuses an option that it does not have. Options that have
+// no field here are reached by With and Values.
 type WriteOptions struct {
 	SampleFormat int     // a SEG-Y format code
 	Scale        float64 // multiplies samples on their way to an integer format
@@ -42,6 +43,8 @@ type WriteOptions struct {
 	FillHoles    bool    // write a dead trace wherever the outline has none
 	Compression  string  // "none" or "zstd"
 	Chunks       Shape   // the storage chunk
+
+	others others
 }
 
 // A Sink encodes one volume into a store. It keeps no record of what it has

@@ -17,10 +17,15 @@ type Format struct {
 	// Create lays out a volume to be written, without touching the disk. It is
 	// nil for a format that is only read.
 	Create func(ctx context.Context, out Output) (Sink, error)
+	// Options declares what Open and Create take. If it is nil, they are given
+	// any option that has a field in [ReadOptions] or [WriteOptions], and must
+	// refuse those that they lack.
+	Options *Options
 }
 
 // ReadOptions override what a file says of itself. Zero values leave the
 // choice to the format, which refuses an override that it cannot honour.
+// A format's options that have no field here are reached by With and Values.
 type ReadOptions struct {
 	InlineByte     int    // 1-based, in the trace header
 	CrosslineByte  int    //
@@ -50,6 +55,8 @@ type ReadOptions struct {
 	IndexReader string
 	// Progress, if set, is called during a scan, one call at a time.
 	Progress func(done, total int64)
+
+	others others
 }
 
 // A Source is an open volume. Its methods are safe for concurrent use.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/seispipe/pipe/io/internal/carry"
 	"github.com/seispipe/pipe/io/internal/dtype"
-	"github.com/seispipe/pipe/io/internal/options"
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/io/zarr/internal/array"
 	"github.com/seispipe/pipe/io/zarr/internal/codec"
@@ -44,12 +43,6 @@ func create(_ context.Context, out volume.Output) (volume.Sink, error) {
 }
 
 func (s *sink) layOut(out volume.Output) error {
-	if err := options.CheckWrite(description, out.Options, "compression", "chunks"); err != nil {
-		return err
-	}
-	if c := out.Options.Compression; c != "" && c != "none" && c != "zstd" {
-		return fmt.Errorf("compression must be none or zstd, not %q", c)
-	}
 	d, headers, err := carry.Describe(out)
 	if err != nil {
 		return err
@@ -97,8 +90,8 @@ func chooseChunk(shape, asked volume.Shape) (volume.Shape, error) {
 		return volume.Shape{inlines, min(shape[1], defaultTraces/inlines), even(shape[2], defaultSamples)}, nil
 	}
 	chunk := asked.Box().Intersect(shape.Box()).Shape()
-	if chunk.Box().Empty() || chunk.Voxels() > array.MaxChunkBytes/4 {
-		return chunk, fmt.Errorf("chunks of %v are empty or past the limit of %d bytes", asked, array.MaxChunkBytes)
+	if chunk.Voxels() > array.MaxChunkBytes/4 {
+		return chunk, fmt.Errorf("chunks of %v are past the limit of %d bytes", asked, array.MaxChunkBytes)
 	}
 	return chunk, nil
 }

@@ -55,10 +55,10 @@ func TestWriteRefusals(t *testing.T) {
 	for want, opts := range map[string]volume.WriteOptions{
 		"none or zstd":   {Compression: "gzip"},
 		"sample_format":  {SampleFormat: 1},
-		"are empty":      {Chunks: volume.Shape{1, 0, 1}},
+		"must be at least 1":      {Chunks: volume.Shape{1, 0, 1}},
 		"past the limit": {Chunks: volume.Shape{1000, 1000, 1000}},
 	} {
-		_, err := create(t.Context(), volume.Output{Geometry: volume.Numbered(volume.Shape{1000, 1000, 1000}), Options: opts})
+		_, err := Format().Create(t.Context(), volume.Output{Geometry: volume.Numbered(volume.Shape{1000, 1000, 1000}), Options: opts})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want one with %q", err, want)
 		}
@@ -78,7 +78,7 @@ func (c *counter) Put(_ string, data []byte) error {
 func TestBeginAndFinishDoNoWorkPerTrace(t *testing.T) {
 	g := formattest.Fixture().Geometry
 	g.Inline.Count, g.Crossline.Count, g.Samples.Count = 10_000, 10_000, 3000
-	sink, err := create(t.Context(), volume.Output{Geometry: g, Origin: formattest.Origin(g)})
+	sink, err := Format().Create(t.Context(), volume.Output{Geometry: g, Origin: formattest.Origin(g)})
 	formattest.Must(t, err)
 	var written counter
 	formattest.Must(t, sink.Begin(&written))

@@ -42,9 +42,6 @@ func open(ctx context.Context, path string, opts volume.ReadOptions) (volume.Sou
 }
 
 func (s *source) describe(ctx context.Context, g *group, opts volume.ReadOptions) (err error) {
-	if err := options.CheckRead(description, opts, "variable"); err != nil {
-		return err
-	}
 	if err := g.findSamples(opts.Variable); err != nil {
 		return err
 	}

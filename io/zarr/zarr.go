@@ -6,13 +6,15 @@
 package zarr
 
 import (
+	"math"
 	"os"
 
+	"github.com/seispipe/pipe/io/internal/options"
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/io/zarr/internal/array"
 )
 
-const description = "a Zarr store"
+const noun = "a Zarr store"
 
 // The arrays of a store that pipe writes. The first four are named as in MDIO.
 const (
@@ -27,12 +29,27 @@ const (
 
 // Format returns the Zarr format.
 func Format() volume.Format {
-	return volume.Format{Name: "Zarr", Extensions: []string{".zarr"}, Folder: isStore, Open: open, Create: create}
+	return options.Enforce(volume.Format{
+		Name: "Zarr", Extensions: []string{".zarr"}, Folder: isStore, Open: open, Create: create,
+		Options: &volume.Options{Noun: noun, Read: readOptions(), Write: writeOptions()},
+	})
 }
 
 // MDIO returns the MDIO format, a convention for Zarr stores. It is only read.
 func MDIO() volume.Format {
-	return volume.Format{Name: "MDIO", Extensions: []string{".mdio"}, Folder: isStore, Open: open}
+	return options.Enforce(volume.Format{
+		Name: "MDIO", Extensions: []string{".mdio"}, Folder: isStore, Open: open,
+		Options: &volume.Options{Noun: noun, Read: readOptions()},
+	})
+}
+
+func readOptions() []volume.Option { return []volume.Option{options.Variable()} }
+
+func writeOptions() []volume.Option {
+	return []volume.Option{
+		{Name: "compression", Choices: []string{"none", "zstd"}, Doc: "how a Zarr store is compressed"},
+		{Name: "chunks", Type: volume.ShapeOption, Min: 1, Max: math.Inf(1), Doc: "the storage chunk of a Zarr store"},
+	}
 }
 
 func isStore(path string) bool {

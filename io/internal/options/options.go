@@ -1,11 +1,11 @@
-// Package options applies the options of read and write that several formats
-// share, and refuses those that a format cannot honour.
+// Package options applies the options that several formats share, and holds a
+// format to those that it declares.
 package options
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
 )
@@ -70,45 +70,28 @@ func chooseUnit(stated volume.Unit, opts volume.ReadOptions) (volume.Unit, error
 	return stated, nil
 }
 
-// CheckRead refuses every option of read but those that [Apply] applies and
-// those named. Its error names the format as "a .npy file" would.
-func CheckRead(format string, o volume.ReadOptions, allowed ...string) error {
-	return refuse(format, allowed, []option{
-		{"inline_byte", o.InlineByte != 0},
-		{"crossline_byte", o.CrosslineByte != 0},
-		{"inline_width", o.InlineWidth != 0},
-		{"crossline_width", o.CrosslineWidth != 0},
-		{"sample_format", o.SampleFormat != 0},
-		{"sample_count", o.SampleCount != 0},
-		{"byte_order", o.ByteOrder != ""},
-		{"duplicates", o.Duplicates != "" && o.Duplicates != "error"},
-		{"salvage", o.Salvage},
-		{"variable", o.Variable != ""},
-	})
+// Variable declares the option of the formats that may hold several arrays.
+func Variable() volume.Option {
+	return volume.Option{Name: "variable", Doc: "the array to read from a store that holds several"}
 }
 
-// CheckWrite refuses every option of write but those named.
-func CheckWrite(format string, o volume.WriteOptions, allowed ...string) error {
-	return refuse(format, allowed, []option{
-		{"sample_format", o.SampleFormat != 0},
-		{"scale", o.Scale != 0 && o.Scale != 1},
-		{"byte_order", o.ByteOrder != ""},
-		{"fill_holes", o.FillHoles},
-		{"compression", o.Compression != "" && o.Compression != "none"},
-		{"chunks", o.Chunks != volume.Shape{}},
-	})
-}
-
-type option struct {
-	name string
-	set  bool
-}
-
-func refuse(format string, allowed []string, options []option) error {
-	for _, o := range options {
-		if o.set && !slices.Contains(allowed, o.name) {
-			return fmt.Errorf("the option %s does not apply to %s: remove it", o.name, format)
+// Enforce makes f refuse options that break its declarations, even when a
+// program calls Open or Create itself.
+func Enforce(f volume.Format) volume.Format {
+	strict := f
+	strict.Open = func(ctx context.Context, path string, opts volume.ReadOptions) (volume.Source, error) {
+		if err := f.CheckRead(opts); err != nil {
+			return nil, &volume.DataError{Path: path, Err: err}
+		}
+		return f.Open(ctx, path, opts)
+	}
+	if f.Create != nil {
+		strict.Create = func(ctx context.Context, out volume.Output) (volume.Sink, error) {
+			if err := f.CheckWrite(out.Options); err != nil {
+				return nil, fmt.Errorf("%s: %w", out.Path, err)
+			}
+			return f.Create(ctx, out)
 		}
 	}
-	return nil
+	return strict
 }

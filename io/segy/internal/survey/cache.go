@@ -44,8 +44,7 @@ func newCache(path, version string, o volume.ReadOptions) cache {
 		first = fmt.Sprint(*o.FirstSample)
 	}
 	path, _ = filepath.Abs(path) // two files that then share a name only cost each other a scan
-	name := digest(path, o.InlineByte, o.CrosslineByte, o.InlineWidth, o.CrosslineWidth, o.SampleFormat, o.SampleCount,
-		o.ByteOrder, o.Duplicates, o.Salvage, o.Domain, o.Unit, o.SampleInterval, first)
+	name := digest(path, o.Values(), o.Domain, o.Unit, o.SampleInterval, first)
 	return cache{filepath.Join(o.IndexDir, name[:32]+".scan"), digest(name, version, o.IndexReader)}
 }
 

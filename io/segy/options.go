@@ -1,0 +1,75 @@
+package segy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/seispipe/pipe/io/internal/numbers"
+	"github.com/seispipe/pipe/io/segy/internal/header"
+	"github.com/seispipe/pipe/io/volume"
+)
+
+func declareOptions(unix bool) *volume.Options {
+	const lastByte, lastCode = header.TraceBytes - 1, 16
+	widths, orders := []string{"2", "4"}, []string{"big", "little"}
+	return &volume.Options{
+		Read: []volume.Option{
+			{Name: "inline_byte", Type: volume.IntegerOption, Min: 1, Max: lastByte, Doc: "where the inline number starts in a trace header, from 1"},
+			{Name: "crossline_byte", Type: volume.IntegerOption, Min: 1, Max: lastByte, Doc: "where the crossline number starts in a trace header, from 1"},
+			{Name: "inline_width", Type: volume.IntegerOption, Choices: widths, Doc: "bytes in the inline number: 2 or 4"},
+			{Name: "crossline_width", Type: volume.IntegerOption, Choices: widths, Doc: "bytes in the crossline number: 2 or 4"},
+			{Name: "sample_format", Type: volume.IntegerOption, Min: 1, Max: lastCode, Doc: "the SEG-Y format code: 1 is IBM float, 5 is IEEE float"},
+			{Name: "sample_count", Type: volume.IntegerOption, Min: 1, Max: volume.MaxSamples, Doc: "samples in a trace"},
+			{Name: "byte_order", Choices: orders, Doc: "the byte order of headers and samples"},
+			{Name: "duplicates", Choices: []string{"error", "first", "last"}, Doc: "which of two traces in one cell to keep; an error if not given"},
+			{Name: "salvage", Type: volume.BoolOption, Doc: "read the whole traces of a truncated file"},
+		},
+		Write: []volume.Option{
+			{Name: "sample_format", Type: volume.IntegerOption, Min: 1, Max: lastCode, Doc: "the SEG-Y format code: 5 (IEEE float) if not given, 1 for IBM float; an integer format needs `scale`"},
+			{Name: "scale", Type: volume.NumberOption, AboveMin: true, Max: math.Inf(1), Doc: "multiplies samples on their way to an integer format"},
+			{Name: "byte_order", Choices: orders, Doc: "the byte order of a SEG-Y or Seismic Unix file"},
+			{Name: "fill_holes", Type: volume.BoolOption, Doc: "write a dead SEG-Y trace wherever the outline has none"},
+		},
+		CheckRead:  checkRead,
+		CheckWrite: func(o volume.WriteOptions) error { return checkWrite(o, unix) },
+	}
+}
+
+func checkRead(o volume.ReadOptions) error {
+	return cmp.Or(checkWord("inline", o.InlineByte, o.InlineWidth), checkWord("crossline", o.CrosslineByte, o.CrosslineWidth), checkCode(o.SampleFormat))
+}
+
+func checkWord(axis string, at, width int) error {
+	width = cmp.Or(width, 4)
+	if last := header.TraceBytes - width + 1; at > last {
+		return fmt.Errorf("%s_byte must be from 1 to %d for a number of %d bytes, not %d", axis, last, width, at)
+	}
+	return nil
+}
+
+func checkCode(code int) error {
+	if code != 0 && !header.SampleType(code, false).Valid() {
+		return fmt.Errorf("sample_format must be %s, not %d", header.FormatCodes, code)
+	}
+	return nil
+}
+
+func checkWrite(o volume.WriteOptions, unix bool) error {
+	if err := checkCode(o.SampleFormat); err != nil {
+		return err
+	}
+	code := cmp.Or(o.SampleFormat, header.IEEECode)
+	t := header.SampleType(code, false)
+	switch integer := t.Kind == numbers.Int || t.Kind == numbers.Uint; {
+	case unix && code != header.IEEECode:
+		return fmt.Errorf("samples of Seismic Unix are always float32, not %v: remove sample_format", t)
+	case integer && o.Scale == 0:
+		return fmt.Errorf("sample_format %d is %v, which needs a positive scale to multiply the samples by; "+
+			"set scale, to 1 if they are whole numbers already", code, t)
+	case !integer && o.Scale != 0 && o.Scale != 1:
+		return errors.New("scale applies only to an integer sample_format: remove it, or scale the samples with expr")
+	}
+	return nil
+}
