@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/seispipe/pipe/pipeline/internal/cluster"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/report"
@@ -34,7 +35,7 @@ func checkAccounts(c *cli.Context, j *job.Job) error {
 		inUse = append(inUse, job.ProvenancePath(output))
 	}
 	if record != "" && location(record) == location(c.String("report")) {
-		return job.Usagef("--record and --report both name %s; give each a file of its own", record)
+		return exit.Usagef("--record and --report both name %s; give each a file of its own", record)
 	}
 	return cmp.Or(checkSideFile("--record", record, inUse), checkSideFile("--report", c.String("report"), inUse))
 }
@@ -98,7 +99,7 @@ func reportLine(c *cli.Context) string {
 // submitAndAccount submits a workflow, waits for it, and writes its accounts.
 func (a *app) submitAndAccount(c *cli.Context, w *workflows.Workflow, opts cluster.Options) error {
 	if !c.Bool("wait") {
-		return job.Usagef("--record and --report need --wait; or give them to `pipe run` once the jobs are done")
+		return exit.Usagef("--record and --report need --wait; or give them to `pipe run` once the jobs are done")
 	}
 	here := opts.Options
 	here.Log, here.Elsewhere = nil, true // the submission gives the same warnings

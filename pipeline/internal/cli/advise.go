@@ -11,6 +11,7 @@ import (
 
 	"github.com/seispipe/pipe/pipeline/internal/advise"
 	"github.com/seispipe/pipe/pipeline/internal/cluster"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/planner/advisor"
@@ -51,7 +52,7 @@ func adviceFlags() []cli.Flag {
 // refuseFlags returns an error if any of some flags was given.
 func refuseFlags(c *cli.Context, why string, names ...string) error {
 	if at := slices.IndexFunc(names, c.IsSet); at >= 0 {
-		return job.Usagef("--%s %s", names[at], why)
+		return exit.Usagef("--%s %s", names[at], why)
 	}
 	return nil
 }
@@ -61,26 +62,26 @@ func (a *app) request(c *cli.Context) (r advise.Request, err error) {
 	r.Registry, r.Log = a.registry, a.console.log
 	r.Method, r.RemainingRuns, r.Seed = advisor.Method(c.String("method")), c.Int("remaining-runs"), c.Uint64("seed")
 	if err := r.Method.Check(); err != nil {
-		return r, job.Usagef("--method: %w", err)
+		return r, exit.Usagef("--method: %w", err)
 	}
 	if c.IsSet("remaining-runs") && r.RemainingRuns < 1 {
-		return r, job.Usagef("--remaining-runs counts the next run too, so it must be at least 1")
+		return r, exit.Usagef("--remaining-runs counts the next run too, so it must be at least 1")
 	}
 	if c.IsSet("deadline") {
 		deadline, err := parseElapsed(c.String("deadline"))
 		if err != nil {
-			return r, job.Usagef("--deadline: %w", err)
+			return r, exit.Usagef("--deadline: %w", err)
 		}
 		r.Deadline = deadline.Seconds()
 	}
 	if r.ProfileTime, err = parseElapsed(c.String("profile-time")); err != nil {
-		return r, job.Usagef("--profile-time: %w", err)
+		return r, exit.Usagef("--profile-time: %w", err)
 	}
 	if c.String("catalog") == "" {
-		return r, job.Usagef("--catalog is missing: name a CSV file of configurations, like examples/nodes.csv")
+		return r, exit.Usagef("--catalog is missing: name a CSV file of configurations, like examples/nodes.csv")
 	}
 	if r.Catalog, err = advisor.ReadCatalog(c.String("catalog")); err != nil {
-		return r, &job.UsageError{Err: err}
+		return r, &exit.UsageError{Err: err}
 	}
 	return r, nil
 }

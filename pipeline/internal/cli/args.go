@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/stages"
 )
 
@@ -41,7 +41,7 @@ func flagsFirst(program *cli.App, args []string) ([]string, error) {
 		flags, given = append(flags, arg), append(given, name)
 		if valued[name] && !joined {
 			if len(rest) == 1 {
-				return nil, job.Usagef("%s needs a value", arg)
+				return nil, exit.Usagef("%s needs a value", arg)
 			}
 			flags, rest = append(flags, rest[1]), rest[1:]
 		}
@@ -50,7 +50,7 @@ func flagsFirst(program *cli.App, args []string) ([]string, error) {
 	if len(words) == 0 {
 		for _, name := range given {
 			if !slices.Contains([]string{"h", "help", "v", "version"}, name) {
-				return nil, job.Usagef("a command is missing; see `pipe --help`")
+				return nil, exit.Usagef("a command is missing; see `pipe --help`")
 			}
 		}
 		return args, nil
@@ -59,7 +59,7 @@ func flagsFirst(program *cli.App, args []string) ([]string, error) {
 	if words[0] == "help" {
 		return args, nil
 	} else if command == nil {
-		return nil, &job.UsageError{Err: stages.Unknown("command", words[0], names)}
+		return nil, &exit.UsageError{Err: stages.Unknown("command", words[0], names)}
 	}
 	known := []string{"--help", "--h"}
 	for _, flag := range command.Flags {
@@ -72,7 +72,7 @@ func flagsFirst(program *cli.App, args []string) ([]string, error) {
 			return []string{args[0], command.Name, "--help"}, nil
 		}
 		if !slices.Contains(known, "--"+name) {
-			return nil, job.Usagef("pipe %s: %w", command.Name, stages.Unknown("flag", "--"+name, known[2:]))
+			return nil, exit.Usagef("pipe %s: %w", command.Name, stages.Unknown("flag", "--"+name, known[2:]))
 		}
 	}
 	return slices.Concat(args[:1], words[:1], flags, []string{"--"}, words[1:]), nil
@@ -81,7 +81,7 @@ func flagsFirst(program *cli.App, args []string) ([]string, error) {
 // argument returns a command's one argument.
 func argument(c *cli.Context) (string, error) {
 	if c.NArg() != 1 {
-		return "", job.Usagef("usage: pipe %s %s [flags]; see `pipe %[1]s --help`", c.Command.Name, c.Command.ArgsUsage)
+		return "", exit.Usagef("usage: pipe %s %s [flags]; see `pipe %[1]s --help`", c.Command.Name, c.Command.ArgsUsage)
 	}
 	return c.Args().First(), nil
 }

@@ -88,7 +88,7 @@ func (a *app) program() *cli.App {
 		command.HideHelpCommand = true
 		command.Before = a.console.configure
 		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error {
-			return job.Usagef("%w; see `pipe %s --help`", err, command.Name)
+			return exit.Usagef("%w; see `pipe %s --help`", err, command.Name)
 		}
 	}
 	return program
@@ -142,7 +142,7 @@ func exitCode(err error) int {
 		return exit.BadData
 	case errors.As(err, new(*exec.ExitError)): // which would pass for a cli.ExitCoder
 		return exit.Failed
-	case errors.As(err, new(*job.UsageError)), errors.As(err, new(workflows.Errors)), errors.As(err, new(cli.ExitCoder)):
+	case errors.As(err, new(*exit.UsageError)), errors.As(err, new(workflows.Errors)), errors.As(err, new(cli.ExitCoder)):
 		return exit.Usage
 	}
 	return exit.Failed

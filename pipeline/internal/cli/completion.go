@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/stages"
 )
@@ -28,7 +29,7 @@ func (a *app) completionCommand() *cli.Command {
 				return err
 			}
 			if !slices.Contains(shells(), shell) {
-				return &job.UsageError{Err: stages.Unknown("shell", shell, shells())}
+				return &exit.UsageError{Err: stages.Unknown("shell", shell, shells())}
 			}
 			return a.describeCommands("pipe." + shell)
 		},

@@ -14,7 +14,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -59,7 +59,7 @@ func (c *console) configure(ctx *cli.Context) error {
 		c.log = slog.New(slog.NewJSONHandler(c.w, &slog.HandlerOptions{Level: &c.level}))
 	case "text", "":
 	default:
-		return job.Usagef("--log-format must be text or json, not %q", format)
+		return exit.Usagef("--log-format must be text or json, not %q", format)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/pipeline/internal/slurm"
 	"github.com/seispipe/pipe/workflows"
@@ -63,13 +64,13 @@ func settings(c *cli.Context) (s job.Settings, err error) {
 	for _, setting := range c.StringSlice("set") {
 		name, value, ok := strings.Cut(setting, "=")
 		if !ok || name == "" {
-			return s, job.Usagef("--set takes NAME=VALUE, not %q", setting)
+			return s, exit.Usagef("--set takes NAME=VALUE, not %q", setting)
 		}
 		s.Set[name] = value
 	}
 	for _, name := range []string{"workers", "safety"} {
 		if c.IsSet(name) && !(c.Float64(name) > 0) {
-			return s, job.Usagef("--%s must be above 0, not %v", name, c.Value(name))
+			return s, exit.Usagef("--%s must be above 0, not %v", name, c.Value(name))
 		}
 	}
 	if s.Memory, err = size(c, "memory"); err == nil {
@@ -84,7 +85,7 @@ func size(c *cli.Context, flag string) (int64, error) {
 	}
 	bytes, err := workflows.ParseSize(c.String(flag))
 	if err != nil {
-		return 0, job.Usagef("--%s: %w", flag, err)
+		return 0, exit.Usagef("--%s: %w", flag, err)
 	}
 	return bytes, nil
 }
@@ -108,7 +109,7 @@ func (a *app) options(c *cli.Context) (job.Options, error) {
 	opts := job.Options{Settings: s, Log: a.console.log, Progress: a.console.progress, Running: slurm.Running}
 	if text := os.Getenv("PIPE_CHECKPOINT"); text != "" && err == nil {
 		if opts.Checkpoint, err = time.ParseDuration(text); err != nil || opts.Checkpoint <= 0 {
-			err = job.Usagef("PIPE_CHECKPOINT must be a time such as 30s, not %q", text)
+			err = exit.Usagef("PIPE_CHECKPOINT must be a time such as 30s, not %q", text)
 		}
 	}
 	return opts, err

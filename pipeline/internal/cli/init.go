@@ -16,7 +16,7 @@ import (
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/cluster"
-	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 )
 
 //go:embed templates/starter.yaml
@@ -131,5 +131,5 @@ func create(path string, data []byte) error {
 }
 
 func alreadyThere(path string) error {
-	return job.Usagef("%s exists and is left alone; name another file with --output", path)
+	return exit.Usagef("%s exists and is left alone; name another file with --output", path)
 }

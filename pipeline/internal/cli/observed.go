@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/seispipe/pipe/pipeline/internal/advise"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/planner/advisor"
 	"github.com/seispipe/pipe/stages"
@@ -23,7 +24,7 @@ func (a *app) observe(texts []string, j *job.Job, catalog advisor.Catalog) error
 	for n, text := range texts {
 		var err error
 		if runs[n], err = parseObserved(text, catalog); err != nil {
-			return job.Usagef("--observed %s: %w", text, err)
+			return exit.Usagef("--observed %s: %w", text, err)
 		}
 	}
 	for _, run := range runs {

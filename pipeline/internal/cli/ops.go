@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -29,7 +29,7 @@ func (a *app) opsCommand() *cli.Command {
 			}
 			op, err := a.registry.Lookup(name)
 			if err != nil {
-				return &job.UsageError{Err: err}
+				return &exit.UsageError{Err: err}
 			}
 			return a.print(c, describeOperator(op), op.Help)
 		},

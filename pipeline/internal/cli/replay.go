@@ -8,7 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/seispipe/pipe/io/volume"
-	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/planner/advisor"
 )
 
@@ -22,17 +22,17 @@ func replayFlags() []cli.Flag {
 
 func (a *app) replay(c *cli.Context) error {
 	if c.NArg() > 0 {
-		return job.Usagef("--replay scores recorded runs, and takes no workflow")
+		return exit.Usagef("--replay scores recorded runs, and takes no workflow")
 	}
 	if err := refuseFlags(c, "has no meaning with --replay", "catalog", "deadline", "remaining-runs", "profile-time", "observed"); err != nil {
 		return err
 	}
 	r := advisor.Replay{Method: advisor.Method(c.String("method")), Repeats: c.Int("repeats"), Seed: c.Uint64("seed"), KeepFailed: c.Bool("keep-failed")}
 	if err := r.Method.Check(); err != nil {
-		return job.Usagef("--method: %w", err)
+		return exit.Usagef("--method: %w", err)
 	}
 	if r.Repeats < 1 {
-		return job.Usagef("--repeats must be at least 1, not %d", r.Repeats)
+		return exit.Usagef("--repeats must be at least 1, not %d", r.Repeats)
 	}
 	score, err := r.Score(c.Context, c.String("replay"))
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -20,13 +20,13 @@ func checkSideFile(flag, path string, inUse []string) error {
 	}
 	info, _ := os.Stat(path) // it need not exist
 	if info != nil && info.IsDir() {
-		return job.Usagef("%s names a folder, %s; name a file", flag, path)
+		return exit.Usagef("%s names a folder, %s; name a file", flag, path)
 	}
 	for _, used := range inUse {
 		other, _ := os.Stat(used)
 		a, b := location(path), location(used)
 		if a == b || strings.HasPrefix(a, b+string(filepath.Separator)) || info != nil && other != nil && os.SameFile(info, other) {
-			return job.Usagef("%s would overwrite %s, which the workflow uses; name another file", flag, used)
+			return exit.Usagef("%s would overwrite %s, which the workflow uses; name another file", flag, used)
 		}
 	}
 	return nil

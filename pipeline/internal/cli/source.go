@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows"
@@ -54,7 +55,7 @@ func (a *app) operatorArgs(c *cli.Context, operator, path string) map[string]any
 func (a *app) openSource(c *cli.Context, args map[string]any) (volume.Source, error) {
 	stage, err := a.registry.Build(stages.Spec{Operator: "read", Args: args})
 	if err != nil {
-		return nil, &job.UsageError{Err: err}
+		return nil, &exit.UsageError{Err: err}
 	}
 	opts := stage.Open.Options
 	opts.Memory, opts.Workers = looseIndexBytes, looseScanners
@@ -107,5 +108,5 @@ func withoutPlaces(err error) error {
 	for _, e := range list {
 		causes = append(causes, e.Err)
 	}
-	return &job.UsageError{Err: errors.Join(causes...)}
+	return &exit.UsageError{Err: errors.Join(causes...)}
 }

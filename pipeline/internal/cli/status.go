@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/seispipe/pipe/pipeline/internal/cluster"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 )
@@ -86,12 +87,12 @@ func (a *app) cancel(c *cli.Context) error {
 	}
 	s, err := cluster.Load(cluster.Dir(w.Outputs()))
 	if errors.Is(err, cluster.ErrNoSubmission) {
-		return job.Usagef("%s has not been submitted; if it was, give the same --set", w.Path)
+		return exit.Usagef("%s has not been submitted; if it was, give the same --set", w.Path)
 	} else if err != nil {
 		return err
 	}
 	if s.Manual {
-		return job.Usagef("%s was submitted with --manual; stop its tasks with the scheduler that runs them", w.Path)
+		return exit.Usagef("%s was submitted with --manual; stop its tasks with the scheduler that runs them", w.Path)
 	}
 	jobs, err := s.Cancel(c.Context)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seispipe/pipe/pipeline/internal/advise"
 	"github.com/seispipe/pipe/pipeline/internal/cluster"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/planner"
 )
@@ -52,12 +53,12 @@ func (a *app) submit(c *cli.Context) error {
 	}
 	for _, option := range c.StringSlice("sbatch") {
 		if !strings.HasPrefix(option, "-") {
-			return job.Usagef("--sbatch takes one option with its value, such as --sbatch=--gres=gpu:1, not %q", option)
+			return exit.Usagef("--sbatch takes one option with its value, such as --sbatch=--gres=gpu:1, not %q", option)
 		}
 		opts.Sbatch = append(opts.Sbatch, option)
 	}
 	if c.Bool("wait") && (opts.DryRun || opts.Manual) {
-		return job.Usagef("--wait needs jobs to wait for; leave out --dry-run and --manual")
+		return exit.Usagef("--wait needs jobs to wait for; leave out --dry-run and --manual")
 	}
 	// This submission is about to replace the last one's files.
 	advise.Conclude(c.Context, cluster.Dir(w.Outputs()), a.console.log)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/seispipe/pipe/pipeline/internal/advise"
 	"github.com/seispipe/pipe/pipeline/internal/cluster"
-	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/slurm"
 	"github.com/seispipe/pipe/planner"
 )
@@ -46,11 +46,11 @@ func (a *app) task(c *cli.Context) error {
 	}
 	s, err := cluster.Load(dir)
 	if err != nil {
-		return &job.UsageError{Err: err}
+		return &exit.UsageError{Err: err}
 	}
 	t := cluster.Task{Step: c.Int("pass") - 1, Shard: c.Int("shard")}
 	if sharded := c.IsSet("pass") && c.IsSet("shard"); sharded == c.Bool("finish") || sharded && t.Step >= s.Last().Step {
-		return job.Usagef("give either --pass, from 1 to %d, and --shard, or else --finish", s.Last().Step)
+		return exit.Usagef("give either --pass, from 1 to %d, and --shard, or else --finish", s.Last().Step)
 	} else if !sharded {
 		t = s.Last()
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/stages"
@@ -43,7 +44,7 @@ func (a *app) view(c *cli.Context) error {
 	opts.Log = slog.New(viewLog{opts.Log.Handler()})
 	output := cmp.Or(c.String("output"), stem(path)+".png")
 	if !strings.EqualFold(filepath.Ext(output), ".png") {
-		return job.Usagef("the picture is a PNG, so %q must end in .png", output)
+		return exit.Usagef("the picture is a PNG, so %q must end in .png", output)
 	}
 	if err := checkSideFile("--output", output, []string{path}); err != nil {
 		return err

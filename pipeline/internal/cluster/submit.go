@@ -14,6 +14,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/pipeline/internal/slurm"
 	"github.com/seispipe/pipe/pipeline/internal/store"
@@ -58,7 +59,7 @@ type Options struct {
 // output is up to date.
 func Submit(ctx context.Context, w *workflows.Workflow, opts Options) (submitted *Submission, err error) {
 	if opts.Nodes < 1 || opts.Nodes > MaxNodes {
-		return nil, job.Usagef("--nodes must be from 1 to %d, not %d", MaxNodes, opts.Nodes)
+		return nil, exit.Usagef("--nodes must be from 1 to %d, not %d", MaxNodes, opts.Nodes)
 	}
 	s := &Submission{Version: formatVersion, Created: time.Now().UTC(), Workflow: w.Path, Text: w.Text, Settings: opts.Settings, Manual: opts.Manual}
 	s.Settings.Force = false // the tasks must keep each other's work
@@ -70,11 +71,11 @@ func Submit(ctx context.Context, w *workflows.Workflow, opts Options) (submitted
 	}
 
 	if !opts.Manual && strings.Contains(s.Dir, `\`) {
-		return nil, job.Usagef("Slurm cannot keep logs in %s, which has a backslash in it; write elsewhere", s.Dir)
+		return nil, exit.Usagef("Slurm cannot keep logs in %s, which has a backslash in it; write elsewhere", s.Dir)
 	}
 	for _, text := range slices.AppendSeq([]string{s.WorkDir, s.Dir, opts.Scratch}, maps.Values(opts.Set)) {
 		if !utf8.ValidString(text) {
-			return nil, job.Usagef("a submission cannot hold %q, which is not UTF-8; rename it, or link to it", text)
+			return nil, exit.Usagef("a submission cannot hold %q, which is not UTF-8; rename it, or link to it", text)
 		}
 	}
 

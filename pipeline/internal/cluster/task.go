@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/pipeline/internal/jsonfile"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
@@ -35,7 +36,7 @@ type Outcome struct {
 // its outcome. Of opts, the memory and the workers override the submission's.
 func (s *Submission) Run(ctx context.Context, registry stages.Registry, t Task, opts job.Options, exitCode func(error) int) (Outcome, error) {
 	if t != s.Last() && (t.Step < 0 || t.Step >= len(s.Steps) || t.Shard < 0 || t.Shard >= len(s.Steps[t.Step].Shards)) {
-		return Outcome{}, job.Usagef("the submission has no shard %d of pass %d; `pipe status` lists what it has", t.Shard, t.Step+1)
+		return Outcome{}, exit.Usagef("the submission has no shard %d of pass %d; `pipe status` lists what it has", t.Shard, t.Step+1)
 	}
 	host, _ := os.Hostname() // it is only for people
 	o := Outcome{Version: formatVersion, Host: host, Started: time.Now().UTC()}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
@@ -32,15 +33,15 @@ func configure(opts Options, asked workflows.Resources, limits machine.Limits) (
 		NoFuse:       opts.NoFuse,
 	}
 	if c.Chunking, err = planner.ParseChunking(cmp.Or(opts.Chunking, "auto")); err != nil {
-		return c, Usagef("--chunking: %w", err)
+		return c, exit.Usagef("--chunking: %w", err)
 	}
 	switch {
 	case !(c.Safety > 0 && c.Safety <= 1):
-		return c, Usagef("--safety must be above 0 and at most 1, not %g", c.Safety)
+		return c, exit.Usagef("--safety must be above 0 and at most 1, not %g", c.Safety)
 	case c.Workers < 1 || c.Workers > MaxWorkers:
-		return c, Usagef("--workers must be from 1 to %d, not %d", MaxWorkers, c.Workers)
+		return c, exit.Usagef("--workers must be from 1 to %d, not %d", MaxWorkers, c.Workers)
 	case c.Budget < 0 || c.WorkerBudget < 0:
-		return c, Usagef("--memory and --worker-memory cannot be negative")
+		return c, exit.Usagef("--memory and --worker-memory cannot be negative")
 	case c.Budget == 0:
 		c.Budget = int64(DefaultShare * float64(limits.Memory))
 	case c.Budget > limits.Hard && !opts.Elsewhere:

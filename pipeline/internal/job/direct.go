@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -22,7 +23,7 @@ func directAllowed(opts Options) (bool, error) {
 	case "cached":
 		return false, nil
 	default:
-		return false, Usagef("PIPE_WRITES is %q: set it to auto or cached", setting)
+		return false, exit.Usagef("PIPE_WRITES is %q: set it to auto or cached", setting)
 	}
 }
 

@@ -68,7 +68,7 @@ func (h *hold) lock(home, part string, running func([]string) bool) error {
 	if part == localPart {
 		own = home
 	}
-	lock, err := store.Claim(own, running)
+	lock, err := store.Acquire(own, running)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/kernels"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/probe"
 	"github.com/seispipe/pipe/planner"
@@ -88,7 +89,7 @@ func Open(ctx context.Context, w *workflows.Workflow, opts Options) (_ *Job, err
 	}
 	j := &Job{Workflow: w, written: w.Outputs(), opts: opts, started: time.Now(), sinks: map[*workflows.Node]volume.Sink{}}
 	if j.family, err = kernels.Family(); err != nil {
-		return nil, &UsageError{err}
+		return nil, &exit.UsageError{Err: err}
 	}
 	if j.direct, err = directAllowed(opts); err != nil {
 		return nil, err

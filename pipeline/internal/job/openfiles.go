@@ -4,6 +4,7 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/planner"
 )
@@ -24,7 +25,7 @@ func (r *run) checkOpenFiles() error {
 		}
 	}
 	if uint64(needed) > limit.Cur {
-		return Usagef("the run needs about %d files open at once and the limit is %d; raise it with ulimit -n, "+
+		return exit.Usagef("the run needs about %d files open at once and the limit is %d; raise it with ulimit -n, "+
 			"or divide the %d outputs among several workflows", needed, limit.Cur, len(r.written))
 	}
 	// Direct writes take more, and are not worth a refusal.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -29,7 +30,7 @@ func (j *Job) layOutSinks(ctx context.Context) error {
 		if bad := (*volume.DataError)(nil); err != nil && (errors.As(err, &bad) || ctx.Err() != nil) {
 			return err
 		} else if err != nil {
-			return Usagef("%v: %w", n.Position, err)
+			return exit.Usagef("%v: %w", n.Position, err)
 		}
 		j.sinks[n] = sink
 		for _, warning := range sink.Info().Warnings {
@@ -66,9 +67,9 @@ func replaceable(n *workflows.Node) error {
 	case err != nil:
 		return err
 	case !isFolder(n) && !info.Mode().IsRegular():
-		return Usagef("%s is not an ordinary file; move it away, or write elsewhere", path)
+		return exit.Usagef("%s is not an ordinary file; move it away, or write elsewhere", path)
 	case isFolder(n) && (!info.IsDir() || !n.Stage.Write.Format.Folder(path) && !isEmpty(path)):
-		return Usagef("%s exists and is not a %s store; move it away, or write elsewhere", path, n.Stage.Write.Format.Name)
+		return exit.Usagef("%s exists and is not a %s store; move it away, or write elsewhere", path, n.Stage.Write.Format.Name)
 	}
 	return nil
 }

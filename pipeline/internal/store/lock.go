@@ -23,7 +23,7 @@ const (
 	// [Lock.Renew]. Locks may not reach across hosts, so silence is all there is
 	// to go by.
 	lease = time.Minute
-	// A claim outwaits a process that is only looking, leaving or just arriving.
+	// Acquire outwaits a process that is only looking, leaving or just arriving.
 	tries, pause = 10, 50 * time.Millisecond
 )
 
@@ -64,11 +64,11 @@ type Lock struct {
 	holder Holder
 }
 
-// Claim makes a folder if need be and holds it. A holder that is dead does not
+// Acquire makes a folder if need be and holds it. A holder that is dead does not
 // block; running says whether any of a scheduler's jobs is still alive.
-func Claim(dir string, running func(jobs []string) bool) (*Lock, error) {
+func Acquire(dir string, running func(jobs []string) bool) (*Lock, error) {
 	for try := 1; ; try++ {
-		l, err := claim(dir, try < tries, running)
+		l, err := acquire(dir, try < tries, running)
 		if try == tries || !errors.Is(err, errUnsettled) && !errors.Is(err, fs.ErrNotExist) {
 			return l, err
 		}
@@ -76,7 +76,7 @@ func Claim(dir string, running func(jobs []string) bool) (*Lock, error) {
 	}
 }
 
-func claim(dir string, wary bool, running func(jobs []string) bool) (*Lock, error) {
+func acquire(dir string, wary bool, running func(jobs []string) bool) (*Lock, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}

@@ -48,9 +48,9 @@ func TestOnlyALiveHolderBlocks(t *testing.T) {
 		dir := t.TempDir()
 		sign(t, dir, c.holder, c.age)
 		_, held := HolderOf(dir, only("7"))
-		l, err := Claim(dir, only("7"))
+		l, err := Acquire(dir, only("7"))
 		if held != c.blocks || errors.As(err, new(*HeldError)) != c.blocks {
-			t.Errorf("%s: held %v, and a claim gave %v", name, held, err)
+			t.Errorf("%s: held %v, and Acquire gave %v", name, held, err)
 		}
 		if err == nil {
 			check(t, l.Release())
@@ -72,7 +72,7 @@ func TestOneOfManyClaimsWins(t *testing.T) {
 	for range 8 {
 		claims.Go(func() {
 			var held *HeldError
-			if l, err := Claim(dir, nil); err == nil {
+			if l, err := Acquire(dir, nil); err == nil {
 				winners.Add(1)
 				t.Cleanup(func() { check(t, l.Release()) })
 			} else if !errors.As(err, &held) || held.Holder.PID != os.Getpid() {
@@ -93,7 +93,7 @@ func TestClaimOutwaitsALook(t *testing.T) {
 	check(t, err)
 	check(t, unix.Flock(int(look.Fd()), unix.LOCK_SH))
 	time.AfterFunc(pause, func() { look.Close() })
-	l, err := Claim(dir, nil)
+	l, err := Acquire(dir, nil)
 	check(t, err)
 	check(t, l.Release())
 }
@@ -102,7 +102,7 @@ func TestClaimSeesAHostThatIsJustSigning(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	put(t, filepath.Join(dir, LockName), "")
-	if _, err := claim(dir, true, nil); !errors.Is(err, errUnsettled) {
+	if _, err := acquire(dir, true, nil); !errors.Is(err, errUnsettled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -111,14 +111,14 @@ func TestClaimGivesUpOnALockThatNeverOpens(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	check(t, os.Symlink("no/where", filepath.Join(dir, LockName)))
-	if _, err := Claim(dir, nil); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := Acquire(dir, nil); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestATakenLockIsNoticedAndLeftAlone(t *testing.T) {
 	dir := t.TempDir()
-	l, err := Claim(dir, nil)
+	l, err := Acquire(dir, nil)
 	check(t, err)
 	check(t, l.Renew())
 	sign(t, dir, Holder{Host: "far", PID: 1}, 0)
@@ -133,7 +133,7 @@ func TestATakenLockIsNoticedAndLeftAlone(t *testing.T) {
 
 func TestJobsHoldAFolderUntilTheyVacateIt(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "home")
-	l, err := Claim(dir, nil)
+	l, err := Acquire(dir, nil)
 	check(t, err)
 	check(t, errors.Join(l.Hand([]string{"7"}), l.Release()))
 	if _, held := HolderOf(dir, only("7")); !held {

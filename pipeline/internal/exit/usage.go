@@ -1,8 +1,8 @@
-package job
+package exit
 
 import "fmt"
 
-// A UsageError reports settings that make no sense.
+// A UsageError reports settings that make no sense. Its exit code is [Usage].
 type UsageError struct{ Err error }
 
 func (e *UsageError) Error() string { return e.Err.Error() }
