@@ -15,8 +15,14 @@ type Args struct {
 	params  map[string]any
 	asked   map[string]any // those of params that Param has returned
 	formats []volume.Format
-	samples volume.Samples
-	timed   bool
+	samples volume.Samples // zero until the stage is built
+	timed   bool           // the stage depends on the sample interval
+	loaded  any
+	admit   func(path string, bytes int64) error // see [Registry.Load]
+
+	// Until the sample axis is known, a length such as 40ms cannot be converted.
+	unconverted     map[string]bool // by parameter
+	readUnconverted bool
 }
 
 // Has reports whether the parameter was given or has a default.
@@ -55,6 +61,19 @@ func (a *Args) Triple(name string) (triple [3]int) {
 	return triple
 }
 
+// Across returns the first two of a triple, which count inlines and crosslines.
+// Unlike the third, they never depend on the sample axis.
+func (a *Args) Across(name string) (pair [2]int) {
+	for axis, v := range a.values[name][:min(len(a.values[name]), 2)] {
+		count, _ := v.(float64)
+		pair[axis] = int(count)
+	}
+	return pair
+}
+
+// Loaded returns what [Operator.Load] gave.
+func (a *Args) Loaded() any { return a.loaded }
+
 // Param returns one of the workflow's params, in the form of [Spec.Args]. Only
 // those that [Operator.Uses] asks for are kept for the stage's Build.
 func (a *Args) Param(name string) (any, bool) {
@@ -80,6 +99,7 @@ func (a *Args) Formats() []volume.Format { return a.formats }
 // was assumed.
 func (a *Args) Time() (dt, t0 float64, err error) {
 	if a.samples.Unit != volume.Milliseconds {
+		a.readUnconverted = true
 		return 0, 0, fmt.Errorf("needs time data, but its input is in depth (%s)", a.samples.Unit)
 	}
 	a.timed = true
@@ -103,6 +123,7 @@ func (e *ParamError) Error() string { return e.Param + ": " + e.Err.Error() }
 func (e *ParamError) Unwrap() error { return e.Err }
 
 func all[T any](a *Args, name string) []T {
+	a.readUnconverted = a.readUnconverted || a.unconverted[name]
 	var list []T
 	for _, v := range a.values[name] {
 		if v, ok := v.(T); ok {
@@ -113,8 +134,8 @@ func all[T any](a *Args, name string) []T {
 }
 
 func first[T any](a *Args, name string) (v T) {
-	if list := a.values[name]; len(list) > 0 {
-		v, _ = list[0].(T)
+	if list := all[T](a, name); len(list) > 0 {
+		v = list[0]
 	}
 	return v
 }

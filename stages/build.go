@@ -26,15 +26,11 @@ func (r Registry) Lookup(name string) (Operator, error) {
 	return Operator{}, Unknown("operator", name, names)
 }
 
-// Check finds the faults of spec that show without any geometry, as [Registry.Build]
-// reports them. It returns spec with only the Params that the stage reads, and
+// Check holds each value of spec to its declaration, as far as it can without
+// any geometry. It returns spec with only the Params that the stage reads, and
 // the names of the results that it reads besides its first input.
 func (r Registry) Check(spec Spec) (checked Spec, names []string, err error) {
-	op, err := r.Lookup(spec.Operator)
-	if err != nil {
-		return spec, nil, err
-	}
-	a, err := op.bind(spec, volume.Samples{})
+	op, a, err := r.bind(spec, volume.Samples{})
 	if err != nil {
 		return spec, nil, err
 	}
@@ -47,19 +43,14 @@ func (r Registry) Check(spec Spec) (checked Spec, names []string, err error) {
 // stage's own input first, then those that the operator's Uses names. The error
 // joins a [*ParamError] for each parameter at fault.
 func (r Registry) Build(spec Spec, inputs ...volume.Geometry) (*Stage, error) {
-	op, err := r.Lookup(spec.Operator)
-	if err != nil {
-		return nil, err
-	}
 	s := &Stage{Inputs: inputs}
 	if len(inputs) > 0 {
 		s.Geometry = inputs[0]
 	}
-	a, err := op.bind(spec, s.Geometry.Samples)
+	op, a, err := r.bind(spec, s.Geometry.Samples)
 	if err != nil {
 		return nil, err
 	}
-	a.formats = r.Formats
 	if s.Names, err = op.uses(a); err != nil {
 		return nil, err
 	}
@@ -67,6 +58,12 @@ func (r Registry) Build(spec Spec, inputs ...volume.Geometry) (*Stage, error) {
 		if err := checkInputs(inputs, s.Names); err != nil {
 			return nil, err
 		}
+	}
+	if err := op.check(spec, a); err != nil {
+		return nil, err
+	}
+	if err := op.load(a); err != nil {
+		return nil, err
 	}
 	if err := op.Build(s, a); err != nil {
 		return nil, err
@@ -83,10 +80,14 @@ func (r Registry) Build(spec Spec, inputs ...volume.Geometry) (*Stage, error) {
 	return s, nil
 }
 
-// bind checks and converts the values of spec. The axis is zero if it is not
-// known yet.
-func (op Operator) bind(spec Spec, axis volume.Samples) (*Args, error) {
-	a := &Args{values: map[string][]any{}, params: spec.Params, samples: axis}
+// bind finds the operator of spec, and checks and converts its values. The axis
+// is zero if it is not known yet.
+func (r Registry) bind(spec Spec, axis volume.Samples) (Operator, *Args, error) {
+	op, err := r.Lookup(spec.Operator)
+	if err != nil {
+		return op, nil, err
+	}
+	a := &Args{values: map[string][]any{}, params: spec.Params, formats: r.Formats, samples: axis, unconverted: map[string]bool{}}
 	var errs []error
 	var known []string
 	for _, p := range op.Params {
@@ -117,7 +118,7 @@ func (op Operator) bind(spec Spec, axis volume.Samples) (*Args, error) {
 			errs = append(errs, &ParamError{Param: p.Name, Err: err})
 		}
 	}
-	return a, errors.Join(errs...)
+	return op, a, errors.Join(errs...)
 }
 
 func (op Operator) uses(a *Args) (names []string, err error) {

@@ -175,6 +175,7 @@ func (a *Args) alongTrace(p Param, q Quantity, vertical bool) (float64, error) {
 	case p.Kind == Window && q.Value <= 0:
 		return 0, fmt.Errorf("must be positive, not %v", q)
 	case a.samples.Unit == "":
+		a.unconverted[p.Name] = true
 		return q.Value, nil // checked again once the axis is known
 	}
 	length, ok := q.In(string(a.samples.Unit))

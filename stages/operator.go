@@ -17,9 +17,36 @@ type Operator struct {
 	// Uses, if set, returns the names of the earlier results that the stage
 	// reads besides its first input.
 	Uses func(a *Args) ([]string, error)
-	// Build fills in s. A parameter's fault is best returned from [Args.Errorf].
+	// Build fills in s. It runs after Check and Load have passed, and may run
+	// several times in a process. A parameter's fault is best returned from
+	// [Args.Errorf].
 	Build func(s *Stage, a *Args) error
+
+	// Grid says what the operator does to its input's grid. A source needs none.
+	Grid Grid
+	// Check, if set, finds the faults that lie in the parameters alone, such as
+	// a low corner above the high one. It runs when the workflow is read, and
+	// again before Build. If it reads a value that depends on the sample axis,
+	// such as a window of 40ms, only its second verdict counts.
+	Check func(a *Args) error
+	// Load, if set, fetches what the stage needs from outside the workflow; Build
+	// finds it in [Args.Loaded]. It runs when the workflow is opened, whether or
+	// not the stage's input could be, and again before each Build. So it should
+	// read files through a [Loader], and use no value that needs the sample axis.
+	Load func(a *Args) (any, error)
 }
+
+// A Grid is how the grid of an operator's result relates to that of its input.
+// It says how far the stages after a faulty one can still be checked.
+type Grid int
+
+// An operator with none of these still works, but when its stage is at fault
+// pipe must build it with its defaults to see which it is.
+const (
+	SameGrid   Grid = iota + 1 // the input's lines and samples
+	PartOfGrid                 // some of them
+	NewGrid                    // other lines, or another sample axis
+)
 
 // A Registry is the operators and formats that a workflow may use. It is a
 // value: append to it to add your own.

@@ -23,6 +23,8 @@ type Param struct {
 	// Choices, if set, are the only texts allowed. For a kind of number, they
 	// are words that may stand in place of the whole value.
 	Choices []string
+	// Span marks a pair [first, last], which may not run backwards.
+	Span bool
 	// Access says whether the stage reads or writes the files of a Path.
 	Access Access
 }

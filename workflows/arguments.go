@@ -144,6 +144,22 @@ func (p *parser) check(e *entry, unsettled map[string]bool) (names []string) {
 	return names
 }
 
+// checkParams lets an operator check its parameters together. It is only for
+// stages that run: the values of the others need make no sense.
+func (p *parser) checkParams(e *entry) {
+	if e.broken {
+		return
+	}
+	for _, fault := range flatten(p.w.registry.CheckParams(e.spec)) {
+		p.report(e, fault)
+		e.broken = true
+		if named, ok := errors.AsType[*stages.ParamError](fault); ok {
+			param := parameter(e.op, named.Param)
+			e.badPath = e.badPath || param != nil && param.Kind == stages.Path
+		}
+	}
+}
+
 // checkSkipped checks the keys of a stage that does not run. Its values need
 // make no sense, as in a sigma of 0 under `when: sigma > 0`.
 func (p *parser) checkSkipped(op stages.Operator, args *document.Node) {

@@ -23,10 +23,11 @@ type entry struct {
 	// replaces reports whether a folder at that path may go. It is nil for a file.
 	replaces func(path string) bool
 
-	used   bool // by some stage, with some setting of the params
-	broken bool // and reported
-	unsure bool // whether it writes is known only once it has its real input
-	absent bool // it stands for a source that is skipped
+	used    bool // some stage reads it, with some setting of the params
+	broken  bool // it has a fault, which is already reported
+	badPath bool // the fault is in a path, which is then checked no further
+	unsure  bool // only a build on its real input can show whether it writes
+	absent  bool // it stands for a source that is skipped
 }
 
 func (p *parser) add(e *entry) *entry {
@@ -125,14 +126,7 @@ func (p *parser) operator(item *document.Node) (op stages.Operator, call documen
 
 // connect gives a stage its inputs: its own, then the results that it names.
 func (p *parser) connect(e, input *entry, explicit bool, names []string) {
-	if e.broken {
-		return
-	}
-	if e.op.Source {
-		if _, err := p.w.registry.Build(e.spec); err != nil {
-			p.report(e, err)
-			e.broken = true
-		}
+	if e.broken || e.op.Source {
 		return
 	}
 	source, ignoresInput := e.expression()

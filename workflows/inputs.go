@@ -1,12 +1,31 @@
 package workflows
 
 import (
+	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/seispipe/pipe/stages"
 )
+
+// inputPaths returns the paths that a stage's parameters give it to read, which
+// no output may overwrite.
+func (e *entry) inputPaths() (paths []string) {
+	for _, param := range e.op.Params {
+		for _, path := range param.Paths(e.spec) {
+			switch {
+			case e.badPath || samePath(path, e.output):
+			case param.Access == stages.Reads:
+				paths = append(paths, path)
+			case param.Access == 0 && !e.broken && (e.spec.Args[param.Name] != nil || isFile(path)):
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
 
 // filesRead returns the files that a built stage reads, each once.
 func (e *entry) filesRead(stage *stages.Stage) (paths []string) {
@@ -57,4 +76,21 @@ func samePath(a, b string) bool {
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
+}
+
+// An allowance is the memory for the small files that operators load.
+type allowance struct {
+	limit, used int64            // a limit of 0 is none
+	sizes       map[string]int64 // of the files admitted, which stages share
+}
+
+// admit counts a file against the allowance, or refuses it.
+func (a *allowance) admit(path string, bytes int64) error {
+	total := a.used - a.sizes[path] + bytes
+	if a.limit > 0 && total > a.limit {
+		return fmt.Errorf("with %s, the files that stages load come to %d bytes, but the memory budget leaves them %d; "+
+			"make the budget about %.0f times as large", path, total, a.limit, math.Ceil(float64(total)/float64(a.limit)))
+	}
+	a.used, a.sizes[path] = total, bytes
+	return nil
 }

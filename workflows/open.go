@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,7 +12,7 @@ import (
 
 // Open opens the workflow's inputs and builds its stages. Of base, it uses the
 // fields that say how to open a file; the sources share base.Memory between
-// them. The error is of type [Errors], unless ctx is done.
+// them, and the small files that operators load may take as much again. The error is of type [Errors], unless ctx is done.
 func (w *Workflow) Open(ctx context.Context, base volume.ReadOptions) (*Graph, error) {
 	graph, err := w.build(ctx, base)
 	if err != nil {
@@ -27,6 +28,7 @@ type builder struct {
 	registry stages.Registry
 	base     volume.ReadOptions // its Memory is what the sources have left
 	unopened int64
+	loaded   allowance
 	graph    *Graph
 	built    map[*entry]built
 }
@@ -42,6 +44,7 @@ type built struct {
 // build always returns a graph, which is whole if there is no error.
 func (w *Workflow) build(ctx context.Context, base volume.ReadOptions) (*Graph, error) {
 	b := &builder{findings: w.findings, registry: w.registry, base: base, graph: &Graph{}, built: map[*entry]built{}}
+	b.loaded = allowance{limit: base.Memory, sizes: map[string]int64{}}
 	b.errors, b.warnings = slices.Clone(b.errors), slices.Clone(b.warnings)
 	for _, e := range w.entries {
 		if e.op.Source {
@@ -49,10 +52,11 @@ func (w *Workflow) build(ctx context.Context, base volume.ReadOptions) (*Graph, 
 		}
 	}
 	for _, e := range w.entries {
-		if e.op.Source && !e.broken {
+		switch sound := !e.broken && b.load(e); {
+		case !e.op.Source:
+			b.stage(e, sound)
+		case sound:
 			b.source(ctx, e)
-		} else {
-			b.stage(e)
 		}
 		if err := ctx.Err(); err != nil {
 			return b.graph, context.Cause(ctx)
@@ -60,6 +64,13 @@ func (w *Workflow) build(ctx context.Context, base volume.ReadOptions) (*Graph, 
 	}
 	b.graph.Warnings = b.warnings
 	return b.graph, b.err()
+}
+
+// load loads the files of a stage, and reports whether they are sound.
+func (b *builder) load(e *entry) bool {
+	err := b.registry.Load(e.spec, b.loaded.admit)
+	b.report(e, err)
+	return err == nil
 }
 
 func (b *builder) source(ctx context.Context, e *entry) {
@@ -96,7 +107,7 @@ func (b *builder) source(ctx context.Context, e *entry) {
 	}
 }
 
-func (b *builder) stage(e *entry) {
+func (b *builder) stage(e *entry, sound bool) {
 	var nodes []*Node
 	var geometries []volume.Geometry
 	guessed := false
@@ -106,16 +117,15 @@ func (b *builder) stage(e *entry) {
 		}
 	}
 	if len(geometries) == 0 {
-		b.checkUnseen(e)
 		return
 	}
-	if e.broken || len(geometries) < len(e.inputs) {
+	if !sound || len(geometries) < len(e.inputs) {
 		b.guess(e, geometries[0], guessed || len(e.inputs) > 1)
 		return
 	}
 	stage, err := b.registry.Build(e.spec, geometries...)
 	if err == nil {
-		err = stage.Geometry.Check()
+		err = cmp.Or(stage.Geometry.Check(), e.checkOutput(stage))
 	}
 	if err != nil {
 		if !guessed || !errors.Is(err, stages.ErrMismatch) {
@@ -133,12 +143,16 @@ func (b *builder) stage(e *entry) {
 	b.built[e] = result
 }
 
-// guess lets the stages after a faulty one be checked too. It takes that stage
-// to keep its input's geometry, unless by default its operator does not.
+// guess lets the stages after a faulty one be checked too, on the geometry of
+// its input, unless its operator makes a new one.
 func (b *builder) guess(e *entry, input volume.Geometry, guessed bool) {
-	stage, err := b.registry.Build(stages.Spec{Operator: e.spec.Operator}, input)
-	if err != nil || stage.Geometry.Samples == input.Samples {
-		b.built[e] = built{geometry: input, guessed: guessed || err != nil || stage.Select != nil}
+	op, _ := b.registry.Lookup(e.spec.Operator) // an unknown one declares nothing
+	if op.Grid == 0 {
+		op.Grid = undeclaredGrid(b.registry, op.Name, input)
+	}
+	if op.Grid != stages.NewGrid {
+		// A faulty expression may have meant to read some other result instead.
+		b.built[e] = built{geometry: input, guessed: guessed || op.Grid != stages.SameGrid || op.Uses != nil}
 	}
 }
 

@@ -8,46 +8,36 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows/internal/document"
 )
 
-// findOutput learns what a stage writes by building it on a stand-in volume,
-// from only its paths and the parameters that it cannot do without.
+// findOutput notes the file that a stage writes, if any.
 func (p *parser) findOutput(e *entry) {
-	spec := stages.Spec{Operator: e.op.Name, Args: map[string]any{}, Params: e.spec.Params}
-	var paths []string
 	for _, param := range e.op.Params {
-		v, given := e.spec.Args[param.Name]
-		isPath := param.Kind == stages.Path && param.Count == 0
-		if given && (isPath || param.Required) {
-			spec.Args[param.Name] = v
+		paths := param.Paths(e.spec)
+		if param.Access != stages.WritesReport && param.Access != stages.WritesVolume || len(paths) == 0 {
+			continue
 		}
-		if isPath {
-			paths = append(paths, param.Name)
+		e.output = paths[0]
+		if format, err := stages.FormatOf(e.output, p.w.registry.Formats); err == nil && param.Access == stages.WritesVolume {
+			e.replaces = format.Folder
 		}
-	}
-	if len(paths) == 0 {
 		return
 	}
-	build := func(shape volume.Shape) (*stages.Stage, error) {
-		return p.w.registry.Build(spec, slices.Repeat([]volume.Geometry{volume.Numbered(shape)}, len(e.inputs))...)
+	if slices.ContainsFunc(e.op.Params, undeclaredPath) {
+		e.findUndeclaredOutput(p.w.registry)
 	}
-	switch stage, err := build(volume.Shape{64, 64, 256}); {
-	case err != nil:
-		// A fault is the path's own if another stand-in gives just the same one.
-		_, again := build(volume.Shape{5, 7, 99})
-		fault, named := errors.AsType[*stages.ParamError](err)
-		e.broken = named && slices.Contains(paths, fault.Param) && again != nil && again.Error() == err.Error()
-		if e.unsure = !e.broken; e.broken {
-			p.report(e, fault)
-		}
-	case stage.Write != nil:
-		e.output, e.replaces = stage.Write.Path, stage.Write.Format.Folder
-	case stage.Report != nil:
-		e.output = stage.Report.Path
+}
+
+// checkOutput refuses a built stage that writes another file than it declared,
+// since only the declared one was kept apart from the inputs.
+func (e *entry) checkOutput(stage *stages.Stage) error {
+	declared := slices.ContainsFunc(e.op.Params, func(p stages.Param) bool { return p.Access != 0 })
+	if !declared || slices.ContainsFunc(e.op.Params, undeclaredPath) || samePath(written(stage), e.output) {
+		return nil
 	}
+	return fmt.Errorf("writes %q, but its parameters declare %q; the operator must set their Access to match", written(stage), e.output)
 }
 
 // checkPaths refuses an output that would change an input or another output.
@@ -57,12 +47,12 @@ func (p *parser) checkPaths() {
 		inputs.add(places(p.w.Path), claim{p.w.Path, &entry{mark: document.Mark{Line: 1}}})
 	}
 	for _, e := range p.w.entries {
-		for _, path := range e.reads() {
+		for _, path := range e.inputPaths() {
 			inputs.add(places(path), claim{path, e})
 		}
 	}
 	for _, e := range p.w.entries {
-		if e.output == "" {
+		if e.output == "" || e.badPath {
 			continue
 		}
 		where, at := places(e.output), e.pathMark()
@@ -115,26 +105,6 @@ func isEmpty(folder string) bool {
 	defer dir.Close()
 	_, err = dir.Readdirnames(1)
 	return errors.Is(err, io.EOF)
-}
-
-// reads returns the files that a stage depends on: the paths that it is given
-// and does not write.
-func (e *entry) reads() (paths []string) {
-	for _, param := range e.op.Params {
-		if param.Kind != stages.Path || e.broken {
-			continue
-		}
-		list, isList := e.spec.Args[param.Name].([]any)
-		if !isList {
-			list = []any{e.spec.Args[param.Name]}
-		}
-		for _, item := range list {
-			if path, ok := item.(string); ok && (e.output == "" || filepath.Clean(path) != filepath.Clean(e.output)) {
-				paths = append(paths, path)
-			}
-		}
-	}
-	return paths
 }
 
 // pathMark returns where a stage's path is given.

@@ -78,8 +78,12 @@ func (p *parser) workflow(root *document.Node, set map[string]string) {
 		return
 	}
 	p.checkUse(list.Key.Mark)
+	running := needed(slices.Clone(p.w.entries))
+	for _, e := range running {
+		p.checkParams(e)
+	}
 	p.checkPaths()
-	p.w.entries = needed(p.w.entries)
+	p.w.entries = running
 }
 
 // checkKeys reports the keys of a mapping that are not known. Those that start

@@ -13,6 +13,7 @@ func avgFrequency() stages.Operator {
 		Doc: "The mean of `frequency` over a window along the trace, in Hz, weighted by the square of `envelope`. " +
 			"The weights remove the spikes that `frequency` has between events.",
 		Needs: needs,
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "window", Doc: "length of the window", Kind: stages.Window, Default: 11},
 		},

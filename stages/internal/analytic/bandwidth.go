@@ -13,6 +13,7 @@ func bandwidth() stages.Operator {
 		Doc: "How fast the envelope `e` changes for its size, in Hz: `abs(de/dt)/(2πe)`, and 0 where `e` is. " +
 			"The difference is that of `derivative`.",
 		Needs: needs,
+		Grid:  stages.SameGrid,
 		Build: func(s *stages.Stage, a *stages.Args) error {
 			dt, _, err := a.Time()
 			if err != nil {

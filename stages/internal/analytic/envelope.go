@@ -12,6 +12,7 @@ func envelope() stages.Operator {
 		Summary: "Reflection strength",
 		Doc:     "The magnitude `e` of the complex trace `z = x + iH`, where `H` is the result of `hilbert`.",
 		Needs:   needs,
+		Grid:    stages.SameGrid,
 		Build: func(s *stages.Stage, _ *stages.Args) error {
 			addEnvelope(s, addHilbert(s))
 			return nil

@@ -14,6 +14,7 @@ func frequency() stages.Operator {
 			"`z[k]` to `z[k+1]` on the complex trace and the end steps are repeated. It spikes, and may be negative, " +
 			"where the envelope is small; `avg_frequency` does not.",
 		Needs: needs,
+		Grid:  stages.SameGrid,
 		Build: func(s *stages.Stage, a *stages.Args) error {
 			_, err := addFrequency(s, a, addHilbert(s))
 			return err

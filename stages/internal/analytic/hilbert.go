@@ -15,6 +15,7 @@ func hilbert() stages.Operator {
 			"so the trace is periodic: a strong event at one end shows faintly at the other. " +
 			"The complex trace is `z = x + iH`.",
 		Needs: needs,
+		Grid:  stages.SameGrid,
 		Build: func(s *stages.Stage, _ *stages.Args) error {
 			addHilbert(s)
 			return nil

@@ -15,6 +15,7 @@ func phaseRotate() stages.Operator {
 		Doc: "`x·cos(angle) - H·sin(angle)`, where `H` is the result of `hilbert`. The envelope is unchanged, " +
 			"and 180 reverses the polarity.",
 		Needs: needs,
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "angle", Doc: "in degrees", Kind: stages.Number, Default: 90},
 		},

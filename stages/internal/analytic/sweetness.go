@@ -12,6 +12,7 @@ func sweetness() stages.Operator {
 		Summary: "Envelope over the square root of frequency",
 		Doc:     "`e/sqrt(max(f, floor))`, from `envelope` and `frequency`. It is high on strong, low-frequency events.",
 		Needs:   needs,
+		Grid:    stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "floor", Doc: "least frequency to divide by", Kind: stages.Frequency, Default: 5, Range: stages.Above(0)},
 		},

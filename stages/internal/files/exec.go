@@ -21,12 +21,14 @@ func program() stages.Operator {
 			"faces of the volume and never padded. Geometry is in the environment. The result is independent of " +
 			"the chunks if the program is deterministic and looks no further than `halo`.",
 		Needs: "what `halo` says",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "command", Kind: stages.Text, Count: stages.Any, Required: true, Doc: "the program and its arguments"},
 			{Name: "halo", Kind: stages.Offset, Count: 3, Range: stages.AtLeast(0), Choices: []string{"trace", "volume"}, Doc: "the input that a sample needs on each side; none, with a warning, if not given"},
 			{Name: "timeout", Kind: stages.Duration, Range: stages.Between(0, year), Doc: "the longest that one chunk may take; 0 sets no limit"},
 			{Name: "files", Kind: stages.Path, Access: stages.Reads, Count: stages.Any, Doc: "files whose change forces a rerun"},
 		},
+		Load:  func(a *stages.Args) (any, error) { return nil, findFiles(a) },
 		Build: buildProgram,
 	}
 }
@@ -42,8 +44,13 @@ func buildProgram(s *stages.Stage, a *stages.Args) error {
 		s.Warnings = append(s.Warnings, "has no halo, so a program that looks at neighbouring samples will show "+
 			"the edges of the chunks; give `halo`, even if it is 0")
 	}
-	errs := []error{findProgram(a, s.Program.Command[0])}
-	for _, file := range s.Program.Files {
+	return nil
+}
+
+// findFiles reports the program and those of its files that are not on this machine.
+func findFiles(a *stages.Args) error {
+	errs := []error{findProgram(a, a.Text("command"))}
+	for _, file := range a.Texts("files") {
 		if _, err := os.Stat(file); err != nil {
 			errs = append(errs, a.Errorf("files", "%s: %w", file, errors.Unwrap(err)))
 		}

@@ -44,11 +44,19 @@ func read() stages.Operator {
 			{Name: "first_sample", Kind: stages.Text, Doc: "the time or depth of the first sample, such as 100ms"},
 			{Name: "nonfinite", Kind: stages.Text, Default: "error", Choices: []string{"error", "zero"}, Doc: "what to do with NaN and Inf samples"},
 		},
-		Build: buildRead,
+		Check: func(a *stages.Args) error {
+			_, err := openFor(a)
+			return err
+		},
+		Build: func(s *stages.Stage, a *stages.Args) (err error) {
+			s.Open, err = openFor(a)
+			return err
+		},
 	}
 }
 
-func buildRead(s *stages.Stage, a *stages.Args) error {
+// openFor turns the parameters of read into what it opens. It touches no file.
+func openFor(a *stages.Args) (*stages.Open, error) {
 	path := a.Text("path")
 	opts := volume.ReadOptions{
 		InlineByte:     a.Int("inline_byte"),
@@ -74,7 +82,7 @@ func buildRead(s *stages.Stage, a *stages.Args) error {
 	} else if format.Open == nil {
 		errs = append(errs, a.Errorf("path", "%s can be written but not read", format.Name))
 	}
-	s.Open = &stages.Open{
+	return &stages.Open{
 		Path:          path,
 		Options:       opts,
 		ZeroNonFinite: a.Text("nonfinite") == "zero",
@@ -84,8 +92,7 @@ func buildRead(s *stages.Stage, a *stages.Args) error {
 			}
 			return format.Open(ctx, path, opts)
 		},
-	}
-	return errors.Join(errs...)
+	}, errors.Join(errs...)
 }
 
 // setAxis settles the domain and unit of the sample axis, which four

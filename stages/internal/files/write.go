@@ -16,6 +16,7 @@ func write() stages.Operator {
 		Doc: "The format follows the extension, in any letter case. Missing folders are made, and the output " +
 			"appears whole or not at all. SEG-Y keeps the headers, byte order, trace order and outline of the " +
 			"survey that the volume came from. A format refuses a parameter that it has no use for.",
+		Grid: stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "path", Kind: stages.Path, Access: stages.WritesVolume, Required: true, Doc: "the file or store to write"},
 			{Name: "sample_format", Kind: stages.Integer, Range: stages.Between(1, 16), Doc: "the SEG-Y format code: 5 (IEEE float) if not given, 1 for IBM float; an integer format needs `scale`"},
@@ -25,15 +26,26 @@ func write() stages.Operator {
 			{Name: "compression", Kind: stages.Text, Choices: []string{"none", "zstd"}, Doc: "how a Zarr store is compressed"},
 			{Name: "chunks", Kind: stages.Integer, Count: 3, Range: stages.Between(1, volume.MaxSamples), Doc: "the storage chunk of a Zarr store"},
 		},
-		Build: buildWrite,
+		Check: func(a *stages.Args) error {
+			w, err := writeFor(a)
+			if err != nil {
+				return err
+			}
+			return checkOptions(w)
+		},
+		Build: func(s *stages.Stage, a *stages.Args) (err error) {
+			s.Write, err = writeFor(a)
+			return err
+		},
 	}
 }
 
-func buildWrite(s *stages.Stage, a *stages.Args) error {
+// writeFor turns the parameters of write into what it stores.
+func writeFor(a *stages.Args) (*stages.Write, error) {
 	path := a.Text("path")
 	format, err := stages.FormatOf(path, a.Formats())
 	if err != nil {
-		return a.Errorf("path", "%w", err)
+		return nil, a.Errorf("path", "%w", err)
 	}
 	if format.Create == nil {
 		var written []string
@@ -42,17 +54,16 @@ func buildWrite(s *stages.Stage, a *stages.Args) error {
 				written = append(written, other.Extensions...)
 			}
 		}
-		return a.Errorf("path", "%s can be read but not written; write one of %s", format.Name, strings.Join(written, " "))
+		return nil, a.Errorf("path", "%s can be read but not written; write one of %s", format.Name, strings.Join(written, " "))
 	}
-	s.Write = &stages.Write{Path: path, Format: format, Options: volume.WriteOptions{
+	return &stages.Write{Path: path, Format: format, Options: volume.WriteOptions{
 		SampleFormat: a.Int("sample_format"),
 		Scale:        a.Float("scale"),
 		ByteOrder:    a.Text("byte_order"),
 		FillHoles:    a.Bool("fill_holes"),
 		Compression:  a.Text("compression"),
 		Chunks:       a.Triple("chunks"),
-	}}
-	return checkOptions(s.Write)
+	}}, nil
 }
 
 // checkOptions lays out a volume of one sample, so that the format refuses an

@@ -13,6 +13,7 @@ func agc() stages.Operator {
 		Doc: "Divides each sample by the root mean square of a window centred on it, along the trace. " +
 			"Mutes stay zero. Relative amplitudes are lost.",
 		Needs: "half the window, along the trace",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "window", Doc: "length of the window", Kind: stages.Window, Default: 125},
 		},

@@ -16,10 +16,21 @@ func butterworth() stages.Operator {
 			"unchanged, the gain at a corner is 0.5, and the slopes are 12 dB an octave for each order. " +
 			"Each end of the trace is extended by its odd reflection. Set `low` or `high` to 0 to leave that side open.",
 		Needs: wholeTrace,
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "low", Doc: "low-cut corner; 0 for none", Kind: stages.Frequency, Default: 8, Range: stages.AtLeast(0)},
 			{Name: "high", Doc: "high-cut corner; 0 for none", Kind: stages.Frequency, Default: 60, Range: stages.AtLeast(0)},
 			{Name: "order", Doc: "poles on each side", Kind: stages.Integer, Default: 4, Range: stages.Between(1, 10)},
+		},
+		Check: func(a *stages.Args) error {
+			low, high := a.Float("low"), a.Float("high")
+			if low == 0 && high == 0 {
+				return errors.New("low and high are both 0, so nothing would be filtered: set at least one")
+			}
+			if high != 0 && low >= high {
+				return a.Errorf("low", "%gHz must be below high, which is %gHz; set high to 0 for a low cut alone", low, high)
+			}
+			return nil
 		},
 		Build: buildButterworth,
 	}
@@ -42,12 +53,6 @@ func buildButterworth(s *stages.Stage, a *stages.Args) error {
 			return a.Errorf(name, "%gHz is too low to filter at this sampling: give at least %.3gHz, or 0 for no corner", corner, lowestCorner/dt)
 		}
 		poles += order
-	}
-	if poles == 0 {
-		return errors.New("low and high are both 0, so nothing would be filtered: set at least one")
-	}
-	if high != 0 && low >= high {
-		return a.Errorf("low", "%gHz must be below high, which is %gHz; set high to 0 for a low cut alone", low, high)
 	}
 	n := s.Geometry.Samples.Count
 	filter := designButterworth(low*dt, high*dt, order)

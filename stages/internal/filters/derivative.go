@@ -13,6 +13,7 @@ func derivative() stages.Operator {
 		Doc: "The central difference `(x[k+1] - x[k-1])/2`, one-sided at the two ends, as `numpy.gradient` takes it. " +
 			"It is per second along the trace, and per trace on the other axes.",
 		Needs: "one sample on each side, on its axis",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "axis", Doc: "0 from inline to inline, 1 from crossline to crossline, 2 along the trace", Kind: stages.Integer, Default: 2, Range: stages.Between(0, 2)},
 		},

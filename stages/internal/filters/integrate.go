@@ -13,6 +13,7 @@ func integrate() stages.Operator {
 		Doc: "The trapezoid rule, in seconds: `y[0] = 0` and `y[k] = y[k-1] + dt(x[k-1] + x[k])/2`. " +
 			"A low cut after it gives relative impedance.",
 		Needs: wholeTrace,
+		Grid:  stages.SameGrid,
 		Build: func(s *stages.Stage, a *stages.Args) error {
 			dt, _, err := a.Time()
 			if err != nil {

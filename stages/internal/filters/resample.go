@@ -21,6 +21,7 @@ func resample() stages.Operator {
 			"samples becomes one of `ceil(n·up/down)` that starts at the same time or depth. " +
 			"The default turns 2 ms into 4 ms, and `{up: 2, down: 1}` does the reverse.",
 		Needs: wholeTrace,
+		Grid:  stages.NewGrid,
 		Params: []stages.Param{
 			{Name: "up", Doc: "multiplies the sample rate", Kind: stages.Integer, Default: 1, Range: factor},
 			{Name: "down", Doc: "divides the sample rate", Kind: stages.Integer, Default: 2, Range: factor},

@@ -12,6 +12,7 @@ func rms() stages.Operator {
 		Summary: "Root mean square amplitude",
 		Doc:     "The square root of the mean of the squares in a window centred on each sample.",
 		Needs:   "half the window",
+		Grid:    stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "size", Doc: "the window, in inlines, crosslines and samples", Kind: stages.Window, Count: 3, Default: []any{1, 1, 9}},
 		},

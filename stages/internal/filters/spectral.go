@@ -16,6 +16,7 @@ func spectral() stages.Operator {
 			"sinusoid under a Gaussian whose sigma is `cycles/(2π·frequency)` seconds. A cosine of amplitude 1 at " +
 			"`frequency` gives 1. More cycles resolve frequency better and time worse. Use `for` to make several.",
 		Needs: "four sigmas, along the trace",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "frequency", Doc: "below the Nyquist frequency", Kind: stages.Frequency, Default: 30, Range: stages.Above(0)},
 			{Name: "cycles", Doc: "length of the wavelet", Kind: stages.Number, Default: 6, Range: stages.Above(0)},

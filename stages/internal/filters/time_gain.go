@@ -15,6 +15,7 @@ func timeGain() stages.Operator {
 		Doc: "Multiplies by `t^power·exp(alpha·t)`, where `t` is the sample's time in seconds, or 0 if that is " +
 			"negative. It makes up for spreading and absorption.",
 		Needs: "one sample",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "power", Doc: "power of time", Kind: stages.Number, Default: 2, Range: stages.AtLeast(0)},
 			{Name: "alpha", Doc: "exponential rate, per second", Kind: stages.Number, Default: 0},

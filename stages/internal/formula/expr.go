@@ -35,6 +35,7 @@ func Operators() []stages.Operator {
 			"A NaN or Inf in the result is an error that gives its position. The branch that `where(c, a, b)` " +
 			"does not choose may hold them: write `where(b != 0, a / b, 0)`.",
 		Needs:  "one sample",
+		Grid:   stages.SameGrid,
 		Params: []stages.Param{{Name: parameter, Doc: "what to compute", Kind: stages.Expression, Required: true}},
 		Uses: func(a *stages.Args) ([]string, error) {
 			f, err := parse(a.Text(parameter), scope{param: a.Param})

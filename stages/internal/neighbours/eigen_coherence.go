@@ -20,17 +20,21 @@ func eigenCoherence() stages.Operator {
 			"A window of zeros gives 0. The time grows with the cube of the window's traces or of its length, " +
 			fmt.Sprintf("whichever is less; that must be at most %d.\n\n", maxOrder) + steeringDoc,
 		Needs:  windowNeeds,
+		Grid:   stages.SameGrid,
 		Params: windowParams(),
-		Build: func(s *stages.Stage, a *stages.Args) error {
-			w, err := readWindow(a)
-			if err != nil {
+		Check: func(a *stages.Args) error {
+			if err := checkWindow(a); err != nil {
 				return err
 			}
-			if traces, gate := w.size[0]*w.size[1], w.size[2]; min(traces, gate) > maxOrder {
+			size := a.Triple("size")
+			if traces, gate := size[0]*size[1], size[2]; min(traces, gate) > maxOrder {
 				return a.Errorf("size", "the window has %d traces of %d samples; make one of those at most %d, or use semblance",
 					traces, gate, maxOrder)
 			}
-			w.reduce(s, "eigen_coherence", kernels.NewEigenCoherence)
+			return nil
+		},
+		Build: func(s *stages.Stage, a *stages.Args) error {
+			readWindow(a).reduce(s, "eigen_coherence", kernels.NewEigenCoherence)
 			return nil
 		},
 	}

@@ -45,12 +45,14 @@ func windowParams() []stages.Param {
 }
 
 // readWindow returns the window that [windowParams] describe.
-func readWindow(a *stages.Args) (window, error) {
-	w := window{size: a.Triple("size"), steer: a.Bool("steer")}
-	if side := max(w.size[0], w.size[1]); side > maxSide {
-		return w, a.Errorf("size", "the window is %d traces across; use at most %d", side, maxSide)
+func readWindow(a *stages.Args) window { return window{size: a.Triple("size"), steer: a.Bool("steer")} }
+
+func checkWindow(a *stages.Args) error {
+	across := a.Across("size")
+	if side := max(across[0], across[1]); side > maxSide {
+		return a.Errorf("size", "the window is %d traces across; use at most %d", side, maxSide)
 	}
-	return w, nil
+	return nil
 }
 
 // reduce adds the steps that apply the named measure to w.

@@ -13,13 +13,11 @@ func semblance() stages.Operator {
 		Doc: "The energy of the window's mean trace over the mean energy of its traces, from 0 to 1. Faults and " +
 			"channel edges are low. A window of zeros gives 0.\n\n" + steeringDoc,
 		Needs:  windowNeeds,
+		Grid:   stages.SameGrid,
 		Params: windowParams(),
+		Check:  checkWindow,
 		Build: func(s *stages.Stage, a *stages.Args) error {
-			w, err := readWindow(a)
-			if err != nil {
-				return err
-			}
-			w.reduce(s, "semblance", kernels.NewSemblance)
+			readWindow(a).reduce(s, "semblance", kernels.NewSemblance)
 			return nil
 		},
 	}

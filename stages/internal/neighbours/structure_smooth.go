@@ -13,6 +13,7 @@ func structureSmooth() stages.Operator {
 		Doc: "Each sample becomes the mean or median of its steered neighbours within `radius` inlines and " +
 			"crosslines. The median keeps faults sharper.\n\n" + steeringDoc,
 		Needs: "radius + 3 traces; 4·radius + 5 samples",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "radius", Doc: "traces on each side", Kind: stages.Integer, Default: 1, Range: stages.Between(0, maxSide/2)},
 			{Name: "method", Doc: "the statistic", Kind: stages.Text, Default: "mean", Choices: []string{"mean", "median"}},

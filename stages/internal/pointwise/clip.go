@@ -14,11 +14,12 @@ func clip() stages.Operator {
 		Summary: "Limit samples to a fixed range",
 		Doc:     "`min(max(x, low), high)`.",
 		Needs:   "one sample",
+		Grid:    stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "low", Doc: "the least value", Default: math.Inf(-1)},
 			{Name: "high", Doc: "the greatest value", Default: math.Inf(1)},
 		},
-		Build: func(s *stages.Stage, a *stages.Args) error {
+		Check: func(a *stages.Args) error {
 			low, high := a.Float("low"), a.Float("high")
 			if low > math.MaxFloat32 || high < -math.MaxFloat32 {
 				return a.Errorf("low", "no sample can lie between %g and %g", low, high)
@@ -26,6 +27,10 @@ func clip() stages.Operator {
 			if low > high {
 				return a.Errorf("low", "must not be more than high, but they are %g and %g", low, high)
 			}
+			return nil
+		},
+		Build: func(s *stages.Stage, a *stages.Args) error {
+			low, high := a.Float("low"), a.Float("high")
 			s.Add(stages.Step{Run: func(c *stages.Call) error {
 				kernels.Clip(c.Out[0], c.In[0][0], float32(low), float32(high))
 				return nil

@@ -17,12 +17,14 @@ func crop() stages.Operator {
 			"means all. A range may reach past the survey, but must hold some of it. Earlier stages compute only " +
 			"what the box needs, and the result equals the same box of a full run.",
 		Needs: "one sample",
+		Grid:  stages.PartOfGrid,
 		Params: []stages.Param{
-			{Name: "inline", Doc: "first and last inline", Kind: stages.Integer, Count: 2},
-			{Name: "crossline", Doc: "first and last crossline", Kind: stages.Integer, Count: 2},
-			{Name: "time", Doc: "first and last time, in ms unless a unit is given", Kind: stages.Position, Count: 2},
-			{Name: "depth", Doc: "first and last depth, for depth data", Kind: stages.Position, Count: 2},
+			{Name: "inline", Doc: "first and last inline", Kind: stages.Integer, Count: 2, Span: true},
+			{Name: "crossline", Doc: "first and last crossline", Kind: stages.Integer, Count: 2, Span: true},
+			{Name: "time", Doc: "first and last time, in ms unless a unit is given", Kind: stages.Position, Count: 2, Span: true},
+			{Name: "depth", Doc: "first and last depth, for depth data", Kind: stages.Position, Count: 2, Span: true},
 		},
+		Check: survey.CheckDomain,
 		Build: buildCrop,
 	}
 }
@@ -38,9 +40,6 @@ func buildCrop(s *stages.Stage, a *stages.Args) error {
 			continue
 		}
 		ends := a.Floats(axis.Name)
-		if ends[0] > ends[1] {
-			return a.Errorf(axis.Name, "the range runs backwards: write [%.10g, %.10g]", ends[1], ends[0])
-		}
 		first, last := max(math.Ceil(axis.Index(ends[0])), 0), min(math.Floor(axis.Index(ends[1])), float64(axis.Count-1))
 		if first > last {
 			return a.Errorf(axis.Name, "nothing lies in [%.10g, %.10g]: the input has %v", ends[0], ends[1], axis)

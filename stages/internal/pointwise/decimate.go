@@ -13,6 +13,7 @@ func decimate() stages.Operator {
 		Doc: "Keeps indices 0, `step`, 2·`step` and so on. There is no anti-alias filter: along the trace, " +
 			"`resample` has one.",
 		Needs: "one sample",
+		Grid:  stages.PartOfGrid,
 		Params: []stages.Param{
 			{Name: "step", Doc: "the step on each axis", Kind: stages.Offset, Count: 3, Default: []any{2, 2, 1},
 				Range: stages.Between(1, volume.MaxLines)},

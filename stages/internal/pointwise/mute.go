@@ -10,6 +10,7 @@ func mute() stages.Operator {
 		Doc: "Gives zero wherever `like` lies in its trace's leading or trailing run of exact zeros, and so " +
 			"throughout its dead traces. Zeros in the middle of a trace are not a mute.",
 		Needs: "whole trace",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "like", Doc: "the earlier result whose mute to copy", Kind: stages.Result, Required: true},
 		},

@@ -12,6 +12,7 @@ func scale() stages.Operator {
 		Summary: "Multiply, then add",
 		Doc:     "`gain·x + bias`. A gain of -1 reverses the polarity.",
 		Needs:   "one sample",
+		Grid:    stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "gain", Doc: "the factor", Default: 1},
 			{Name: "bias", Doc: "what is added afterwards", Default: 0},

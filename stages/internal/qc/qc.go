@@ -32,6 +32,7 @@ func Operators() []stages.Operator {
 			"of both signs, and otherwise sequential. Without `limits`, they span the 1st to the 99th percentile " +
 			"of the non-zero samples; diverging colours are centred on zero.",
 		Needs: "one sweep of the volume",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "path", Doc: "the PNG file to write", Kind: stages.Path, Access: stages.WritesReport, Required: true},
 			{Name: "inline", Doc: "the inline to show", Kind: stages.Integer},
@@ -44,21 +45,26 @@ func Operators() []stages.Operator {
 				Range: stages.Between(-math.MaxFloat32, math.MaxFloat32)},
 			{Name: "title", Doc: "the heading; without one, the file's name", Kind: stages.Text},
 		},
+		Check: check,
 		Build: build,
 	}}
 }
 
-func build(s *stages.Stage, a *stages.Args) error {
-	path := a.Text("path")
-	if !strings.EqualFold(filepath.Ext(path), ".png") {
+func check(a *stages.Args) error {
+	if path := a.Text("path"); !strings.EqualFold(filepath.Ext(path), ".png") {
 		return a.Errorf("path", "the picture is a PNG, so %q must end in .png", path)
 	}
+	if limits := a.Floats("limits"); a.Has("limits") && float32(limits[0]) >= float32(limits[1]) {
+		return a.Errorf("limits", "the first must be less than the second, but they are %g and %g", limits[0], limits[1])
+	}
+	return survey.CheckDomain(a)
+}
+
+func build(s *stages.Stage, a *stages.Args) error {
+	path := a.Text("path")
 	style := style{title: a.Text("title"), colours: a.Text("colours"), limits: a.Floats("limits")}
 	if !a.Has("title") {
 		style.title = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	}
-	if a.Has("limits") && float32(style.limits[0]) >= float32(style.limits[1]) {
-		return a.Errorf("limits", "the first must be less than the second, but they are %g and %g", style.limits[0], style.limits[1])
 	}
 	axes, err := survey.AxesFor(s.Geometry, a)
 	if err != nil {

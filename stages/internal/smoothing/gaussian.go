@@ -18,31 +18,38 @@ func gaussian() stages.Operator {
 		Doc: "On each axis, the weights `exp(-m²/2σ²)` for `|m| ≤ floor(truncate·σ + 0.5)`, scaled to sum 1: " +
 			"scipy's `gaussian_filter`. A sigma of 0 leaves its axis alone.",
 		Needs: "truncate × sigma on each side",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "sigma", Doc: "the standard deviation on each axis", Kind: stages.Distance, Count: 3, Default: 1, Range: stages.AtLeast(0)},
 			{Name: "truncate", Doc: "where the weights end, in sigmas", Default: Truncate, Range: stages.Above(0)},
 		},
+		Check: func(a *stages.Args) error { return CheckBells(a, a.Float("truncate")) },
 		Build: func(s *stages.Stage, a *stages.Args) error {
-			f, err := Bells(a, a.Float("truncate"))
-			if err == nil {
-				Filter(s, fmt.Sprint("gaussian ", a.Floats("sigma"), a.Float("truncate")), f, stages.Input)
-			}
-			return err
+			Filter(s, fmt.Sprint("gaussian ", a.Floats("sigma"), a.Float("truncate")), Bells(a, a.Float("truncate")), stages.Input)
+			return nil
 		},
 	}
 }
 
-// Bells returns the Gaussian filter for a stage's sigma parameter.
-func Bells(a *stages.Args, truncate float64) (f [3][]float32, err error) {
-	for axis, sigma := range a.Floats("sigma") {
-		radius := math.Floor(truncate*sigma + 0.5)
-		if 2*radius+1 > MaxWindow {
-			return f, a.Errorf("sigma", "%g reaches %g samples each way, but the limit is %d", sigma, radius, MaxWindow/2)
+// CheckBells refuses a sigma parameter whose filter would be too long.
+func CheckBells(a *stages.Args, truncate float64) error {
+	for _, sigma := range a.Floats("sigma") {
+		if radius := bellRadius(sigma, truncate); 2*radius+1 > MaxWindow {
+			return a.Errorf("sigma", "%g reaches %g samples each way, but the limit is %d", sigma, radius, MaxWindow/2)
 		}
-		f[axis] = bell(sigma, int(radius))
 	}
-	return f, nil
+	return nil
 }
+
+// Bells returns the Gaussian filter for a sigma parameter that [CheckBells] has passed.
+func Bells(a *stages.Args, truncate float64) (f [3][]float32) {
+	for axis, sigma := range a.Floats("sigma") {
+		f[axis] = bell(sigma, int(bellRadius(sigma, truncate)))
+	}
+	return f
+}
+
+func bellRadius(sigma, truncate float64) float64 { return math.Floor(truncate*sigma + 0.5) }
 
 func bell(sigma float64, radius int) []float32 {
 	if radius == 0 {

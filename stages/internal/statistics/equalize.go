@@ -14,6 +14,7 @@ func equalize() stages.Operator {
 			"histogram of equal bins between the least and the greatest sample, and interpolated linearly within " +
 			"a bin. A constant volume gives 0.",
 		Needs: "two sweeps of the volume",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "bins", Doc: "bins of the histogram", Kind: stages.Integer, Default: 256, Range: stages.Between(2, 1<<16)},
 			liveOnly(),

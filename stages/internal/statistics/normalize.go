@@ -13,6 +13,7 @@ func normalize() stages.Operator {
 		Doc: "`zscore` is `(x-mean)/std`, with the population's standard deviation, and `minmax` is " +
 			"`(x-min)/(max-min)`; both give 0 on a constant volume. `maxabs` is `x/max(abs(x))` and `rms` is `x/rms`.",
 		Needs: "one sweep of the volume",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "method", Doc: "the statistics to use", Kind: stages.Text, Default: "zscore",
 				Choices: []string{"zscore", "minmax", "maxabs", "rms"}},

@@ -17,20 +17,23 @@ func percentileClip() stages.Operator {
 		Doc: "The percentiles are exact: among `N` sorted samples, the one at rank `(N-1)·percent/100`, " +
 			"interpolated linearly as NumPy does.",
 		Needs: "two sweeps of the volume",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "low", Doc: "the lower percentile", Default: 1, Range: percent},
 			{Name: "high", Doc: "the upper percentile", Default: 99, Range: percent},
 			liveOnly(),
 		},
-		Build: func(s *stages.Stage, a *stages.Args) error {
-			low, high := a.Float("low"), a.Float("high")
-			if low >= high {
+		Check: func(a *stages.Args) error {
+			if low, high := a.Float("low"), a.Float("high"); low >= high {
 				return a.Errorf("low", "must be less than high, but they are %g and %g", low, high)
 			}
+			return nil
+		},
+		Build: func(s *stages.Stage, a *stages.Args) error {
 			sweepThenMap(s, a, stages.Step{Run: func(c *stages.Call) error {
 				kernels.Clip(c.Out[0], c.In[0][0], float32(c.Facts[limitsFact]), float32(c.Facts[limitsFact+1]))
 				return nil
-			}}, findBuckets(low, high), findPercentiles())
+			}}, findBuckets(a.Float("low"), a.Float("high")), findPercentiles())
 			return nil
 		},
 	}

@@ -16,6 +16,7 @@ func stats() stages.Operator {
 			"are null if there are none), `nonfinite`, the number of NaN and Inf samples, and `dead_traces`, the " +
 			"number of present traces that are all zero. Absent traces are not counted. `version` is 1.",
 		Needs: "one sweep of the volume",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "path", Doc: "the JSON file to write", Kind: stages.Path, Access: stages.WritesReport, Required: true},
 			{Name: "live_only", Doc: "leave dead (all-zero) traces out of the statistics", Kind: stages.Bool, Default: false},

@@ -23,6 +23,7 @@ func curvature() stages.Operator {
 		Summary: "How reflectors bend",
 		Doc:     curvatureDoc,
 		Needs:   "4 × sigma and [4, 4, 5] more on each side",
+		Grid:    stages.SameGrid,
 		Params: []stages.Param{
 			{
 				Name: "output", Doc: "the attribute", Kind: stages.Text, Default: "most_positive",
@@ -30,11 +31,9 @@ func curvature() stages.Operator {
 			},
 			{Name: "sigma", Doc: "the blur of the slopes on each axis", Kind: stages.Distance, Count: 3, Default: 1, Range: stages.AtLeast(0)},
 		},
+		Check: checkSigma,
 		Build: func(s *stages.Stage, a *stages.Args) error {
-			blur, err := smoothing.Bells(a, smoothing.Truncate)
-			if err != nil {
-				return err
-			}
+			blur := smoothing.Bells(a, smoothing.Truncate)
 			measure := map[string]kernels.Curvature{
 				"most_positive": kernels.CurvatureMostPositive, "most_negative": kernels.CurvatureMostNegative,
 				"mean": kernels.CurvatureMean, "gaussian": kernels.CurvatureGaussian,

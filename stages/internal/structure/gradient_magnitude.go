@@ -6,6 +6,8 @@ import (
 	"github.com/seispipe/pipe/stages/internal/smoothing"
 )
 
+func checkSigma(a *stages.Args) error { return smoothing.CheckBells(a, smoothing.Truncate) }
+
 func gradientMagnitude() stages.Operator {
 	return stages.Operator{
 		Name:    "gradient_magnitude",
@@ -14,14 +16,13 @@ func gradientMagnitude() stages.Operator {
 		Doc: "The root sum of squares, over the axes, of a Gaussian's derivative along that axis and " +
 			"the Gaussian along the other two: scipy's `gaussian_gradient_magnitude`.",
 		Needs: "4 × sigma on each side",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "sigma", Doc: "the standard deviation on each axis", Kind: stages.Distance, Count: 3, Default: 1, Range: stages.Above(0)},
 		},
+		Check: checkSigma,
 		Build: func(s *stages.Stage, a *stages.Args) error {
-			bells, err := smoothing.Bells(a, smoothing.Truncate)
-			if err != nil {
-				return err
-			}
+			bells := smoothing.Bells(a, smoothing.Truncate)
 			var gradient []stages.Field
 			for axis, sigma := range a.Floats("sigma") {
 				f := bells

@@ -30,6 +30,7 @@ func gst3d() stages.Operator {
 		Summary: "Dip, azimuth, slopes or coherence from the gradient structure tensor",
 		Doc:     gst3dDoc,
 		Needs:   "half the window and one more on each side",
+		Grid:    stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "output", Doc: "the attribute", Kind: stages.Text, Default: "dip", Choices: []string{
 				"dip", "azimuth", "bearing", "slope_il", "slope_xl", "coherence", "planarity", "chaos", "eig1", "eig2", "eig3",

@@ -43,6 +43,14 @@ func AxesFor(g volume.Geometry, a *stages.Args) ([3]Axis, error) {
 	return axes, nil
 }
 
+// CheckDomain refuses a time and a depth together, which no survey has.
+func CheckDomain(a *stages.Args) error {
+	if a.Has("time") && a.Has("depth") {
+		return a.Errorf("depth", "a survey is in time or in depth, so give only one of the two")
+	}
+	return nil
+}
+
 // At returns the number at an index.
 func (a Axis) At(index int) float64 { return a.First + float64(index)*a.Step }
 

@@ -30,15 +30,18 @@ func Operators() []stages.Operator {
 				Range: stages.Between(0, math.MaxUint32)},
 			{Name: "noise", Doc: "RMS of the noise, relative to the signal's", Default: 0.2, Range: stages.Between(0, 100)},
 		},
+		Check: func(a *stages.Args) error {
+			if err := geometry(a.Triple("shape")).Check(); err != nil {
+				return a.Errorf("shape", "%w", err)
+			}
+			return nil
+		},
 		Build: build,
 	}}
 }
 
 func build(s *stages.Stage, a *stages.Args) error {
 	g := geometry(a.Triple("shape"))
-	if err := g.Check(); err != nil {
-		return a.Errorf("shape", "%w", err)
-	}
 	seed, noise := uint64(a.Float("seed")), a.Float("noise")
 	s.Geometry = g
 	s.Open = &stages.Open{Source: func(context.Context, volume.ReadOptions) (volume.Source, error) {

@@ -37,6 +37,7 @@ func glcm() stages.Operator {
 			"| `variance` | `σ² = Σ P (a-μ)²` | 0 |\n" +
 			"| `correlation` | `Σ P (a-μ)(b-μ)/σ²` | 1 |",
 		Needs: "half the window; without limits, a sweep of the volume",
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "output", Doc: "the statistic", Kind: stages.Text, Default: "contrast", Choices: outputs},
 			{
@@ -50,10 +51,8 @@ func glcm() stages.Operator {
 			{Name: "levels", Doc: "grey levels", Kind: stages.Integer, Default: 16, Range: stages.Between(2, kernels.MaxGreyLevels)},
 			{Name: "limits", Doc: "the amplitudes low and high; by default, the volume's least and greatest", Kind: stages.Number, Count: 2},
 		},
+		Check: checkGLCM,
 		Build: func(s *stages.Stage, a *stages.Args) error {
-			if err := checkGLCM(a); err != nil {
-				return err
-			}
 			size, offset, output := a.Triple("size"), a.Triple("offset"), a.Text("output")
 			matrix := kernels.NewCooccurrence(kernels.Texture(slices.Index(outputs, output)), a.Int("levels"), size, offset)
 			s.Add(stages.FilterStep(fmt.Sprint("glcm ", output, size, offset), matrix), greyLevels(s, a.Int("levels"), a.Floats("limits")))
@@ -63,10 +62,13 @@ func glcm() stages.Operator {
 }
 
 func checkGLCM(a *stages.Args) error {
-	size, offset, limits := a.Triple("size"), a.Triple("offset"), a.Floats("limits")
-	if side := max(size[0], size[1]); side > kernels.MaxTextureSide {
-		return a.Errorf("size", "the window is %d traces across; use at most %d", side, kernels.MaxTextureSide)
+	if limits := a.Floats("limits"); limits != nil && limits[0] >= limits[1] {
+		return a.Errorf("limits", "low (%g) must be less than high (%g)", limits[0], limits[1])
 	}
+	if across := a.Across("size"); max(across[0], across[1]) > kernels.MaxTextureSide {
+		return a.Errorf("size", "the window is %d traces across; use at most %d", max(across[0], across[1]), kernels.MaxTextureSide)
+	}
+	size, offset := a.Triple("size"), a.Triple("offset")
 	if count := size[0] * size[1] * size[2]; count > kernels.MaxTextureWindow {
 		return a.Errorf("size", "the window holds %d samples; use at most %d", count, kernels.MaxTextureWindow)
 	}
@@ -77,9 +79,6 @@ func checkGLCM(a *stages.Args) error {
 		if d <= -size[axis] || d >= size[axis] {
 			return a.Errorf("offset", "no pair %d apart fits in a window of %d on axis %d; shorten it or raise size", d, size[axis], axis)
 		}
-	}
-	if limits != nil && limits[0] >= limits[1] {
-		return a.Errorf("limits", "low (%g) must be less than high (%g)", limits[0], limits[1])
 	}
 	return nil
 }
