@@ -145,7 +145,7 @@ func (d division) regions() regions {
 			if n.Stage.Write != nil || n.Stage.Report != nil || swept {
 				needed[input] = wholeOf(input)
 			} else if wanted {
-				needed[input] = needed[input].Union(n.Stage.Needs(needed[n]))
+				needed[input] = needed[input].Union(n.Stage.Mapping(place).Needs(needed[n]).Intersect(wholeOf(input)))
 			}
 		}
 	}

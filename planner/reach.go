@@ -36,11 +36,20 @@ func reachOf(reads, stages, results []*workflows.Node) reach {
 	return total
 }
 
-func edgeReach(n *workflows.Node, _ int) reach {
-	own := n.Stage.Footprint()
-	r := reach{stride: [3]int{1, 1, 1}, halo: own.Halo, whole: [3]bool{own.Volume, own.Volume, own.Volume || own.Trace}}
-	if n.Stage.Select != nil {
-		r.stride = n.Stage.Select.Step
+// edgeReach finds the reach of a stage on one of its inputs by asking its mapping
+// about two single samples. How far the answer moves gives the stride, and its
+// size the halo. If it does not move at all, the axis is needed whole.
+func edgeReach(n *workflows.Node, place int) (r reach) {
+	const apart = 1 << 24 // so far that a mapping which rounds cannot hide its stride
+	mapping, input := n.Stage.Mapping(place), n.Inputs[place].Stage.Geometry.Shape()
+	near := mapping.Needs(volume.Shape{1, 1, 1}.Box())
+	far := mapping.Needs(volume.Box{Min: [3]int{apart, apart, apart}, Max: [3]int{apart + 1, apart + 1, apart + 1}})
+	for axis, length := range near.Shape() {
+		if moved := far.Min[axis] - near.Min[axis]; moved == 0 {
+			r.whole[axis], r.stride[axis], r.halo[axis] = true, 1, (length-input[axis])/2
+		} else {
+			r.stride[axis], r.halo[axis] = max((moved+apart/2)/apart, 1), length/2
+		}
 	}
 	return r
 }
