@@ -1,22 +1,24 @@
 package probe
 
 import (
+	"slices"
+
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows"
 )
 
-// A request is what a probe reads on its standard input. The samples follow.
-// It names nodes by their index in the graph.
+// A request is what a probe reads on its standard input. The sample follows it.
+// It names nodes by their index in the graph, and their geometry is enlarged.
 type request struct {
-	Reads          []read
-	Stages         []stage
-	Results        []int
-	Chunk          volume.Shape
-	Resident, Thin bool
-	Limit          int64
-	Sample         volume.Shape
+	Reads    []read
+	Stages   []stage
+	Results  []int
+	Chunk    volume.Shape
+	Resident bool
+	Limit    int64
+	Sample   volume.Shape
 }
 
 type read struct {
@@ -28,6 +30,10 @@ type stage struct {
 	Node   int
 	Spec   stages.Spec
 	Inputs []int
+	// These replace what the stage is built with, since its parameters may name
+	// lines of the real survey, as those of a crop do.
+	Geometry volume.Geometry
+	Select   *volume.Selection
 }
 
 // A reply is what a probe writes on its standard output.
@@ -38,12 +44,13 @@ type reply struct {
 }
 
 func newRequest(s planner.Slice, limit int64, sample volume.Shape) request {
-	req := request{Results: indexes(s.Results), Chunk: s.Chunk, Resident: s.Resident, Thin: s.Thin, Limit: limit, Sample: sample}
+	req := request{Results: indexes(s.Results), Chunk: s.Chunk, Resident: s.Resident, Limit: limit, Sample: sample}
+	e := enlarge(s)
 	for _, n := range s.Reads {
-		req.Reads = append(req.Reads, read{n.Index, n.Stage.Geometry})
+		req.Reads = append(req.Reads, read{n.Index, e.geometry(n)})
 	}
 	for _, n := range s.Stages {
-		req.Stages = append(req.Stages, stage{n.Index, n.Spec, indexes(n.Inputs)})
+		req.Stages = append(req.Stages, stage{n.Index, n.Spec, indexes(n.Inputs), e.geometry(n), e.selection(n)})
 	}
 	return req
 }
@@ -55,66 +62,27 @@ func indexes(nodes []*workflows.Node) (list []int) {
 	return list
 }
 
-// slice builds the requested slice on reads that are large enough to hold it,
-// however small the survey.
-func (req request) slice(registry stages.Registry) (planner.Slice, error) {
-	// First as it is, to see what it selects.
-	s, err := req.build(registry, volume.Shape{})
-	if err != nil {
-		return s, err
-	}
-	return req.build(registry, enlargement(s))
-}
-
-// enlargement returns how much to add to the reads, so that the results are no
-// smaller than the chunk.
-func enlargement(s planner.Slice) volume.Shape {
-	more := volume.Shape{max(s.Chunk[0], rolledPlanes), s.Chunk[1], 0}
-	if s.Thin {
-		more[0] = 0
-	}
-	if s.Chunk[2] > s.Results[0].Stage.Geometry.Samples.Count {
-		more[2] = s.Chunk[2]
-	}
-	for _, n := range s.Stages {
-		if n.Stage.Select != nil {
-			for axis, step := range n.Stage.Select.Step {
-				more[axis] *= step
-			}
-		}
-	}
-	return more
-}
-
-// build returns the requested slice, on reads with more lines and samples.
-func (req request) build(registry stages.Registry, more volume.Shape) (s planner.Slice, err error) {
-	s = planner.Slice{Chunk: req.Chunk, Resident: req.Resident, Thin: req.Thin}
+// slice builds the slice that was requested.
+func (req request) slice(registry stages.Registry) (s planner.Slice, err error) {
+	s = planner.Slice{Chunk: req.Chunk, Resident: req.Resident}
 	nodes := map[int]*workflows.Node{}
 	for _, read := range req.Reads {
-		read.Geometry.Inline.Count += more[0]
-		read.Geometry.Crossline.Count += more[1]
-		read.Geometry.Samples.Count += more[2]
-		n := &workflows.Node{Stage: &stages.Stage{Geometry: read.Geometry}}
-		nodes[read.Node], s.Reads = n, append(s.Reads, n)
+		n := &workflows.Node{Index: read.Node, Stage: &stages.Stage{Geometry: read.Geometry}}
+		nodes[n.Index], s.Reads = n, append(s.Reads, n)
 	}
 	for _, stage := range req.Stages {
-		n := &workflows.Node{Spec: stage.Spec}
-		var inputs []volume.Geometry
+		n := &workflows.Node{Index: stage.Node, Spec: stage.Spec}
 		for _, index := range stage.Inputs {
-			n.Inputs, inputs = append(n.Inputs, nodes[index]), append(inputs, nodes[index].Stage.Geometry)
+			n.Inputs = append(n.Inputs, nodes[index])
 		}
+		// The real inputs share a grid. Enlarged ones may drift apart, as single
+		// lines with different steps do, so the first stands for them all.
+		inputs := slices.Repeat([]volume.Geometry{n.Inputs[0].Stage.Geometry}, len(n.Inputs))
 		if n.Stage, err = registry.Build(stage.Spec, inputs...); err != nil {
 			return s, err
 		}
-		if kept := n.Stage.Select; kept != nil {
-			for axis, count := range inputs[0].Shape() {
-				if more[axis] > 0 {
-					kept.Count[axis] = (count - kept.Origin[axis] + kept.Step[axis] - 1) / kept.Step[axis]
-				}
-			}
-			n.Stage.Geometry = inputs[0].Select(*kept)
-		}
-		nodes[stage.Node], s.Stages = n, append(s.Stages, n)
+		n.Stage.Geometry, n.Stage.Select = stage.Geometry, stage.Select
+		nodes[n.Index], s.Stages = n, append(s.Stages, n)
 	}
 	for _, index := range req.Results {
 		s.Results = append(s.Results, nodes[index])

@@ -24,12 +24,13 @@ import (
 )
 
 const (
-	// enough is the time after which a probe stops. Its memory was all resident
-	// from the start, so the rest of the slice would show nothing new.
+	// enough is the time after which a probe stops. A worker takes all its memory
+	// at the start, so the rest of the slice would show nothing new.
 	enough = 20 * time.Millisecond
-	// rolledPlanes is the most planes that are timed while rolling, and
-	// sweptTraces the traces that a sweep is timed on.
-	rolledPlanes, sweptTraces = 24, 48
+	// rolledPlanes is the most planes that are timed while rolling.
+	rolledPlanes = 24
+	// sweptTraces is the traces of each plane that a sweep is timed on.
+	sweptTraces = 48
 )
 
 var errEnough = errors.New("enough planes are timed")
@@ -111,8 +112,8 @@ func measure(slice planner.Slice, limit int64, s sample) (r reply, err error) {
 		planes = min(rolledPlanes, slice.Results[0].Stage.Geometry.Inline.Count)
 	}
 	r.Seconds, err = run(schedule, alloc, engine.Chunk{Shape: slice.Chunk, Resident: slice.Resident}, planes, clock, func() {
-		// The high-water mark sees what has come and gone, but it includes code,
-		// which the kernel maps and unmaps as it likes.
+		// The high-water mark catches memory that has been freed again. It also counts
+		// code, which the kernel pages in and out as it likes, so that is taken off.
 		peak := machine.PeakRSS()
 		r.Peak, r.Process = max(machine.OwnRSS(), peak-max(code, machine.FileRSS()), idle)-idle, max(peak, started)
 	})
@@ -129,8 +130,8 @@ func run(s *engine.Schedule, alloc *volume.Allocator, c engine.Chunk, planes int
 	defer w.Release()
 	var times []float64 // of a plane
 	var start, last time.Duration
-	emit := func(output int, block volume.Block, _ []byte) error {
-		if output > 0 {
+	emit := func(result int, block volume.Block, _ []byte) error {
+		if result > 0 {
 			return nil
 		}
 		now := clock()
@@ -144,14 +145,16 @@ func run(s *engine.Schedule, alloc *volume.Allocator, c engine.Chunk, planes int
 		times, start = times[:0], clock()
 		last = start
 		err := w.Run(context.Background(), volume.Shape{planes, c.Shape[1], c.Shape[2]}.Box(), emit)
-		// Stages that follow others get the bare sample, which they may not like.
+		// A stage gets the sample, not what earlier stages would make of it, so bad
+		// values say nothing about the run.
 		if bad := (*volume.DataError)(nil); errors.Is(err, errEnough) || errors.As(err, &bad) {
 			return nil
 		}
 		return err
 	}
 	if c.Resident && planes > 1 {
-		// All the planes come at once, so a first one says how many there is time for.
+		// A resident chunk cannot be stopped halfway, so time one plane to see how
+		// many there is time for.
 		if err := compute(1); err != nil {
 			return 0, err
 		}
