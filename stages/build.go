@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -58,6 +57,7 @@ func (r Registry) Build(spec Spec, inputs ...volume.Geometry) (*Stage, error) {
 		if err := checkInputs(inputs, s.Names); err != nil {
 			return nil, err
 		}
+		s.Warnings = misplaced(inputs, s.Names)
 	}
 	if err := op.check(spec, a); err != nil {
 		return nil, err
@@ -131,58 +131,4 @@ func (op Operator) uses(a *Args) (names []string, err error) {
 		}
 	}
 	return names, nil
-}
-
-// ErrMismatch is wrapped by the error of a stage whose inputs differ in geometry.
-var ErrMismatch = errors.New("mismatched geometry")
-
-func checkInputs(inputs []volume.Geometry, names []string) error {
-	if len(inputs) != 1+len(names) {
-		return fmt.Errorf("reads %d volumes, but was given %d", 1+len(names), len(inputs))
-	}
-	var errs []error
-	for n, name := range names {
-		theirs, ours := difference(inputs[1+n], inputs[0])
-		if theirs == "" {
-			continue
-		}
-		first := "the stage's input"
-		if twin := slices.Index(inputs[1:], inputs[0]); twin >= 0 {
-			first = names[twin]
-		}
-		errs = append(errs, fmt.Errorf("%w: %s has %s, but %s has %s; crop, decimate or resample them to one grid",
-			ErrMismatch, name, theirs, first, ours))
-	}
-	return errors.Join(errs...)
-}
-
-// difference describes the first axis on which two grids differ, if any does.
-func difference(a, b volume.Geometry) (ofA, ofB string) {
-	switch {
-	case describeLines(a.Inline) != describeLines(b.Inline):
-		return "inlines " + describeLines(a.Inline), describeLines(b.Inline)
-	case describeLines(a.Crossline) != describeLines(b.Crossline):
-		return "crosslines " + describeLines(a.Crossline), describeLines(b.Crossline)
-	case !sameSamples(a.Samples, b.Samples):
-		return describeSamples(a.Samples), describeSamples(b.Samples)
-	}
-	return "", ""
-}
-
-func describeLines(l volume.Lines) string {
-	if l.Step == 1 || l.Count == 1 {
-		return fmt.Sprintf("%d to %d", l.First, l.Last())
-	}
-	return fmt.Sprintf("%d to %d in steps of %d", l.First, l.Last(), l.Step)
-}
-
-func describeSamples(s volume.Samples) string {
-	return fmt.Sprintf("%d samples every %.9g %s from %.9g %[3]s", s.Count, s.Interval, s.Unit, s.First)
-}
-
-// sameSamples allows for the rounding of resampled axes and of stored ones.
-func sameSamples(a, b volume.Samples) bool {
-	slack := 1e-4 * a.Interval
-	return a.Count == b.Count && a.Unit == b.Unit &&
-		math.Abs(a.First-b.First) <= slack && math.Abs(a.At(a.Count)-b.At(b.Count)) <= slack
 }

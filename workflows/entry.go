@@ -61,7 +61,7 @@ func (p *parser) stage(item *document.Node, previous *entry) *entry {
 		return input
 	}
 	if e.broken = !known || !ok; op.Name == "" && call.Key != nil {
-		e.spec.Operator = stages.Nearest(call.Key.Text, p.operators) // to guess at its geometry
+		e.spec.Operator = stages.Nearest(call.Key.Text, p.operators) // what was probably meant, for builder.guess
 	}
 	if !e.broken {
 		e.mark = call.Key.Mark

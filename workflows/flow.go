@@ -38,7 +38,7 @@ func (p *parser) stageList(list *document.Node, input *entry) *entry {
 	return input
 }
 
-// count holds the stages to their limit.
+// count counts one more stage, and reports whether the workflow is within its limits.
 func (p *parser) count(item *document.Node) bool {
 	if p.stages++; p.stages > maxStages && !p.halted {
 		p.errorf(item.Mark, "the workflow expands past the limit of %d stages", maxStages)
@@ -125,7 +125,7 @@ func (p *parser) body(loop *document.Node, input *entry) {
 	}
 }
 
-// forget takes a loop's name out of reach.
+// forget ends the scope of a name that was made in a loop.
 func (p *parser) forget(name string) {
 	p.local[name] = p.defined[name]
 	delete(p.defined, name)
@@ -161,9 +161,10 @@ func (p *parser) from(pair document.Pair) *entry {
 	return &entry{broken: true}
 }
 
-// result finds an earlier result, whose name stands in n. Others are the names
-// that would have done there too.
+// result finds an earlier result, whose name is written in n. If there is none,
+// the error suggests the nearest of the results and the other names.
 func (p *parser) result(name string, n *document.Node, others []string) *entry {
+	// If params choose the name, another setting may choose any other result.
 	if strings.Contains(n.Text, "$") && (strings.Contains(n.Text, "?") || !slices.Contains(value.Words(n.Text), name)) {
 		p.excuseAll()
 	}

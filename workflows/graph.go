@@ -25,8 +25,8 @@ type Node struct {
 	Position Position
 	Spec     stages.Spec
 	Stage    *stages.Stage
-	// Inputs are the nodes that make the volumes that the stage reads. None is
-	// a stage that only passes its input on.
+	// Inputs are the nodes that make the volumes that the stage reads. A stage
+	// that only passes its input on, such as write, is never one of them.
 	Inputs []*Node
 	// Source is the open volume of a stage that takes no input.
 	Source volume.Source

@@ -26,8 +26,8 @@ func (w *Workflow) Open(ctx context.Context, base volume.ReadOptions) (*Graph, e
 type builder struct {
 	findings
 	registry stages.Registry
-	base     volume.ReadOptions // its Memory is what the sources have left
-	unopened int64
+	base     volume.ReadOptions // its Memory shrinks as sources are opened
+	unopened int64 // sources that are yet to take their share of it
 	loaded   allowance
 	graph    *Graph
 	built    map[*entry]built
@@ -37,7 +37,8 @@ type builder struct {
 type built struct {
 	node     *Node
 	geometry volume.Geometry
-	// guessed is set after a faulty stage that may have changed the grid.
+	// guessed is set after a faulty stage that may have changed the grid. A
+	// mismatch with another input then proves nothing, and is not reported.
 	guessed bool
 }
 
@@ -73,6 +74,7 @@ func (b *builder) load(e *entry) bool {
 	return err == nil
 }
 
+// source builds a stage that takes no input, and opens its volume.
 func (b *builder) source(ctx context.Context, e *entry) {
 	stage, err := b.registry.Build(e.spec)
 	if err == nil && stage.Open == nil {
@@ -107,6 +109,7 @@ func (b *builder) source(ctx context.Context, e *entry) {
 	}
 }
 
+// stage builds a stage on its inputs, or guesses at its result if it cannot.
 func (b *builder) stage(e *entry, sound bool) {
 	var nodes []*Node
 	var geometries []volume.Geometry

@@ -42,13 +42,13 @@ func (e *entry) checkOutput(stage *stages.Stage) error {
 
 // checkPaths refuses an output that would change an input or another output.
 func (p *parser) checkPaths() {
-	inputs, outputs := newClaims(), newClaims()
+	inputs, outputs := newFileSet(), newFileSet()
 	if _, err := os.Stat(p.w.Path); err == nil {
-		inputs.add(places(p.w.Path), claim{p.w.Path, &entry{mark: document.Mark{Line: 1}}})
+		inputs.add(places(p.w.Path), stageFile{p.w.Path, &entry{mark: document.Mark{Line: 1}}})
 	}
 	for _, e := range p.w.entries {
 		for _, path := range e.inputPaths() {
-			inputs.add(places(path), claim{path, e})
+			inputs.add(places(path), stageFile{path, e})
 		}
 	}
 	for _, e := range p.w.entries {
@@ -66,12 +66,12 @@ func (p *parser) checkPaths() {
 		} else if obstacle := e.obstacle(); obstacle != "" {
 			p.errorf(at, "cannot write %s: %s", e.output, obstacle)
 		}
-		outputs.add(where, claim{e.output, e})
+		outputs.add(where, stageFile{e.output, e})
 	}
 }
 
-// longestName leaves room, in the 255 bytes that file systems allow a name, for
-// the longest that is made from an output's.
+// longestName bounds the name of an output. File systems allow 255 bytes, and
+// the names of its side files are longer.
 const longestName = 255 - len(".provenance.json")
 
 // obstacle says what on the disk is in the way of a stage's output, or "".

@@ -18,15 +18,15 @@ type parser struct {
 	operators []string
 
 	values  value.Scope              // params and loop variables
-	results map[string]*entry        // by the names that are in reach
-	defined map[string]document.Mark // where each name in reach, of either kind, was made
-	local   map[string]document.Mark // the names of loops that have ended
+	results map[string]*entry        // by the names that are in scope
+	defined map[string]document.Mark // where each name in scope, of a value or a result, was made
+	local   map[string]document.Mark // the names made in loops that have ended
 	sources map[string]*entry        // by their spec, so that a file is opened once
-	named   []string                 // the results in reach, oldest first
+	named   []string                 // the results in scope, oldest first
 
-	stages, expanded int  // counted against the limits
-	halted           bool // by a limit
-	skipped          bool // some stage is
+	stages, expanded int  // the stages and values so far, counted against the limits
+	halted           bool // a limit was passed, so expansion has stopped
+	skipped          bool // the params turn some stage off
 }
 
 func newParser(w *Workflow) *parser {
@@ -110,7 +110,7 @@ func unknownKey(key string, err error) error {
 	return err
 }
 
-// define brings a name into reach, and reports whether it was free.
+// define brings a name into scope, and reports whether it was free.
 func (p *parser) define(name string, at document.Mark) bool {
 	earlier, taken := p.defined[name]
 	switch {
@@ -166,7 +166,7 @@ func (p *parser) expand(n *document.Node, typed bool) (v any, ok bool) {
 	return v, p.charge(n.Mark, value.Size(v))
 }
 
-// charge counts values against the limit.
+// charge counts more values, and reports whether the workflow is within its limits.
 func (p *parser) charge(at document.Mark, values int) bool {
 	if p.expanded += values; p.expanded > document.MaxValues && !p.halted {
 		p.errorf(at, "params and loops expand the workflow past the limit of %d values", document.MaxValues)

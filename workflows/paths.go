@@ -41,7 +41,7 @@ func resolvedPlaces(path string) []place {
 // as the operating system would, even those to what does not exist yet. Outputs
 // are checked there, so whoever writes one must replace that file, not the link.
 func Destination(path string) string {
-	links := 255 // that may yet be followed, which ends a loop of them
+	links := 255 // the most to follow, so that a loop of links ends
 	var follow func(path string) string
 	follow = func(path string) string {
 		folder, name := filepath.Split(strings.TrimRight(path, "/"))
@@ -62,36 +62,41 @@ func Destination(path string) string {
 	return follow(path)
 }
 
-// A claim is a file that a stage reads or writes.
-type claim struct {
+// A stageFile is a file that a stage reads or writes.
+type stageFile struct {
 	path  string
 	entry *entry
 }
 
-// claims finds the files that are, hold or lie inside another.
-type claims struct{ at, below map[place]claim }
+// A fileSet finds which of its files is, holds or lies inside another file.
+type fileSet struct {
+	at    map[place]stageFile // by the file's own place
+	below map[place]stageFile // by the place of each folder above it
+}
 
-func newClaims() claims { return claims{map[place]claim{}, map[place]claim{}} }
+func newFileSet() fileSet { return fileSet{map[place]stageFile{}, map[place]stageFile{}} }
 
-func (c claims) add(where []place, owner claim) {
-	c.at[where[0]] = owner
+// add adds a file, given its [places].
+func (s fileSet) add(where []place, file stageFile) {
+	s.at[where[0]] = file
 	for _, folder := range where[1:] {
-		c.below[folder] = owner
+		s.below[folder] = file
 	}
 }
 
-// overlap returns the claim that a file overlaps and how, or "".
-func (c claims) overlap(where []place) (other claim, how string) {
-	if other, ok := c.at[where[0]]; ok {
+// overlap returns the file of the set that another overlaps, and the words for
+// how it does. Those are empty if there is none.
+func (s fileSet) overlap(where []place) (other stageFile, how string) {
+	if other, ok := s.at[where[0]]; ok {
 		return other, "is also"
 	}
-	if other, ok := c.below[where[0]]; ok {
+	if other, ok := s.below[where[0]]; ok {
 		return other, "holds"
 	}
 	for _, folder := range where[1:] {
-		if other, ok := c.at[folder]; ok {
+		if other, ok := s.at[folder]; ok {
 			return other, "lies inside"
 		}
 	}
-	return claim{}, ""
+	return stageFile{}, ""
 }

@@ -14,8 +14,8 @@ func (p *parser) skip(item *document.Node, input *entry) {
 	p.excuse(item, input)
 }
 
-// excuse counts as used whatever an item that was not expanded might read: its
-// input, and every result that it mentions.
+// excuse marks as used all that a skipped or faulty item might have read: its
+// input, and every result that it mentions. So none is reported as unused.
 func (p *parser) excuse(item *document.Node, input *entry) {
 	if input != nil {
 		input.used = true
@@ -65,8 +65,8 @@ func (p *parser) checkUse(list document.Mark) {
 	}
 }
 
-// needed drops the entries that only skipped stages would have read. Those at
-// fault stay, so that their inputs are checked too.
+// needed drops the entries that only skipped stages would have read. Faulty ones
+// stay, so that their inputs are checked too.
 func needed(entries []*entry) []*entry {
 	keep := map[*entry]bool{}
 	for _, e := range slices.Backward(entries) {

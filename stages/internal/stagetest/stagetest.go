@@ -39,10 +39,10 @@ func (c Cube) Trace(i, j int) []float32 { return c.Data[(i*c.Shape[1]+j)*c.Shape
 
 // At returns a sample, reflecting indices that lie beyond a face.
 func (c Cube) At(i, j, k int) float64 {
-	return float64(c.Trace(fold(i, c.Shape[0]), fold(j, c.Shape[1]))[fold(k, c.Shape[2])])
+	return float64(c.Trace(reflected(i, c.Shape[0]), reflected(j, c.Shape[1]))[reflected(k, c.Shape[2])])
 }
 
-func fold(index, n int) int {
+func reflected(index, n int) int {
 	index = (index%(2*n) + 2*n) % (2 * n)
 	return min(index, 2*n-1-index)
 }

@@ -49,16 +49,16 @@ func TestGST3D(t *testing.T) {
 		x    stagetest.Cube
 		size [3]int
 	}{
-		"muted":      {muted(folds(shape, 0.2, 1, 0)), [3]int{5, 3, 9}},
-		"clean":      {folds(shape, 0, 1, 0), cube},
-		"faint":      {muted(folds(shape, 0.2, 1e-9, 0)), cube},
-		"loud":       {muted(folds(shape, 0.2, 5e9, 0)), cube},
-		"impedance":  {folds(shape, 0.2, 1, 9000), cube},
+		"muted":      {muted(wavyLayers(shape, 0.2, 1, 0)), [3]int{5, 3, 9}},
+		"clean":      {wavyLayers(shape, 0, 1, 0), cube},
+		"faint":      {muted(wavyLayers(shape, 0.2, 1e-9, 0)), cube},
+		"loud":       {muted(wavyLayers(shape, 0.2, 5e9, 0)), cube},
+		"impedance":  {wavyLayers(shape, 0.2, 1, 9000), cube},
 		"noise":      {stagetest.Noise(shape, 1), cube},
 		"no window":  {stagetest.Noise(shape, 2), [3]int{1, 1, 1}},
 		"degenerate": {spike, cube},
-		"thin":       {folds(volume.Shape{2, 1, 3}, 0.2, 1, 0), [3]int{71, 3, 5}},
-		"long":       {folds(volume.Shape{2, 2, 601}, 0.2, 1, 0), cube},
+		"thin":       {wavyLayers(volume.Shape{2, 1, 3}, 0.2, 1, 0), [3]int{71, 3, 5}},
+		"long":       {wavyLayers(volume.Shape{2, 2, 601}, 0.2, 1, 0), cube},
 	} {
 		systems, peak := eigensystems(c.x, c.size), float64(slices.Max(c.x.Data))
 		for _, output := range onGrid() {
@@ -90,7 +90,7 @@ func TestFlatLayersHaveNoDirection(t *testing.T) {
 
 // Null values such as -1e30 overflow the tensor. That must show, so that the run stops.
 func TestOverflowIsNotHidden(t *testing.T) {
-	x := folds(volume.Shape{5, 5, 9}, 0.2, 1, 0)
+	x := wavyLayers(volume.Shape{5, 5, 9}, 0.2, 1, 0)
 	x.Trace(2, 2)[4] = -1e30
 	for _, output := range onGrid() {
 		if got := stagetest.Apply(t, gst3d(), map[string]any{"output": output}, x).At(2, 2, 4); math.Abs(got) <= math.MaxFloat32 {

@@ -73,8 +73,8 @@ func each(shape volume.Shape, f func(i, j, k int)) {
 	}
 }
 
-// folds returns folded layers with noise, scaled and then shifted by bias.
-func folds(shape volume.Shape, noise, scale, bias float64) stagetest.Cube {
+// wavyLayers returns folded layers with noise, scaled and then shifted by bias.
+func wavyLayers(shape volume.Shape, noise, scale, bias float64) stagetest.Cube {
 	random := stagetest.Noise(shape, 7)
 	return stagetest.New(shape, func(i, j, k int) float64 {
 		depth := float64(k) + 3*math.Sin(float64(i)/5) + 2*math.Cos(float64(j+i)/4)

@@ -64,7 +64,7 @@ func TestGradientMagnitude(t *testing.T) {
 
 func TestCurvature(t *testing.T) {
 	for _, shape := range []volume.Shape{{6, 7, 25}, {2, 3, 25}} {
-		x := folds(shape, 0.1, 1, 0)
+		x := wavyLayers(shape, 0.1, 1, 0)
 		systems, bell := eigensystems(x, [3]int{5, 5, 9}), stagetest.Bell(0.7, 4, false)
 		blurred := func(axis int) stagetest.Cube {
 			slopes := stagetest.New(shape, func(i, j, k int) float64 { return systems[(i*shape[1]+j)*shape[2]+k].slope(axis, 2) })
