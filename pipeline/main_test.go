@@ -27,7 +27,7 @@ var (
 // The test binary is also the probe, the command line and a user's program.
 func TestMain(m *testing.M) {
 	registry := builtin.Registry()
-	registry.Operators = append(registry.Operators, hoarder())
+	registry.Operators = append(registry.Operators, hoarder(), gainFromFile(), gainFromTable(), writeInFolder())
 	registry.Formats = append(registry.Formats, flakyFormat())
 	pipe = pipeline.Start(registry)
 	if len(os.Args) > 1 && os.Args[1] == "program" {

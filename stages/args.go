@@ -62,11 +62,11 @@ func (a *Args) Triple(name string) (triple [3]int) {
 }
 
 // Across returns the first two of a triple, which count inlines and crosslines.
-// Unlike the third, they never depend on the sample axis.
-func (a *Args) Across(name string) (pair [2]int) {
+// Unlike the third they never depend on the sample axis, so [Operator.Check] can
+// always judge them.
+func (a *Args) Across(name string) (pair [2]float64) {
 	for axis, v := range a.values[name][:min(len(a.values[name]), 2)] {
-		count, _ := v.(float64)
-		pair[axis] = int(count)
+		pair[axis], _ = v.(float64)
 	}
 	return pair
 }

@@ -27,7 +27,8 @@ type Operator struct {
 	// Check, if set, finds the faults that lie in the parameters alone, such as
 	// a low corner above the high one. It runs when the workflow is read, and
 	// again before Build. If it reads a value that depends on the sample axis,
-	// such as a window of 40ms, only its second verdict counts.
+	// such as a window of 40ms, only its second verdict counts; so it
+	// should look at such values last.
 	Check func(a *Args) error
 	// Load, if set, fetches what the stage needs from outside the workflow; Build
 	// finds it in [Args.Loaded]. It runs when the workflow is opened, whether or

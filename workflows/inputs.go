@@ -15,11 +15,9 @@ import (
 func (e *entry) inputPaths() (paths []string) {
 	for _, param := range e.op.Params {
 		for _, path := range param.Paths(e.spec) {
-			switch {
-			case e.badPath || samePath(path, e.output):
-			case param.Access == stages.Reads:
-				paths = append(paths, path)
-			case param.Access == 0 && !e.broken && (e.spec.Args[param.Name] != nil || isFile(path)):
+			// An undeclared path may be the stage's own output, or a default such as ".".
+			undeclared := param.Access == 0 && !e.broken && !samePath(path, e.output) && (e.spec.Args[param.Name] != nil || isFile(path))
+			if undeclared || param.Access == stages.Reads && !e.badPath {
 				paths = append(paths, path)
 			}
 		}
@@ -49,8 +47,8 @@ func (e *entry) filesRead(stage *stages.Stage) (paths []string) {
 	}
 	for _, param := range e.op.Params {
 		for _, path := range param.Paths(e.spec) {
-			// A path with no declared access may be optional, or a folder to work in.
-			if param.Access == stages.Reads || isFile(path) {
+			// An undeclared path may be optional, or a folder to work in.
+			if param.Access == stages.Reads || param.Access == 0 && isFile(path) {
 				add(path)
 			}
 		}

@@ -137,16 +137,23 @@ func TestFilesThatCannotBeLoadedAreRefused(t *testing.T) {
 	}
 }
 
-func TestAStageMayWriteOnlyWhatItDeclares(t *testing.T) {
+func TestAnUnforeseenOutputMayNotChangeAnInput(t *testing.T) {
 	t.Chdir(surveyFolder(t))
-	liar := stages.Operator{Name: "liar", Params: []stages.Param{{Name: "path", Kind: stages.Path, Access: stages.Reads}},
-		Build: func(s *stages.Stage, a *stages.Args) error {
-			s.Report = &stages.Report{Path: a.Text("path")}
-			return nil
-		}}
-	_, err := open(t, "stages: [read: a.vol, liar: a.vol, write: o.vol]", 0, liar)
-	if err == nil || !strings.Contains(err.Error(), `writes "a.vol", but its parameters declare ""`) {
-		t.Errorf("got %v, want the write to be refused", err)
+	for _, access := range []stages.Access{0, stages.Reads, stages.WritesReport} {
+		op := stages.Operator{Name: "report", Params: []stages.Param{{Name: "path", Kind: stages.Path, Access: access}},
+			Build: func(s *stages.Stage, a *stages.Args) error {
+				if s.Geometry.Inline.Count != 10 {
+					return errors.New("suits only the real survey")
+				}
+				s.Report = &stages.Report{Path: a.Text("path") + ".vol"}
+				return nil
+			}}
+		_, err := open(t, "stages: [read: a.vol, report: new, write: o.vol]", 0, op)
+		must(t, err)
+		_, err = open(t, "stages: [read: a.vol, report: a, write: o.vol]", 0, op)
+		if err == nil || !strings.Contains(err.Error(), "the output a.vol is also the input a.vol") {
+			t.Errorf("access %d: got %v, want the input to be protected", access, err)
+		}
 	}
 }
 

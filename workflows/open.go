@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -27,7 +26,7 @@ type builder struct {
 	findings
 	registry stages.Registry
 	base     volume.ReadOptions // its Memory shrinks as sources are opened
-	unopened int64 // sources that are yet to take their share of it
+	unopened int64              // sources that are yet to take their share of it
 	loaded   allowance
 	graph    *Graph
 	built    map[*entry]built
@@ -35,6 +34,7 @@ type builder struct {
 
 // built is the volume that an entry makes or passes on.
 type built struct {
+	stage    *stages.Stage // the entry's own, unless it is a source or at fault
 	node     *Node
 	geometry volume.Geometry
 	// guessed is set after a faulty stage that may have changed the grid. A
@@ -63,6 +63,7 @@ func (w *Workflow) build(ctx context.Context, base volume.ReadOptions) (*Graph, 
 			return b.graph, context.Cause(ctx)
 		}
 	}
+	b.checkUndeclaredOutputs(w.entries)
 	b.graph.Warnings = b.warnings
 	return b.graph, b.err()
 }
@@ -128,7 +129,7 @@ func (b *builder) stage(e *entry, sound bool) {
 	}
 	stage, err := b.registry.Build(e.spec, geometries...)
 	if err == nil {
-		err = cmp.Or(stage.Geometry.Check(), e.checkOutput(stage))
+		err = stage.Geometry.Check()
 	}
 	if err != nil {
 		if !guessed || !errors.Is(err, stages.ErrMismatch) {
@@ -137,7 +138,7 @@ func (b *builder) stage(e *entry, sound bool) {
 		b.guess(e, geometries[0], guessed || len(e.inputs) > 1)
 		return
 	}
-	result := built{node: nodes[0], geometry: geometries[0], guessed: guessed}
+	result := built{stage: stage, node: nodes[0], geometry: geometries[0], guessed: guessed}
 	if stage.Computes() {
 		result.node, result.geometry = b.add(e, stage, nodes), stage.Geometry
 	} else if stage.Write != nil || stage.Report != nil {

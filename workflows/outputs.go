@@ -30,41 +30,38 @@ func (p *parser) findOutput(e *entry) {
 	}
 }
 
-// checkOutput refuses a built stage that writes another file than it declared,
-// since only the declared one was kept apart from the inputs.
-func (e *entry) checkOutput(stage *stages.Stage) error {
-	declared := slices.ContainsFunc(e.op.Params, func(p stages.Param) bool { return p.Access != 0 })
-	if !declared || slices.ContainsFunc(e.op.Params, undeclaredPath) || samePath(written(stage), e.output) {
-		return nil
+// takeOutput notes the file that a built stage writes.
+func (e *entry) takeOutput(stage *stages.Stage) {
+	if e.output, e.replaces = written(stage), nil; stage.Write != nil {
+		e.replaces = stage.Write.Format.Folder
 	}
-	return fmt.Errorf("writes %q, but its parameters declare %q; the operator must set their Access to match", written(stage), e.output)
 }
 
 // checkPaths refuses an output that would change an input or another output.
-func (p *parser) checkPaths() {
+func (f *findings) checkPaths(entries []*entry) {
 	inputs, outputs := newFileSet(), newFileSet()
-	if _, err := os.Stat(p.w.Path); err == nil {
-		inputs.add(places(p.w.Path), stageFile{p.w.Path, &entry{mark: document.Mark{Line: 1}}})
+	if _, err := os.Stat(f.file); err == nil {
+		inputs.add(places(f.file), stageFile{f.file, &entry{mark: document.Mark{Line: 1}}})
 	}
-	for _, e := range p.w.entries {
+	for _, e := range entries {
 		for _, path := range e.inputPaths() {
 			inputs.add(places(path), stageFile{path, e})
 		}
 	}
-	for _, e := range p.w.entries {
+	for _, e := range entries {
 		if e.output == "" || e.badPath {
 			continue
 		}
 		where, at := places(e.output), e.pathMark()
 		if other, how := inputs.overlap(where); how != "" {
-			p.errorf(at, "the output %s %s the input %s on line %d; inputs are never changed, so choose another path",
+			f.errorf(at, "the output %s %s the input %s on line %d; inputs are never changed, so choose another path",
 				e.output, how, other.path, other.entry.mark.Line)
 		} else if other, how := outputs.overlap(where); how != "" && other.entry.mark == e.mark {
-			p.errorf(at, "two writes to one path: this stage writes %s more than once; put the loop's variables in the path", e.output)
+			f.errorf(at, "two writes to one path: this stage writes %s more than once; put the loop's variables in the path", e.output)
 		} else if how != "" {
-			p.errorf(at, "two writes to one path: %s %s the output %s on line %d", e.output, how, other.path, other.entry.mark.Line)
+			f.errorf(at, "two writes to one path: %s %s the output %s on line %d", e.output, how, other.path, other.entry.mark.Line)
 		} else if obstacle := e.obstacle(); obstacle != "" {
-			p.errorf(at, "cannot write %s: %s", e.output, obstacle)
+			f.errorf(at, "cannot write %s: %s", e.output, obstacle)
 		}
 		outputs.add(where, stageFile{e.output, e})
 	}

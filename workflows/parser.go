@@ -82,7 +82,7 @@ func (p *parser) workflow(root *document.Node, set map[string]string) {
 	for _, e := range running {
 		p.checkParams(e)
 	}
-	p.checkPaths()
+	p.checkPaths(p.w.entries)
 	p.w.entries = running
 }
 

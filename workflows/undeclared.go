@@ -27,11 +27,25 @@ func (e *entry) findUndeclaredOutput(r stages.Registry) {
 	}
 	standIn := volume.Numbered(volume.Shape{64, 64, 256})
 	stage, err := r.Build(spec, slices.Repeat([]volume.Geometry{standIn}, len(e.inputs))...)
-	if e.unsure = err != nil; e.unsure {
-		return
+	if e.unsure = err != nil; !e.unsure {
+		e.takeOutput(stage)
 	}
-	if e.output = written(stage); stage.Write != nil {
-		e.replaces = stage.Write.Format.Folder
+}
+
+// checkUndeclaredOutputs checks the paths again if some stage, once built, writes
+// a file that was not foreseen: its trial build failed, or it wraps a built-in
+// operator and moves the file.
+func (b *builder) checkUndeclaredOutputs(entries []*entry) {
+	entries, unforeseen := slices.Clone(entries), false
+	for n, e := range entries {
+		if stage := b.built[e].stage; stage != nil && !samePath(written(stage), e.output) {
+			actual := *e
+			actual.takeOutput(stage)
+			entries[n], unforeseen = &actual, true
+		}
+	}
+	if unforeseen {
+		b.checkPaths(entries)
 	}
 }
 

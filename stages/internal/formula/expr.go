@@ -7,6 +7,7 @@ package formula
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -44,8 +45,21 @@ func Operators() []stages.Operator {
 			}
 			return f.results(), nil
 		},
+		Check: checkDomain,
 		Build: build,
 	}}
+}
+
+// checkDomain refuses an expression of both time and depth, which no survey has.
+func checkDomain(a *stages.Args) error {
+	f, err := parse(a.Text(parameter), scope{param: a.Param})
+	if err != nil {
+		return a.Errorf(parameter, "%w", err)
+	}
+	if slices.Contains(f.names, "time") && slices.Contains(f.names, "depth") {
+		return a.Errorf(parameter, "a survey is in time or in depth, so use only one of the two")
+	}
+	return nil
 }
 
 func build(s *stages.Stage, a *stages.Args) error {

@@ -50,7 +50,7 @@ func readWindow(a *stages.Args) window { return window{size: a.Triple("size"), s
 func checkWindow(a *stages.Args) error {
 	across := a.Across("size")
 	if side := max(across[0], across[1]); side > maxSide {
-		return a.Errorf("size", "the window is %d traces across; use at most %d", side, maxSide)
+		return a.Errorf("size", "the window is %g traces across; use at most %d", side, maxSide)
 	}
 	return nil
 }

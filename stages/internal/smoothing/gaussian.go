@@ -33,12 +33,17 @@ func gaussian() stages.Operator {
 
 // CheckBells refuses a sigma parameter whose filter would be too long.
 func CheckBells(a *stages.Args, truncate float64) error {
-	for _, sigma := range a.Floats("sigma") {
+	check := func(sigma float64) error {
 		if radius := bellRadius(sigma, truncate); 2*radius+1 > MaxWindow {
 			return a.Errorf("sigma", "%g reaches %g samples each way, but the limit is %d", sigma, radius, MaxWindow/2)
 		}
+		return nil
 	}
-	return nil
+	across := a.Across("sigma")
+	if err := check(max(across[0], across[1])); err != nil {
+		return err
+	}
+	return check(a.Floats("sigma")[2])
 }
 
 // Bells returns the Gaussian filter for a sigma parameter that [CheckBells] has passed.

@@ -65,8 +65,14 @@ func checkGLCM(a *stages.Args) error {
 	if limits := a.Floats("limits"); limits != nil && limits[0] >= limits[1] {
 		return a.Errorf("limits", "low (%g) must be less than high (%g)", limits[0], limits[1])
 	}
-	if across := a.Across("size"); max(across[0], across[1]) > kernels.MaxTextureSide {
-		return a.Errorf("size", "the window is %d traces across; use at most %d", max(across[0], across[1]), kernels.MaxTextureSide)
+	across := a.Across("size")
+	if side := max(across[0], across[1]); side > kernels.MaxTextureSide {
+		return a.Errorf("size", "the window is %g traces across; use at most %d", side, kernels.MaxTextureSide)
+	}
+	for axis, d := range a.Across("offset") {
+		if err := checkPair(a, int(d), int(across[axis]), axis); err != nil {
+			return err
+		}
 	}
 	size, offset := a.Triple("size"), a.Triple("offset")
 	if count := size[0] * size[1] * size[2]; count > kernels.MaxTextureWindow {
@@ -75,10 +81,12 @@ func checkGLCM(a *stages.Args) error {
 	if offset == [3]int{} {
 		return a.Errorf("offset", "zeros would pair each sample with itself; use one such as [0, 1, 0]")
 	}
-	for axis, d := range offset {
-		if d <= -size[axis] || d >= size[axis] {
-			return a.Errorf("offset", "no pair %d apart fits in a window of %d on axis %d; shorten it or raise size", d, size[axis], axis)
-		}
+	return checkPair(a, offset[2], size[2], 2)
+}
+
+func checkPair(a *stages.Args, offset, size, axis int) error {
+	if offset <= -size || offset >= size {
+		return a.Errorf("offset", "no pair %d apart fits in a window of %d on axis %d; shorten it or raise size", offset, size, axis)
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/seispipe/pipe/stages"
 )
 
-// A Scope holds the values of the params and loop variables in reach.
+// A Scope holds the values of the params and loop variables that can be named.
 type Scope map[string]any
 
 // Faulty is the value of a param whose own fault has been reported. Whatever
