@@ -17,15 +17,16 @@ import (
 
 const (
 	// The five samples are three to seven chunks long. Even the smallest then has
-	// a chunk with a full halo, so memory that streams is the same in them all.
+	// a chunk with a full halo, so stages that run in chunks take the same memory
+	// in them all.
 	fewestChunks, mostChunks = 3, 7
 	// allSamples is their length together, in units of the largest.
 	allSamples = 25.0 / mostChunks
 
 	firstVoxels = 1 << 17
 	growth      = 4
-	// A run outlasts start-up when it takes twice as long as the first, and more
-	// than a hiccup of the disk longer.
+	// hiccupSeconds is what a slow moment of the disk may add to a run. A run
+	// outlasts start-up if it takes this much more than twice the first.
 	hiccupSeconds = 0.05
 	// plainBytes is a rise in memory that no noise explains.
 	plainBytes = 32 << 20
@@ -60,12 +61,12 @@ type sampler struct {
 	registry stages.Registry
 	extent   volume.Shape // of what can be sampled
 	long     int          // the axis along which the samples differ
-	whole    bool
+	whole    bool         // a stage takes its whole volume
 }
 
 // profile runs five equally spaced samples, as large as is useful within limit.
 func profile(ctx context.Context, j *job.Job, r stages.Registry, limit time.Duration) (*Profile, error) {
-	s := &sampler{job: j, registry: r, extent: kept(j.Graph, j.Graph.Nodes[0]).Shape(), whole: slices.ContainsFunc(j.Graph.Nodes, takesWhole)}
+	s := &sampler{job: j, registry: r, extent: kept(j.Graph)[j.Graph.Nodes[0]].Shape(), whole: slices.ContainsFunc(j.Graph.Nodes, takesWhole)}
 	if s.extent[1] > s.extent[0] {
 		s.long = 1
 	}
@@ -158,14 +159,14 @@ func (s *sampler) run(ctx context.Context, unit [2]int, units int) (Sample, erro
 	return Sample{Bytes: drivingBytes(g), Peak: r.Peak, Seconds: r.Seconds}, nil
 }
 
-// chunk returns one unit of the sparsest volume in a sample, with whole traces.
+// chunk returns the shape that one unit of a sample has in its most decimated
+// result, with whole traces.
 func (s *sampler) chunk(g *workflows.Graph, unit [2]int) volume.Shape {
 	chunk := volume.Shape{unit[0], unit[1], 1}
-	step := func(n *workflows.Node) int {
-		return [2]int{n.Stage.Geometry.Inline.Step, n.Stage.Geometry.Crossline.Step}[s.long]
-	}
 	for _, n := range g.Nodes {
-		chunk[s.long] = max(min(chunk[s.long], unit[s.long]*step(g.Nodes[0])/step(n)), 1)
+		for _, source := range sourcesOf(n) {
+			chunk[s.long] = max(min(chunk[s.long], unit[s.long]/source.Under.Step[s.long]), 1)
+		}
 		chunk[2] = max(chunk[2], n.Stage.Geometry.Samples.Count)
 	}
 	return chunk

@@ -12,7 +12,7 @@ import (
 // sampleOf builds a graph again on a window of each of its sources: so many
 // whole traces, from the middle of the part that the workflow keeps.
 func sampleOf(g *workflows.Graph, r stages.Registry, traces [2]int) (*workflows.Graph, error) {
-	sample := &workflows.Graph{}
+	sample, boxes := &workflows.Graph{}, kept(g).middles(g, traces)
 	for _, original := range g.Nodes {
 		n := *original
 		n.Inputs = nil
@@ -26,35 +26,12 @@ func sampleOf(g *workflows.Graph, r stages.Registry, traces [2]int) (*workflows.
 			return nil, fmt.Errorf("%v: %w", n.Position, err)
 		}
 		if n.Source != nil {
-			box := kept(g, original)
-			for axis, count := range traces {
-				box.Min[axis] += max(box.Shape()[axis]-count, 0) / 2
-				box.Max[axis] = min(box.Min[axis]+count, box.Max[axis])
-			}
-			n.Source = window{original.Source, box}
+			n.Source = window{original.Source, boxes[original]}
 			n.Stage.Geometry = n.Source.Info().Geometry
 		}
 		sample.Nodes = append(sample.Nodes, &n)
 	}
 	return sample, nil
-}
-
-// kept returns the box of a node's volume that every stage has lines in, so far
-// as there is one.
-func kept(g *workflows.Graph, of *workflows.Node) volume.Box {
-	grid := of.Stage.Geometry
-	box := grid.Shape().Box()
-	for _, n := range g.Nodes {
-		part := box
-		for axis, pair := range [2][2]volume.Lines{{grid.Inline, n.Stage.Geometry.Inline}, {grid.Crossline, n.Stage.Geometry.Crossline}} {
-			ours, theirs := pair[0], pair[1]
-			part.Min[axis], part.Max[axis] = (theirs.First-ours.First)/ours.Step, (theirs.Last()-ours.First)/ours.Step+1
-		}
-		if part = part.Intersect(box); !part.Empty() {
-			box = part
-		}
-	}
-	return box
 }
 
 // A window is a box of a source as a volume of its own, without headers.
@@ -69,7 +46,7 @@ func (w window) Info() volume.Info {
 		Geometry: whole.Geometry.Select(volume.Selection{Origin: w.box.Min, Step: [3]int{1, 1, 1}, Count: w.box.Shape()}),
 		Layout:   whole.Layout, Resident: whole.Resident,
 	}
-	// For a ragged survey, any smaller count says that Live must be asked.
+	// For a ragged survey the count stays zero, so that readers ask Live.
 	if whole.LiveTraces == whole.Geometry.Shape().Traces() {
 		info.LiveTraces = w.box.Shape().Traces()
 	}
