@@ -10,6 +10,7 @@ import (
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/target"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows"
@@ -118,7 +119,7 @@ func (s *sampler) grow(ctx context.Context, deadline time.Time) (unit [2]int, la
 			return unit, largest, "larger samples would have taken longer than --profile-time", nil
 		}
 		next, err := s.run(ctx, s.unit(voxels), mostChunks)
-		if errors.As(err, new(*planner.FitError)) || errors.As(err, new(*job.DiskError)) {
+		if errors.As(err, new(*planner.FitError)) || errors.As(err, new(*target.DiskError)) {
 			return unit, largest, "larger samples would not fit on this machine", nil
 		} else if err != nil {
 			return unit, largest, "", err

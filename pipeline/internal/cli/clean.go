@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/home"
 )
 
 func (a *app) cleanCommand() *cli.Command {
@@ -27,7 +27,7 @@ func (a *app) clean(c *cli.Context) error {
 	var outputs []string
 	place := cmp.Or(c.Args().First(), ".")
 	if info, statErr := os.Stat(place); statErr == nil && info.IsDir() && c.NArg() <= 1 {
-		outputs, err = job.Unfinished(place)
+		outputs, err = home.In(place)
 	} else if w, _, loadErr := a.load(c); loadErr != nil {
 		err = loadErr
 	} else {
@@ -36,7 +36,7 @@ func (a *app) clean(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	removed, err := job.Clean(c.Context, outputs, opts.Running)
+	removed, err := home.Clean(c.Context, outputs, opts.Running)
 	if err != nil && len(removed) == 0 {
 		return err
 	}

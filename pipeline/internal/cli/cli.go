@@ -17,6 +17,7 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/target"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/planner/advisor"
 	"github.com/seispipe/pipe/stages"
@@ -136,7 +137,7 @@ func exitCode(err error) int {
 		return coded.code
 	case errors.As(err, new(*interruption)):
 		return exit.Interrupted
-	case errors.As(err, new(*planner.FitError)), errors.As(err, new(*job.DiskError)), errors.Is(err, advisor.ErrNoFit):
+	case errors.As(err, new(*planner.FitError)), errors.As(err, new(*target.DiskError)), errors.Is(err, advisor.ErrNoFit):
 		return exit.DoesNotFit
 	case errors.As(err, new(*volume.DataError)):
 		return exit.BadData

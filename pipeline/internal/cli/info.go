@@ -15,7 +15,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/seispipe/pipe/io/volume"
-	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/stages"
 )
 
@@ -26,19 +26,19 @@ type description struct {
 	Inline    [3]int       `json:"inline"` // first, last, step
 	Crossline [3]int       `json:"crossline"`
 	// On depth data these hold thousandths of Unit, and Unit, as SEG-Y's fields do.
-	SampleInterval  float64         `json:"sample_interval_us"`
-	FirstSample     float64         `json:"first_sample_ms"`
-	Unit            volume.Unit     `json:"unit"`
-	IntervalAssumed bool            `json:"interval_assumed"`
-	LiveTraces      int64           `json:"live_traces"`
-	Corners         []corner        `json:"corners,omitempty"`
-	BinSize         []float64       `json:"bin_size,omitempty"` // between inlines, between crosslines
-	Facts           []volume.Fact   `json:"facts"`
-	Inferences      []string        `json:"inferences"`
-	Warnings        []string        `json:"warnings"`
-	Text            string          `json:"text_header,omitempty"`
-	Stats           *amplitudes     `json:"stats,omitempty"`
-	Provenance      *job.Provenance `json:"provenance,omitempty"`
+	SampleInterval  float64          `json:"sample_interval_us"`
+	FirstSample     float64          `json:"first_sample_ms"`
+	Unit            volume.Unit      `json:"unit"`
+	IntervalAssumed bool             `json:"interval_assumed"`
+	LiveTraces      int64            `json:"live_traces"`
+	Corners         []corner         `json:"corners,omitempty"`
+	BinSize         []float64        `json:"bin_size,omitempty"` // between inlines, between crosslines
+	Facts           []volume.Fact    `json:"facts"`
+	Inferences      []string         `json:"inferences"`
+	Warnings        []string         `json:"warnings"`
+	Text            string           `json:"text_header,omitempty"`
+	Stats           *amplitudes      `json:"stats,omitempty"`
+	Provenance      *home.Provenance `json:"provenance,omitempty"`
 
 	outline string
 }
@@ -87,7 +87,7 @@ func (a *app) info(c *cli.Context) error {
 	if err := errors.Join(err, source.Close()); err != nil {
 		return err
 	}
-	d.Provenance, _ = job.ReadProvenance(job.ProvenancePath(path)) // only what pipe wrote has any
+	d.Provenance, _ = home.ProvenanceOf(path) // only what pipe wrote has any
 	if c.Bool("stats") {
 		if d.Stats, err = a.amplitudes(c, args); err != nil {
 			return err

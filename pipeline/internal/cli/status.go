@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -11,8 +10,7 @@ import (
 
 	"github.com/seispipe/pipe/pipeline/internal/cluster"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
-	"github.com/seispipe/pipe/pipeline/internal/job"
-	"github.com/seispipe/pipe/pipeline/internal/store"
+	"github.com/seispipe/pipe/pipeline/internal/home"
 )
 
 func (a *app) statusCommand() *cli.Command {
@@ -40,10 +38,10 @@ func (a *app) status(c *cli.Context) error {
 		return err
 	}
 
-	var states []job.OutputState
+	var states []home.State
 	var text strings.Builder
 	for _, output := range w.Outputs() {
-		state := job.StateOf(output, opts.Running)
+		state := home.Of(output).State(opts.Running)
 		states = append(states, state)
 		switch {
 		case state.Holder != "":
@@ -56,19 +54,12 @@ func (a *app) status(c *cli.Context) error {
 			fmt.Fprintf(&text, "%s: not written\n", output)
 		}
 	}
-	unfinished := slices.ContainsFunc(states, func(s job.OutputState) bool { return s.Unfinished })
-	if !unfinished && holdsWork(job.Home(w.Outputs()[0])) {
+	unfinished := slices.ContainsFunc(states, func(s home.State) bool { return s.Unfinished })
+	if !unfinished && home.Of(w.Outputs()[0]).HoldsWork() {
 		unfinished = true
 		text.WriteString("A run stopped in an earlier pass, and its work is kept; run the workflow again to continue.\n")
 	}
 	return a.print(c, map[string]any{"outputs": states, "unfinished": unfinished}, text.String)
-}
-
-// holdsWork reports whether an output's home has more in it than a lock. That of
-// the first output keeps the intermediates and the statistics.
-func holdsWork(home string) bool {
-	entries, _ := os.ReadDir(home) // a finished run leaves none
-	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != store.LockName })
 }
 
 func (a *app) cancelCommand() *cli.Command {

@@ -3,7 +3,9 @@ package cluster
 import (
 	"time"
 
+	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/meter"
 )
 
 // Record sums up a submission that has finished. Its peak is that of the
@@ -20,12 +22,12 @@ func (s *Submission) Record(outputs []string) *job.Record {
 			r.MeasuredPeak, r.Seconds = max(r.MeasuredPeak, o.MeasuredPeak), max(r.Seconds, since(o.Ended))
 			if t != s.Last() {
 				r.ChunksRun, r.ChunksResumed = r.ChunksRun+o.ChunksRun, r.ChunksResumed+o.ChunksResumed
-				r.Timeline.Spans = append(r.Timeline.Spans, job.Span{Pass: t.Step, Worker: t.Shard, Start: since(o.Started), End: since(o.Ended)})
+				r.Timeline.Spans = append(r.Timeline.Spans, meter.Span{Pass: t.Step, Worker: t.Shard, Start: since(o.Started), End: since(o.Ended)})
 			}
 		}
 	}
 	for _, output := range outputs {
-		if p, err := job.ReadProvenance(job.ProvenancePath(output)); err == nil && p.Created.After(s.Created) {
+		if p, err := home.ProvenanceOf(output); err == nil && p.Created.After(s.Created) {
 			r.Outputs = append(r.Outputs, output)
 		}
 	}

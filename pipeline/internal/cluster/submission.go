@@ -13,8 +13,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/pipeline/internal/jsonfile"
+	"github.com/seispipe/pipe/pipeline/internal/recipe"
 	"github.com/seispipe/pipe/planner"
 )
 
@@ -36,7 +38,7 @@ type Submission struct {
 	Workflow string       `json:"workflow"`
 	Text     []byte       `json:"workflow_text"`
 	Settings job.Settings `json:"settings"`
-	Pin      job.Pin      `json:"pin"`
+	Pin      recipe.Book  `json:"pin"`
 	// Trial is the file in which the advisor awaits the end of this run, if it does.
 	Trial string `json:"trial,omitempty"`
 	// Manual is set if another scheduler than Slurm runs the tasks.
@@ -80,7 +82,7 @@ type Task struct {
 }
 
 // Dir returns the folder of the submission of a workflow with these outputs.
-func Dir(outputs []string) string { return filepath.Join(job.Home(outputs[0]), job.ClusterName) }
+func Dir(outputs []string) string { return home.Of(outputs[0]).Cluster() }
 
 // Load reads the submission in a folder.
 func Load(dir string) (*Submission, error) {

@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"fmt"
+	"os"
 
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
@@ -57,4 +58,17 @@ func configure(opts Options, asked workflows.Resources, limits machine.Limits) (
 
 // indexRoom returns the bytes that the trace indexes of the inputs may hold,
 // and those of the outputs again.
-func (j *Job) indexRoom() int64 { return max((j.config.Budget-j.footprint.reserved())/8, mebibyte) }
+func (j *Job) indexRoom() int64 { return max((j.config.Budget-j.overhead.reserved())/8, mebibyte) }
+
+// directAllowed reports whether a job may write past the page cache. The tasks
+// of a cluster may not: they share their files.
+func directAllowed(opts Options) (bool, error) {
+	switch setting := os.Getenv("PIPE_WRITES"); setting {
+	case "", "auto":
+		return opts.Pin == nil && !opts.Elsewhere, nil
+	case "cached":
+		return false, nil
+	default:
+		return false, exit.Usagef("PIPE_WRITES is %q: set it to auto or cached", setting)
+	}
+}

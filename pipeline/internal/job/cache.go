@@ -3,7 +3,6 @@ package job
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
@@ -32,26 +31,11 @@ func KeepScans(opts volume.ReadOptions) volume.ReadOptions {
 
 // modelCache returns the cache of what this build measures on this processor.
 func (j *Job) modelCache() planner.Cache {
-	cache := planner.Cache{Identity: j.build + " " + j.family + " " + machine.Processor()}
+	cache := planner.Cache{Identity: j.book.Build + " " + j.book.Kernels + " " + machine.Processor()}
 	if dir := CacheDir(); dir != "" {
 		cache.Dir = filepath.Join(dir, "models")
 	}
 	return cache
-}
-
-// cached returns a timing, which it takes only the first time.
-func cached[T any](j *Job, key string, measure func() (T, error)) (value T) {
-	cache := j.planner.Cache
-	if cache.Get(key, &value) {
-		return value
-	}
-	runtime.LockOSThread() // for the thread's clock
-	defer runtime.UnlockOSThread()
-	value, err := measure()
-	if err == nil {
-		cache.Put(key, value)
-	}
-	return value
 }
 
 // Remember returns what measure found for this job on these very inputs, which
@@ -59,7 +43,7 @@ func cached[T any](j *Job, key string, measure func() (T, error)) (value T) {
 func Remember[T any](j *Job, name string, measure func() (T, error)) (value T, err error) {
 	key, cache := name, j.planner.Cache
 	for _, n := range j.Graph.Nodes {
-		key += " " + j.recipe(n).ID()
+		key += " " + j.book.Recipe(n).ID()
 	}
 	if !j.opts.Force && cache.Get(key, &value) {
 		return value, nil

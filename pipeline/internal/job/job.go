@@ -1,9 +1,9 @@
 // Package job takes a workflow from its file to its published outputs.
 //
 // [Open] checks the workflow and settles the budget; [Job.Plan] profiles and
-// plans; [Job.Run] runs the passes on a pool of workers, journals what is done,
-// and publishes the outputs. A cluster does the same in three steps, each in a
-// process of its own: [Job.Prepare], [Job.RunShard] and [Job.Finish].
+// plans; [Job.Run] prepares the targets, runs each pass on the pool, and publishes
+// the outputs. A cluster does the same in three steps, each in a process of its
+// own: [Job.Prepare], [Job.RunShard] and [Job.Finish].
 package job
 
 import (
@@ -18,8 +18,10 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/kernels"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
+	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/probe"
+	"github.com/seispipe/pipe/pipeline/internal/recipe"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -49,14 +51,12 @@ type Options struct {
 	// Elsewhere is set if the budget is for another machine than this one.
 	Elsewhere bool
 	// Pin, if set, is that of the process that prepared this one's work.
-	Pin *Pin
+	Pin *recipe.Book
 	// Checkpoint, if set, replaces the default time between checkpoints.
 	Checkpoint time.Duration
 	// Unscheduled is set for a task that no Slurm job holds the outputs for.
 	Unscheduled bool
-	// Running reports whether any of a scheduler's jobs is alive. Without it,
-	// they all are.
-	Running func(jobs []string) bool
+	Running     home.Running
 }
 
 // A Job is a workflow with its inputs open and its budget settled.
@@ -64,21 +64,18 @@ type Job struct {
 	Workflow *workflows.Workflow
 	Graph    *workflows.Graph
 
-	opts      Options
-	config    planner.Config
-	footprint footprint
-	planner   *planner.Planner
-	prober    *probe.Prober
-	sinks     map[*workflows.Node]volume.Sink
-	reads     map[*workflows.Node][]string // the files that each node reads
-	stamps    map[string]string            // of each of those, as it was opened
-	written   []string                     // the outputs, in order
-	build     string
-	family    string
-	direct    bool // writes may bypass the page cache
-	started   time.Time
-	planning  time.Duration
-	closed    bool
+	opts     Options
+	config   planner.Config
+	overhead overhead
+	planner  *planner.Planner
+	prober   *probe.Prober
+	sinks    map[*workflows.Node]volume.Sink
+	book     recipe.Book
+	scratch  home.Scratch
+	direct   bool // writes may bypass the page cache
+	started  time.Time
+	planning time.Duration
+	closed   bool
 }
 
 // Open opens a workflow's inputs and lays out its outputs. It writes nothing.
@@ -87,23 +84,24 @@ func Open(ctx context.Context, w *workflows.Workflow, opts Options) (_ *Job, err
 	if opts.Progress == nil {
 		opts.Progress = func(string, int64, int64) {}
 	}
-	j := &Job{Workflow: w, written: w.Outputs(), opts: opts, started: time.Now(), sinks: map[*workflows.Node]volume.Sink{}}
-	if j.family, err = kernels.Family(); err != nil {
+	j := &Job{Workflow: w, opts: opts, started: time.Now()}
+	j.scratch = home.Scratch{Home: home.Of(w.Outputs()[0]), Parent: opts.Scratch}
+	if j.book.Kernels, err = kernels.Family(); err != nil {
 		return nil, &exit.UsageError{Err: err}
 	}
 	if j.direct, err = directAllowed(opts); err != nil {
 		return nil, err
 	}
-	if j.build, err = machine.Build(); err != nil {
+	if j.book.Build, err = machine.Build(); err != nil {
 		return nil, err
 	}
 	cache := j.modelCache() // of this machine's own kernels, whatever the pin's
 	if opts.Pin != nil {
-		if err := j.adopt(opts.Pin); err != nil {
+		if err := j.book.Adopt(*opts.Pin); err != nil {
 			return nil, err
 		}
 	}
-	j.footprint = measureFootprint()
+	j.overhead = measureOverhead()
 	limits := machine.Detect()
 	if j.config, err = configure(opts, w.Resources, limits); err != nil {
 		return nil, err
@@ -114,7 +112,7 @@ func Open(ctx context.Context, w *workflows.Workflow, opts Options) (_ *Job, err
 	for _, warning := range j.Graph.Warnings {
 		opts.Log.Warn(warning)
 	}
-	if err = j.stampInputs(); err == nil {
+	if err = j.book.StampInputs(j.Graph); err == nil {
 		err = j.layOutSinks(ctx)
 	}
 	if err != nil {
@@ -127,7 +125,7 @@ func Open(ctx context.Context, w *workflows.Workflow, opts Options) (_ *Job, err
 func (j *Job) readOptions() volume.ReadOptions {
 	opts := volume.ReadOptions{
 		Workers: min(j.config.Workers, j.config.CPUs, maxScanners), Memory: j.indexRoom(),
-		Scratch: nearestFolder(j.scratchParent()), IndexDir: j.opts.IndexDir,
+		Scratch: j.scratch.Nearby(), IndexDir: j.opts.IndexDir,
 		Progress: func(done, total int64) { j.opts.Progress("scanning headers", done, total) },
 	}
 	if opts.IndexDir != "" {
@@ -155,5 +153,5 @@ func (j *Job) Close() error {
 
 // Files returns the workflow's own file, and all that it reads and writes.
 func (j *Job) Files() []string {
-	return slices.Concat([]string{j.Workflow.Path}, slices.Sorted(maps.Keys(j.stamps)), j.Workflow.Outputs())
+	return slices.Concat([]string{j.Workflow.Path}, slices.Sorted(maps.Keys(j.book.Stamps)), j.Workflow.Outputs())
 }

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/calibrate"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/probe"
-	"github.com/seispipe/pipe/pipeline/internal/spill"
 	"github.com/seispipe/pipe/planner"
 )
 
@@ -19,11 +19,11 @@ func (j *Job) equipPlanner(limits machine.Limits, cache planner.Cache) {
 	for _, n := range j.Graph.Nodes {
 		indexes += j.describe(n).Resident
 	}
-	j.footprint.remeasure(indexes)
-	j.config.Process, j.config.Reserve = j.footprint.expected(), j.footprint.reserved()
+	j.overhead.remeasure(indexes)
+	j.config.Process, j.config.Reserve = j.overhead.expected(), j.overhead.reserved()
 	j.prober = &probe.Prober{
-		Held: j.footprint.whileProbing() + indexes, Idle: j.footprint.probe(),
-		Room: j.config.Budget - j.config.Reserve, Scratch: nearestFolder(j.scratchParent()),
+		Held: j.overhead.whileProbing() + indexes, Idle: j.overhead.probe(),
+		Room: j.config.Budget - j.config.Reserve, Scratch: j.scratch.Nearby(),
 	}
 	j.planner = &planner.Planner{Prober: j.prober, ProbeBudget: j.config.Budget, Cache: cache}
 	if j.opts.Elsewhere {
@@ -40,7 +40,7 @@ func (j *Job) Plan(ctx context.Context) (*planner.Plan, error) {
 		return nil, err
 	}
 	// A small job is at its largest as it starts.
-	plan.PredictedPeak = max(plan.PredictedPeak, j.footprint.started)
+	plan.PredictedPeak = max(plan.PredictedPeak, j.overhead.started)
 	return plan, nil
 }
 
@@ -80,17 +80,19 @@ func (j *Job) countPlanning(start time.Time) { j.planning += time.Since(start) }
 
 // costedConfig returns the planner's configuration, with what each volume costs.
 func (j *Job) costedConfig() planner.Config {
-	c := j.config
+	c, bench := j.config, j.bench()
 	c.Volumes = map[int]planner.Storage{}
 	for _, n := range j.Graph.Nodes {
-		c.Volumes[n.Index] = j.costed(n)
+		if n.Source != nil {
+			c.Volumes[n.Index] = bench.Source(n)
+		} else if sink := j.sinks[n]; sink != nil {
+			c.Volumes[n.Index] = bench.Sink(n, sink)
+		}
 	}
-	c.Scratch = j.scratchStorage()
+	c.Scratch = bench.Scratch(j.scratch.Nearby())
 	return c
 }
 
-func (j *Job) scratchStorage() planner.Storage {
-	s := planner.Storage{Layout: spill.Layout()}
-	s.Read, s.Write = j.diskCosts(j.scratchParent())
-	return s
+func (j *Job) bench() calibrate.Bench {
+	return calibrate.Bench{Cache: j.planner.Cache, Room: j.config.Budget - j.prober.Held, Direct: j.direct}
 }

@@ -10,7 +10,10 @@ import (
 	"time"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
+	"github.com/seispipe/pipe/pipeline/internal/meter"
+	"github.com/seispipe/pipe/pipeline/internal/recipe"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -25,17 +28,17 @@ type Rehearsal struct {
 // Rehearse runs a sample of the job's graph, with one worker on chunks of the
 // given shape. Its outputs go to a temporary folder, and are thrown away.
 func (j *Job) Rehearse(ctx context.Context, sample *workflows.Graph, chunk volume.Shape) (_ Rehearsal, err error) {
-	dir, err := os.MkdirTemp(nearestFolder(j.scratchParent()), ".pipe-sample-")
+	dir, err := os.MkdirTemp(j.scratch.Nearby(), ".pipe-sample-")
 	if err != nil {
 		return Rehearsal{}, fmt.Errorf("cannot make a folder for the samples: %w; name another with --scratch", err)
 	}
 	small := &Job{
-		Workflow: j.Workflow, Graph: sample, config: j.config, footprint: j.footprint, planner: j.planner, prober: j.prober,
-		build: j.build, family: j.family, sinks: map[*workflows.Node]volume.Sink{}, started: time.Now(),
+		Workflow: j.Workflow, Graph: sample, config: j.config, overhead: j.overhead, planner: j.planner, prober: j.prober,
+		book: recipe.Book{Build: j.book.Build, Kernels: j.book.Kernels}, started: time.Now(),
 		opts: Options{Log: slog.New(slog.DiscardHandler), Progress: func(string, int64, int64) {}},
 	}
 	defer func() { err = errors.Join(err, small.Close(), os.RemoveAll(dir)) }()
-	small.redirect(dir, chunk)
+	small.scratch.Home = home.Of(redirect(sample, dir, chunk)[0])
 	if err := small.layOutSinks(ctx); err != nil {
 		return Rehearsal{}, err
 	}
@@ -45,35 +48,36 @@ func (j *Job) Rehearse(ctx context.Context, sample *workflows.Graph, chunk volum
 	for _, n := range sample.Nodes {
 		c.Volumes[n.Index] = small.describe(n)
 	}
-	c.Scratch = j.scratchStorage()
+	c.Scratch = j.bench().Scratch(j.scratch.Nearby())
 	plan, err := j.planner.Plan(ctx, sample, c)
 	if err != nil {
 		return Rehearsal{}, err
 	}
-	r := small.newRun(plan, localPart)
+	m := meter.New(small.started)
 	machine.Shed() // as each pass will
 	idle, start := machine.RSS(), time.Now()
-	if _, err := r.all(ctx); err != nil {
+	if _, err := small.run(ctx, plan, m); err != nil {
 		return Rehearsal{}, err
 	}
-	return Rehearsal{Peak: max(r.meter.working-idle, 0), Seconds: time.Since(start).Seconds()}, nil
+	return Rehearsal{Peak: max(m.Working()-idle, 0), Seconds: time.Since(start).Seconds()}, nil
 }
 
-// redirect moves the outputs into dir, and stores them in chunks of one shape.
-func (j *Job) redirect(dir string, chunk volume.Shape) {
-	for _, n := range j.Graph.Nodes {
-		path := filepath.Join(dir, fmt.Sprint(n.Index, filepath.Ext(outputPath(n))))
-		switch {
-		case outputPath(n) == "":
-			continue
-		case n.Stage.Write == nil:
+// redirect moves a graph's outputs into dir, and returns their new paths. Those that
+// have storage chunks get the given shape.
+func redirect(g *workflows.Graph, dir string, chunk volume.Shape) (paths []string) {
+	for _, n := range g.Nodes {
+		path := filepath.Join(dir, fmt.Sprint(n.Index, filepath.Ext(n.Label())))
+		switch write := n.Stage.Write; {
+		case write != nil && write.Format.Folder != nil:
+			write.Path, write.Options.Chunks = path, chunk.Box().Intersect(n.Stage.Geometry.Shape().Box()).Shape()
+		case write != nil:
+			write.Path = path
+		case n.Stage.Report != nil:
 			n.Stage.Report.Path = path
 		default:
-			n.Stage.Write.Path = path
+			continue
 		}
-		if isFolder(n) {
-			n.Stage.Write.Options.Chunks = chunk.Box().Intersect(n.Stage.Geometry.Shape().Box()).Shape()
-		}
-		j.written = append(j.written, path)
+		paths = append(paths, path)
 	}
+	return paths
 }

@@ -1,8 +1,8 @@
-// Package journal records which traces of a result are safely on disk.
+// Package journal records which traces of a target are safely on disk.
 //
-// Each thing that a run makes has a folder, and each process that works on it,
-// called a part, has a journal there. A journal is replaced whole, by rename,
-// and only after the data that it vouches for has been synced. Parts never
+// Each target has a folder, and each process that works on it, called a writer,
+// has a journal there. A journal is replaced whole, by rename,
+// and only after the data that it vouches for has been synced. Writers never
 // share a file, so no lock is needed; what is done is the union of them all.
 package journal
 
@@ -34,36 +34,36 @@ const (
 // ErrDamaged is the cause when a journal is torn or fails its checksum.
 var ErrDamaged = errors.New("its journal is damaged")
 
-// A Journal is one part's record of one result.
+// A Journal is one writer's record of one target.
 type Journal struct {
 	Recipe Recipe `json:"recipe"`
-	Traces int64  `json:"traces"` // in the whole result
+	Traces int64  `json:"traces"` // in the whole target
 	Done   Region `json:"done"`
-	// Edges vouches for the bytes that the part could not write in place.
+	// Edges vouches for the bytes that the writer could not write in place.
 	Edges store.Edges `json:"edges,omitzero"`
 }
 
-// Parts returns the names of the parts that have a journal in dir.
-func Parts(dir string) ([]string, error) {
+// Writers returns the names of the writers that have a journal in dir.
+func Writers(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	var parts []string
+	var writers []string
 	for _, entry := range entries {
-		if part, ok := strings.CutPrefix(entry.Name(), prefix); ok {
-			parts = append(parts, part)
+		if writer, ok := strings.CutPrefix(entry.Name(), prefix); ok {
+			writers = append(writers, writer)
 		}
 	}
-	return parts, err
+	return writers, err
 }
 
-// Share returns the part of a result that is done, and whether it has begun.
+// Share returns the share of a target that is done, and whether it has begun.
 func Share(dir string) (share float64, begun bool) {
-	parts, _ := Parts(dir) // what cannot be read does not count
+	writers, _ := Writers(dir) // what cannot be read does not count
 	var done Region
-	for _, part := range parts {
-		if j, err := Read(dir, part, nil); err == nil {
+	for _, writer := range writers {
+		if j, err := Read(dir, writer, nil); err == nil {
 			done = done.With(j.Done...)
 			share, begun = float64(done.Traces())/float64(max(j.Traces, 1)), true
 		}
@@ -71,9 +71,9 @@ func Share(dir string) (share float64, begun bool) {
 	return share, begun
 }
 
-// Read returns a part's journal, and fills tally from it.
-func Read(dir, part string, tally []int64) (*Journal, error) {
-	file, err := os.Open(filepath.Join(dir, prefix+part))
+// Read returns a writer's journal, and fills tally from it.
+func Read(dir, writer string, tally []int64) (*Journal, error) {
+	file, err := os.Open(filepath.Join(dir, prefix+writer))
 	if err != nil {
 		return nil, err
 	}
@@ -118,23 +118,29 @@ func decode(in *bufio.Reader, tally []int64) (*Journal, error) {
 	return &j, nil
 }
 
-// Write replaces a part's journal, durably. The tally, if there is one, is that
+// Write replaces a writer's journal, durably. The tally, if there is one, is that
 // of exactly the traces in j.Done.
-func Write(dir, part string, j *Journal, tally []int64) error {
+func Write(dir, writer string, j *Journal, tally []int64) error {
 	line, err := json.Marshal(j)
 	if err != nil {
 		return err
 	}
 	line, numbers := append(line, '\n'), arrow.Int64Traits.CastToBytes(tally)
 	sum := crc32.Update(crc32.ChecksumIEEE(line), crc32.IEEETable, numbers)
-	return store.Replace(filepath.Join(dir, prefix+part), fmt.Appendf(nil, heading, version, sum), line, numbers)
+	return store.Replace(filepath.Join(dir, prefix+writer), fmt.Appendf(nil, heading, version, sum), line, numbers)
 }
 
-// Remove deletes a part's journal, durably: the data that it vouched for may be
-// about to change.
-func Remove(dir, part string) error {
-	if err := os.Remove(filepath.Join(dir, prefix+part)); err != nil {
-		return err
+// Remove deletes the journals that some writers have, durably: the data that they
+// vouched for may be about to change.
+func Remove(dir string, writers ...string) error {
+	for _, writer := range writers {
+		err := os.Remove(filepath.Join(dir, prefix+writer))
+		if err == nil {
+			err = store.SyncDir(dir)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 	}
-	return store.SyncDir(dir)
+	return nil
 }

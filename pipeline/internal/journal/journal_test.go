@@ -73,9 +73,9 @@ func TestShareCountsEachTraceOnce(t *testing.T) {
 	}
 	j, _ := example()
 	check(t, errors.Join(Write(dir, "a", j, nil), Write(dir, "b", j, nil), Write(dir, "c", j, nil), Remove(dir, "c")))
-	parts, err := Parts(dir)
-	if share, _ := Share(dir); share != 0.5 || err != nil || !slices.Equal(parts, []string{"a", "b"}) {
-		t.Errorf("share %v of parts %v, %v", share, parts, err)
+	writers, err := Writers(dir)
+	if share, _ := Share(dir); share != 0.5 || err != nil || !slices.Equal(writers, []string{"a", "b"}) {
+		t.Errorf("share %v of writers %v, %v", share, writers, err)
 	}
 }
 

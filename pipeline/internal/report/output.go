@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -20,7 +21,7 @@ type Output struct {
 	*workflows.Node
 	Path       string
 	Written    bool // by this run; else it was up to date
-	Provenance *job.Provenance
+	Provenance *home.Provenance
 
 	// Read and Style are the arguments of the read and the qc that draw a volume.
 	Read, Style map[string]any
@@ -32,7 +33,7 @@ type Output struct {
 func newOutput(n *workflows.Node, r *job.Record) *Output {
 	o := &Output{Node: n, Path: n.Label()}
 	o.Written = slices.Contains(r.Outputs, o.Path)
-	o.Provenance, _ = job.ReadProvenance(job.ProvenancePath(o.Path)) // the page says if there is none
+	o.Provenance, _ = home.ProvenanceOf(o.Path) // the page says if there is none
 	if n.Stage.Write != nil {
 		o.Read, o.Style = readBack(n), style(n.Inputs[0])
 		o.Style["title"] = filepath.Base(o.Path)

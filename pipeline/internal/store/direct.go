@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/store/internal/uring"
 )
 
@@ -157,4 +158,21 @@ func (d *direct) close() error {
 		errs = append(errs, (<-d.lanes).ring.Close())
 	}
 	return errors.Join(errs...)
+}
+
+// DirectFrom is [File.Direct] with so many bytes from an allocator, which stop gives back.
+func (f *File) DirectFrom(alloc *volume.Allocator, bytes int64, writers int) (stop func() error, err error) {
+	memory, err := alloc.Bytes(int(bytes))
+	if err != nil {
+		return nil, err
+	}
+	end, err := f.Direct(memory, writers)
+	if err != nil {
+		alloc.Free(memory)
+		return nil, err
+	}
+	return func() error {
+		defer alloc.Free(memory)
+		return end()
+	}, nil
 }

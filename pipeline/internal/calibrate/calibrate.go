@@ -1,0 +1,84 @@
+// Package calibrate times the formats and disks that a job reads and writes, for
+// the planner. Each timing is taken once, and then kept with the models.
+//
+// A cost that cannot be timed is left at zero: the run itself will meet the
+// fault, and report it.
+package calibrate
+
+import (
+	"fmt"
+	"path/filepath"
+	"runtime"
+
+	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/spill"
+	"github.com/seispipe/pipe/pipeline/internal/store"
+	"github.com/seispipe/pipe/planner"
+	"github.com/seispipe/pipe/workflows"
+)
+
+// A Bench takes timings.
+type Bench struct {
+	Cache planner.Cache
+	// Room is the bytes that a timing may take.
+	Room int64
+	// Direct is set if writes may bypass the page cache.
+	Direct bool
+}
+
+// Source describes the volume that a node reads, with what that costs.
+func (b Bench) Source(n *workflows.Node) planner.Storage {
+	info, shape := n.Source.Info(), n.Stage.Geometry.Shape()
+	key := fmt.Sprint("reading ", n.Spec.Operator, filepath.Ext(n.Stage.Open.Path), shape, info.Layout, info.Facts)
+	return planner.Storage{
+		Layout: info.Layout, Resident: info.Resident,
+		Read: cached(b.Cache, key, func() (planner.Cost, error) { return b.timeFormat(shape, info.Layout, n.Source.Read) }),
+	}
+}
+
+// Sink describes the volume that a node writes, with what that costs.
+func (b Bench) Sink(n *workflows.Node, sink volume.Sink) planner.Storage {
+	info, shape, write := sink.Info(), n.Stage.Geometry.Shape(), n.Stage.Write
+	key := fmt.Sprint("writing ", write.Format.Name, write.Options, shape, info.Layout, info.Bytes)
+	encode := cached(b.Cache, key, func() (planner.Cost, error) {
+		return b.timeFormat(shape, info.Layout, func(block volume.Block, buf []byte) error {
+			_, err := sink.Write(discard{}, block, buf)
+			return err
+		})
+	})
+	dir := store.NearestFolder(filepath.Dir(write.Path))
+	_, disk := b.diskCosts(dir)
+	s := planner.Storage{Layout: info.Layout, Resident: info.Resident, Bytes: info.Bytes, Write: plus(disk, encode)}
+	if b.Direct && write.Format.Folder == nil {
+		s.Queue = queueSize(info, shape, dir)
+	}
+	if s.Queue != nil {
+		s.Direct = plus(b.directCost(dir), encode)
+	}
+	return s
+}
+
+// Scratch describes an intermediate in a folder, with what it costs.
+func (b Bench) Scratch(dir string) planner.Storage {
+	s := planner.Storage{Layout: spill.Layout()}
+	s.Read, s.Write = b.diskCosts(dir)
+	return s
+}
+
+func plus(a, b planner.Cost) planner.Cost {
+	return planner.Cost{Voxel: a.Voxel + b.Voxel, Call: a.Call + b.Call, Cut: a.Cut + b.Cut, Drain: a.Drain + b.Drain}
+}
+
+// cached returns a timing, which it takes only the first time.
+func cached[T any](cache planner.Cache, key string, measure func() (T, error)) (value T) {
+	if cache.Get(key, &value) {
+		return value
+	}
+	runtime.LockOSThread() // for the thread's clock
+	defer runtime.UnlockOSThread()
+	value, err := measure()
+	if err == nil {
+		cache.Put(key, value)
+	}
+	return value
+}

@@ -1,0 +1,124 @@
+package calibrate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/machine"
+	"github.com/seispipe/pipe/pipeline/internal/store"
+	"github.com/seispipe/pipe/planner"
+)
+
+// A trial is writes of one length.
+type trial struct {
+	length, count int
+	direct        bool
+}
+
+// A disk is timed on pieces the size of a wide tile, a narrow one and a cut trace.
+const (
+	widePiece, widePieces     = 250_000, 64
+	narrowPiece, narrowPieces = 40_000, 120
+	cutPiece, cutPieces       = 250, 1024
+)
+
+// diskCosts returns what it costs to read and write plain samples in a folder.
+func (b Bench) diskCosts(dir string) (read, write planner.Cost) {
+	dir = store.NearestFolder(dir)
+	costs := cached(b.Cache, "disk "+diskName(dir), func() (costs [2]planner.Cost, err error) {
+		var wide, narrow, cut diskTimes
+		err = errors.Join(wide.measure(dir, trial{widePiece, widePieces, false}), narrow.measure(dir, trial{narrowPiece, narrowPieces, false}),
+			cut.measure(dir, trial{cutPiece, cutPieces, false}))
+		costs = [2]planner.Cost{splitCost(wide.read, narrow.read, cut.read), splitCost(wide.write, narrow.write, cut.write)}
+		// The cut pieces are so few bytes that their wait is that of any sync.
+		costs[1].Drain = sampleBytes * max(wide.wait-cut.wait, 0) / (widePiece * widePieces)
+		return costs, err
+	})
+	return costs[0], costs[1]
+}
+
+// directCost returns what it costs to write whole traces past the page cache.
+func (b Bench) directCost(dir string) planner.Cost {
+	return cached(b.Cache, "direct writes "+diskName(dir), func() (planner.Cost, error) {
+		var wide, narrow diskTimes
+		err := errors.Join(wide.measure(dir, trial{widePiece, widePieces, true}), narrow.measure(dir, trial{narrowPiece, narrowPieces, true}))
+		return splitCost(wide.write, narrow.write, 0), err
+	})
+}
+
+func diskName(dir string) string {
+	_, device, _ := machine.FreeDisk(dir) // all unknown disks share one name
+	host, _ := os.Hostname()
+	return fmt.Sprint(host, " ", device)
+}
+
+// splitCost divides the seconds of the three trials between bytes and calls.
+func splitCost(wide, narrow, cut float64) planner.Cost {
+	perByte := min(max(wide/widePieces-narrow/narrowPieces, 0)/(widePiece-narrowPiece), wide/widePieces/widePiece)
+	return planner.Cost{Voxel: sampleBytes * perByte, Call: wide/widePieces - perByte*widePiece, Cut: cut / cutPieces}
+}
+
+// diskTimes are the processor's seconds, and the clock's while syncing.
+type diskTimes struct{ read, write, wait float64 }
+
+// measure sets t to the middle one of a few runs. The best would flatter a long
+// job, which writes to fresh pages.
+func (t *diskTimes) measure(dir string, pieces trial) (err error) {
+	all := make([]diskTimes, trials)
+	for n := 0; n < trials && err == nil; n++ {
+		all[n], err = pieces.run(dir)
+	}
+	slices.SortFunc(all, func(a, b diskTimes) int { return cmp.Compare(a.write+a.wait, b.write+b.wait) })
+	*t = all[trials/2]
+	return err
+}
+
+// run writes every other piece of a nameless file and then those between, as two
+// tiles do, and reads back what is in the page cache.
+func (p trial) run(dir string) (t diskTimes, err error) {
+	path := filepath.Join(dir, fmt.Sprintf(".pipe-trial-%d-%d", os.Getpid(), time.Now().UnixNano()))
+	file, err := store.CreateFile(path, int64(p.length*p.count), false)
+	if file != nil {
+		defer file.Close()
+	}
+	if err = errors.Join(err, os.Remove(path)); err != nil {
+		return t, err
+	}
+	buf := make([]byte, p.length)
+	half := func(first int, move func([]byte, int64) (int, error)) {
+		for n := first; n < p.count && err == nil; n += 2 {
+			_, err = move(buf, int64(n*p.length))
+		}
+	}
+	if p.direct {
+		stop, refused := file.DirectFrom(volume.NewAllocator(math.MaxInt64), store.DirectBytes(1, p.count), 1)
+		if refused != nil {
+			return t, refused
+		}
+		start := machine.ThreadTime()
+		half(0, file.WriteAt)
+		half(1, file.WriteAt)
+		t.write = (machine.ThreadTime() - start).Seconds()
+		return t, errors.Join(err, stop())
+	}
+	start := machine.ThreadTime()
+	for first := 0; first < 2 && err == nil; first++ {
+		if half(first, file.WriteAt); err == nil {
+			written := time.Now()
+			_, err = file.Sync()
+			t.wait += time.Since(written).Seconds()
+		}
+	}
+	t.write, start = (machine.ThreadTime() - start).Seconds(), machine.ThreadTime()
+	half(0, file.ReadAt)
+	half(1, file.ReadAt)
+	t.read = (machine.ThreadTime() - start).Seconds()
+	return t, err
+}

@@ -1,0 +1,69 @@
+package home
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/seispipe/pipe/pipeline/internal/jsonfile"
+	"github.com/seispipe/pipe/pipeline/internal/recipe"
+	"github.com/seispipe/pipe/pipeline/internal/store"
+	"github.com/seispipe/pipe/workflows"
+)
+
+// Seal marks the data in a home as complete, by writing its provenance there. The
+// data must be closed, since a network file system settles a file's time only then.
+func (h Home) Seal(p Provenance) (err error) {
+	p.Version, p.Created = provenanceVersion, time.Now().UTC()
+	if p.Stamp, err = recipe.Stamp(Data(h.Dir)); err != nil {
+		return err
+	}
+	return jsonfile.Write(h.path(provenanceName), p)
+}
+
+// Publish puts sealed data in the output's place, and then its provenance beside it.
+func (h Home) Publish() error {
+	if err := store.Publish(Data(h.Dir), workflows.Destination(h.Output)); err != nil {
+		return fmt.Errorf("publishing %s: %w", h.Output, err)
+	}
+	return h.Recover()
+}
+
+// Recover finishes or undoes a publication that has begun, as a seal shows. The
+// seal's stamp says where the new data is now. If it is still at home, the old
+// output is put back. Otherwise whatever is at home is the old output, and goes.
+func (h Home) Recover() error {
+	seal, data := h.path(provenanceName), Data(h.Dir)
+	p, err := readProvenance(seal)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case errors.As(err, new(*fs.PathError)):
+		return err
+	case err != nil:
+		p = &Provenance{Stamp: "damaged"} // so what is at home cannot be trusted
+	}
+	atHome, err := recipe.Stamp(data)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if atHome == p.Stamp {
+		if err := store.Restore(data, workflows.Destination(h.Output)); err != nil {
+			return err
+		}
+		return os.Remove(seal)
+	}
+	if err := h.discardData(); err != nil {
+		return err
+	}
+	if inPlace, _ := recipe.Stamp(h.Output); inPlace != p.Stamp {
+		return os.Remove(seal)
+	}
+	if err := os.Rename(seal, ProvenancePath(h.Output)); err != nil {
+		return err
+	}
+	return store.SyncDir(filepath.Dir(h.Dir))
+}

@@ -1,0 +1,46 @@
+package job
+
+import "github.com/seispipe/pipe/pipeline/internal/machine"
+
+// An overhead is the resident size of this process without any samples: as it
+// started, and once it had shed the code that only start-up needs.
+type overhead struct {
+	started, idle int64
+	mapped        int64 // the part of idle that is mapped from files
+}
+
+// measureOverhead sheds the code that only start-up needs, and measures the rest.
+func measureOverhead() overhead {
+	o := overhead{started: machine.RSS()}
+	machine.ShedCode()
+	own := machine.OwnRSS()
+	o.mapped = machine.FileRSS()
+	o.idle = own + o.mapped
+	return o
+}
+
+// remeasure adds what the process has gained since, such as its stages' tables,
+// short of the bytes that are accounted for elsewhere.
+func (o *overhead) remeasure(accounted int64) {
+	own := o.idle - o.mapped
+	if machine.OwnRSS()-own > mebibyte {
+		machine.Shed()
+	}
+	o.idle += max(machine.OwnRSS()-own-accounted, 0)
+}
+
+// usuallyMapped is the most that stays mapped as a rule. More is code that came
+// straight back by chance, and is part of the growth that is expected anyway.
+const usuallyMapped = 6 * mebibyte
+
+// A run pages its code back in and fills its heap. These margins for that were
+// measured, and the tests hold real processes to them.
+func (o overhead) expected() int64 { return o.idle - max(o.mapped-usuallyMapped, 0) + 6*mebibyte }
+func (o overhead) reserved() int64 {
+	return max(o.idle+12*mebibyte, o.started+2*mebibyte) / mebibyte * mebibyte
+}
+func (o overhead) whileProbing() int64 { return o.idle + 8*mebibyte }
+
+// probe returns the size of a probe before its slice. Its own start-up must fit
+// in that and the least room for a slice.
+func (o overhead) probe() int64 { return max(o.idle+5*mebibyte, o.started-4*mebibyte) }

@@ -1,0 +1,141 @@
+// Package pool runs a pass on a bounded number of workers.
+//
+// The unit of work is a column: the chunks that share their traces, of which there
+// is just one unless traces are cut. So each trace has one worker, and a journal
+// need only record traces.
+package pool
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/meter"
+	"github.com/seispipe/pipe/pipeline/internal/target"
+	"github.com/seispipe/pipe/planner"
+	"github.com/seispipe/pipe/workflows"
+)
+
+const (
+	tick = 100 * time.Millisecond
+	// defaultInterval, with the columns in flight, is the most that a kill loses.
+	defaultInterval = 5 * time.Second
+)
+
+// A Pool runs passes, one at a time.
+type Pool struct {
+	// Budgets are those that the passes were planned for.
+	Budgets planner.Config
+	// Scratch is the folder for the files of users' programs.
+	Scratch string
+	// Correct is told of a program that was stopped for its memory.
+	Correct func(program *workflows.Node, chunk volume.Shape, peak int64)
+	// Checkpoint is called every Interval, or every few seconds if that is zero.
+	Checkpoint func() error
+	Interval   time.Duration
+
+	Meter    *meter.Meter
+	Log      *slog.Logger
+	Progress func(pass int, done, total int64)
+
+	saved time.Time // of the last checkpoint
+}
+
+// A pass is the state that the workers of one pass share.
+type pass struct {
+	planner.Pass
+	number   int
+	work     *target.Work
+	columns  *columns
+	splitter splitter
+	meter    *meter.Meter
+
+	voxels atomic.Int64   // done, for the progress bar
+	zeroed []atomic.Int64 // NaNs and Infs, for each read
+}
+
+// Run does the work that is left of a pass, over its region.
+func (p *Pool) Run(ctx context.Context, number int, plan planner.Pass, work *target.Work) error {
+	if len(work.Targets) == 0 {
+		p.Meter.ChunksResumed.Add(plan.Chunks)
+		return nil
+	}
+	shared := &pass{
+		Pass: plan, number: number, work: work, columns: newColumns(plan), meter: p.Meter,
+		splitter: splitter{plan, number, p.Budgets, p.Meter}, zeroed: make([]atomic.Int64, len(work.Reads)),
+	}
+	defer shared.columns.close()
+	executor := p.executorOf(shared)
+
+	workers := make([]*worker, plan.Memory.Busy)
+	group, working := errgroup.WithContext(ctx)
+	var busy sync.WaitGroup
+	for id := range workers {
+		workers[id] = newWorker(shared, id)
+		busy.Add(1)
+		group.Go(func() error {
+			defer busy.Done()
+			return workers[id].run(working, executor)
+		})
+	}
+	finished := make(chan struct{})
+	group.Go(func() error { return p.watch(shared, finished) })
+	busy.Wait()
+	close(finished)
+	err := group.Wait()
+
+	p.dismiss(workers)
+	for place, read := range work.Reads {
+		if zeroed := shared.zeroed[place].Load(); zeroed > 0 {
+			p.Log.Warn(fmt.Sprintf("%s: %d NaN or Inf samples were read as zero", read.Node.Label(), zeroed))
+		}
+	}
+	return err
+}
+
+// watch shows progress and makes checkpoints until the workers have finished.
+func (p *Pool) watch(shared *pass, finished <-chan struct{}) error {
+	interval := cmp.Or(p.Interval, defaultInterval)
+	ticker := time.NewTicker(min(tick, interval))
+	defer ticker.Stop()
+	if p.saved.IsZero() {
+		p.saved = time.Now()
+	}
+	for over := false; !over; {
+		select {
+		case <-finished:
+			over = true
+		case <-ticker.C:
+		}
+		p.Progress(shared.number, shared.voxels.Load(), shared.Region.Shape().Voxels())
+		p.Meter.Sample()
+		if time.Since(p.saved) >= interval {
+			p.saved = time.Now()
+			if err := p.Checkpoint(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// dismiss measures the workers' memory, and then frees it.
+func (p *Pool) dismiss(workers []*worker) {
+	var programs int64
+	for _, w := range workers {
+		if w.runner != nil {
+			programs += w.runner.outsidePeak()
+		}
+	}
+	p.Meter.EndPass(programs)
+	for _, w := range workers {
+		w.release()
+	}
+}

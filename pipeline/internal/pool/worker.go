@@ -1,0 +1,149 @@
+package pool
+
+import (
+	"context"
+	"time"
+
+	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/engine"
+	"github.com/seispipe/pipe/pipeline/internal/target"
+	"github.com/seispipe/pipe/workflows"
+)
+
+// A worker runs the columns of a pass one after another, with memory from an
+// allocator of its own.
+type worker struct {
+	pass    *pass
+	id      int
+	runner  runner
+	intakes []target.Intake // for each target
+	feeds   []target.Feed   //
+	missing [][]volume.Box  // for each target, in the current column
+}
+
+func newWorker(p *pass, id int) *worker {
+	return &worker{pass: p, id: id, missing: make([][]volume.Box, len(p.work.Targets))}
+}
+
+// run takes columns until there are none left.
+func (w *worker) run(ctx context.Context, e executor) error {
+	if err := w.equip(e); err != nil {
+		return err
+	}
+	for {
+		column, chunks, ok := w.pass.columns.take()
+		if !ok {
+			return nil
+		}
+		if err := w.column(ctx, column, chunks); err != nil {
+			return err
+		}
+	}
+}
+
+// equip gives the worker its feeds and its runner, out of what the formats and the
+// queues leave of its budget.
+func (w *worker) equip(e executor) (err error) {
+	work, limit := w.pass.work, w.pass.WorkerBudget
+	computed := engine.Pass{Inputs: map[*workflows.Node]engine.Input{}, Facts: work.Facts}
+	lend := func(l volume.Layout) { computed.Buffer, limit = max(computed.Buffer, l.Buffer), limit-l.Heap }
+	for _, t := range work.Targets {
+		intake := t.Intake()
+		w.intakes = append(w.intakes, intake)
+		computed.Outputs = append(computed.Outputs, engine.Output{Node: intake.Node, Batch: t.Batch})
+		lend(intake.Layout)
+		limit -= t.Queue / int64(w.pass.Memory.Busy)
+	}
+	for place, read := range work.Reads {
+		computed.Inputs[read.Node] = engine.Input{Batch: read.Batch, Read: w.reader(place)}
+		lend(read.Layout)
+	}
+
+	alloc := volume.NewAllocator(limit)
+	for _, t := range work.Targets {
+		feed, err := t.NewFeed(alloc)
+		if err != nil {
+			return w.pass.splitter.tooLarge(err)
+		}
+		w.feeds = append(w.feeds, feed)
+	}
+	w.runner, err = e.newRunner(computed, alloc, w.emit)
+	return err
+}
+
+func (w *worker) release() {
+	if w.runner != nil {
+		w.runner.release()
+	}
+	for _, feed := range w.feeds {
+		feed.Release()
+	}
+}
+
+// column computes whatever any target lacks of a column, and commits it.
+func (w *worker) column(ctx context.Context, column volume.Box, chunks int64) error {
+	var needed volume.Box
+	for n, t := range w.pass.work.Targets {
+		w.missing[n] = t.Missing(column)
+		for _, box := range w.missing[n] {
+			needed = needed.Union(box)
+		}
+	}
+	if needed.Empty() {
+		w.pass.voxels.Add(column.Shape().Voxels())
+		w.pass.meter.ChunksResumed.Add(chunks)
+		return nil
+	}
+	needed = roundOut(needed, column, w.pass.Grain)
+	w.pass.voxels.Add(column.Shape().Voxels() - needed.Shape().Voxels())
+
+	start := time.Now()
+	done, err := w.runner.run(ctx, needed)
+	if err != nil {
+		return err
+	}
+	for n, feed := range w.feeds {
+		feed.Commit(within(done, w.missing[n]))
+	}
+	w.pass.meter.Ran(w.pass.number, w.id, start, chunks, done.Shape().Voxels())
+	return nil
+}
+
+// emit gives planes of a result to one target, leaving out what that has
+// already: a tally must count each trace once.
+func (w *worker) emit(target int, planes volume.Block, buf []byte) error {
+	if target == 0 {
+		w.pass.voxels.Add(planes.Box().Shape().Voxels())
+	}
+	if err := checkRange(w.intakes[target], planes); err != nil {
+		return err
+	}
+	for _, missing := range w.missing[target] {
+		if box := missing.Intersect(planes.Box()); !box.Empty() {
+			if err := w.feeds[target].Put(planes.Slice(box), buf); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// roundOut widens a part of a column to whole grains, counted from its corner.
+func roundOut(box, column volume.Box, grain volume.Shape) volume.Box {
+	for axis, n := range grain {
+		first := column.Min[axis]
+		box.Min[axis] = first + (box.Min[axis]-first)/n*n
+		box.Max[axis] = first + (box.Max[axis]-first+n-1)/n*n
+	}
+	return box.Intersect(column)
+}
+
+// within returns the parts of some boxes that lie in another.
+func within(outer volume.Box, boxes []volume.Box) (parts []volume.Box) {
+	for _, box := range boxes {
+		if part := box.Intersect(outer); !part.Empty() {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}

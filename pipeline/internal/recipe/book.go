@@ -1,0 +1,123 @@
+// Package recipe says what the bits of each result depend on: the build, the
+// kernels, the stages that lead to it and the state of the files that they read.
+package recipe
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/journal"
+	"github.com/seispipe/pipe/pipeline/internal/lineage"
+	"github.com/seispipe/pipe/workflows"
+)
+
+// A Book holds what the recipes of a graph depend on besides its stages. The
+// processes of a cluster all use the book of the one that prepared their work.
+type Book struct {
+	Build   string `json:"build"`
+	Kernels string `json:"kernels"`
+	// Stamps holds the state of each file that is read, as it was opened.
+	Stamps map[string]string `json:"stamps"`
+}
+
+// Adopt takes over the book of another process, if this one would give the same bits.
+func (b *Book) Adopt(other Book) error {
+	// The vector families give the same bits, so a cluster may mix them.
+	const plain = "go"
+	switch {
+	case other.Build != b.Build:
+		return errors.New("pipe has been rebuilt since the submission; submit again")
+	case (other.Kernels == plain) != (b.Kernels == plain):
+		return fmt.Errorf("this node has the %s kernels and the submission has %s, whose bits differ; submit again with PIPE_KERNELS=go",
+			b.Kernels, other.Kernels)
+	}
+	*b = other
+	return nil
+}
+
+// StampInputs notes the state of each file that a graph reads, unless the book has it.
+func (b *Book) StampInputs(g *workflows.Graph) error {
+	stamps := map[string]string{}
+	for _, n := range g.Nodes {
+		for _, path := range n.Files {
+			var err error
+			if stamps[path] = b.Stamps[path]; stamps[path] == "" {
+				stamps[path], err = inputStamp(path)
+			}
+			if err != nil {
+				return &volume.DataError{Path: n.Position.String(), Err: err}
+			}
+		}
+	}
+	b.Stamps = stamps
+	return nil
+}
+
+// inputStamp allows for an operator that can do without its file.
+func inputStamp(path string) (string, error) {
+	stamp, err := Stamp(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "missing", nil
+	}
+	return stamp, err
+}
+
+// CheckFiles returns an error if an input has changed since it was stamped. It
+// passes over folders, which take long to look through.
+func (b *Book) CheckFiles() error {
+	return b.check(func(info fs.FileInfo) bool { return info.IsDir() })
+}
+
+// CheckAll is [Book.CheckFiles] with the folders too.
+func (b *Book) CheckAll() error { return b.check(func(fs.FileInfo) bool { return false }) }
+
+func (b *Book) check(skip func(fs.FileInfo) bool) error {
+	for path, was := range b.Stamps {
+		if info, err := os.Stat(path); err == nil && skip(info) {
+			continue
+		}
+		now, err := inputStamp(path)
+		if err != nil {
+			now = err.Error()
+		}
+		if now != was {
+			return volume.BadData(path, "it changed after the run began (was %s; now %s); run again once it is settled", was, now)
+		}
+	}
+	return nil
+}
+
+// Recipe returns all that the bits of a node's result or output depend on.
+func (b *Book) Recipe(n *workflows.Node) (recipe journal.Recipe) {
+	add := func(name, value string) {
+		// A file's name need not be UTF-8, and must read back from JSON as it is here.
+		recipe = append(recipe, journal.Ingredient{Name: strings.ToValidUTF8(name, "?"), Value: value})
+	}
+	add("the build of pipe", b.Build)
+	add("the kernel family", b.Kernels)
+	var wiring [][]int
+	places := map[*workflows.Node]int{}
+	for place, n := range lineage.Of(n) {
+		settings, _ := json.Marshal(n.Spec.Args) // a spec survives JSON
+		if len(n.Spec.Params) > 0 {
+			params, _ := json.Marshal(n.Spec.Params)
+			settings = fmt.Appendf(settings, " with %s", params)
+		}
+		add("a parameter of "+n.Spec.Operator, string(settings))
+		for _, path := range n.Files {
+			add("the file "+path, b.Stamps[path])
+		}
+		var inputs []int
+		for _, input := range n.Inputs {
+			inputs = append(inputs, places[input])
+		}
+		places[n.Node], wiring = place, append(wiring, inputs)
+	}
+	add("the wiring of the stages", fmt.Sprint(wiring))
+	return recipe
+}

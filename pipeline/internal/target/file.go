@@ -1,0 +1,117 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/exit"
+	"github.com/seispipe/pipe/pipeline/internal/home"
+	"github.com/seispipe/pipe/pipeline/internal/store"
+	"github.com/seispipe/pipe/planner"
+)
+
+// A file is an output that is a single file. The tasks of a cluster each write
+// their own blocks of it in place, and keep the rest in edge logs.
+type file struct {
+	*written
+	alloc      *volume.Allocator // for the queue of direct writes
+	stopDirect func() error
+}
+
+func (f *file) edgeLog(writer string) string { return filepath.Join(f.dir, "edges."+writer) }
+
+func (f *file) demand() demand {
+	info := f.sink.Info()
+	d := demand{disk: info.Bytes, held: allocated(f.data()), files: 1, cuts: [2]cut{free, scattered}}
+	if info.Layout.CrosslineSorted {
+		d.cuts = [2]cut{scattered, free}
+	}
+	return d
+}
+
+// edgeBytes returns about what the edge logs of tasks with these bands would hold.
+func (f *file) edgeBytes(bands []volume.Box) int64 {
+	bytes := f.sink.Info().Bytes
+	for _, band := range bands {
+		start, end := f.sink.Extent(band)
+		bytes -= max(end-start-2*store.Block, 0)
+	}
+	return bytes
+}
+
+func (f *file) unsound(ctx context.Context) (writers []string, why string, err error) {
+	for _, writer := range slices.Sorted(maps.Keys(f.journals)) {
+		intact, err := f.journals[writer].Edges.Intact(ctx, f.edgeLog(writer))
+		if err != nil {
+			return nil, "", err
+		}
+		if !intact {
+			writers, why = append(writers, writer), "its edge log is damaged"
+		}
+	}
+	return writers, why, nil
+}
+
+func (f *file) open() error { return f.openFile(false) }
+
+func (f *file) start(pass planner.Pass, queue int64) (err error) {
+	whole := f.store.(*store.File)
+	if f.writer != home.SoleWriter {
+		return f.confine(whole, pass.Region)
+	}
+	if queue == 0 {
+		return nil
+	}
+	if f.stopDirect, err = whole.DirectFrom(f.alloc, queue, pass.Memory.Busy); err != nil {
+		f.log.Info(fmt.Sprintf("%v is written through the page cache, which is slower than planned: %v", f, err))
+	}
+	return nil
+}
+
+// confine limits a task's writes in place to the bytes that only its band touches.
+func (f *file) confine(whole *store.File, band volume.Box) error {
+	var edges store.Edges
+	if j := f.journals[f.writer]; j != nil {
+		edges = j.Edges
+	}
+	start, end := f.sink.Extent(band)
+	share, err := store.NewShare(whole, start, end, f.edgeLog(f.writer), edges)
+	if err == nil {
+		f.store = share
+	}
+	return err
+}
+
+func (f *file) stop() (err error) {
+	if f.stopDirect != nil {
+		err, f.stopDirect = f.fail(f.stopDirect()), nil
+	}
+	return errors.Join(err, f.written.stop())
+}
+
+func (f *file) finish(ctx context.Context) error {
+	if err := f.open(); err != nil {
+		return err
+	}
+	for writer, j := range f.journals {
+		if err := j.Edges.Play(ctx, f.edgeLog(writer), f.store); err != nil {
+			return f.fail(err)
+		}
+	}
+	return f.finishStore()
+}
+
+func (f *file) replaces(existing fs.FileInfo) error { return ordinaryFile(f.at.home.Output, existing) }
+
+func ordinaryFile(path string, existing fs.FileInfo) error {
+	if !existing.Mode().IsRegular() {
+		return exit.Usagef("%s is not an ordinary file; move it away, or write elsewhere", path)
+	}
+	return nil
+}

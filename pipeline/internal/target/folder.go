@@ -1,0 +1,49 @@
+package target
+
+import (
+	"context"
+	"io/fs"
+	"os"
+
+	"github.com/seispipe/pipe/pipeline/internal/exit"
+	"github.com/seispipe/pipe/pipeline/internal/store"
+)
+
+// A folder is an output that is a store of many files. Each of its storage chunks
+// has one writer, so tasks share it as it is.
+type folder struct{ *written }
+
+func (f *folder) demand() (d demand) {
+	// How far a compressed volume shrinks cannot be known beforehand.
+	if f.at.node.Stage.Write.Options.Compression == "none" {
+		d.disk = f.sink.Info().Bytes
+		d.held = int64(f.share() * float64(d.disk))
+	}
+	return d
+}
+
+func (f *folder) open() error {
+	return f.openWith(
+		func() (store.Store, error) { return store.CreateFolder(f.data()) },
+		func() (store.Store, error) { return store.OpenFolder(f.data()) })
+}
+
+func (f *folder) finish(context.Context) error {
+	if err := f.open(); err != nil {
+		return err
+	}
+	return f.finishStore()
+}
+
+func (f *folder) replaces(existing fs.FileInfo) error {
+	path, format := f.at.home.Output, f.at.node.Stage.Write.Format
+	if !existing.IsDir() || !format.Folder(path) && !isEmpty(path) {
+		return exit.Usagef("%s exists and is not a %s store; move it away, or write elsewhere", path, format.Name)
+	}
+	return nil
+}
+
+func isEmpty(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	return err == nil && len(entries) == 0
+}

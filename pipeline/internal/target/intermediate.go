@@ -1,0 +1,87 @@
+package target
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/journal"
+	"github.com/seispipe/pipe/pipeline/internal/lineage"
+	"github.com/seispipe/pipe/pipeline/internal/spill"
+	"github.com/seispipe/pipe/pipeline/internal/store"
+	"github.com/seispipe/pipe/workflows"
+)
+
+// An intermediate is a result that waits in scratch for a later pass.
+type intermediate struct {
+	stored
+	node   *workflows.Node
+	volume spill.Volume
+}
+
+func (s *Set) newIntermediate(n *workflows.Node, region volume.Box) *intermediate {
+	recipe := append(s.Book.Recipe(n), journal.Ingredient{Name: "the part of it that is needed", Value: region.String()})
+	name := fmt.Sprintf("the intermediate of %s (%v)", n.Spec.Operator, n.Position)
+	dir := filepath.Join(s.Scratch.Dir(), fmt.Sprintf("%d-%s", n.Index, recipe.ID()))
+	v := spill.Volume{Region: region, Live: lineage.Live(n)}
+	s.intermediates[n.Index] = &intermediate{stored{ledger: s.newLedger(name, dir, region, recipe), sink: v, log: s.Log}, n, v}
+	return s.intermediates[n.Index]
+}
+
+// Intake implements [Target].
+func (t *intermediate) Intake() Intake { return Intake{Node: t.node, Layout: spill.Layout()} }
+
+// Only its inlines start on a block, so tasks can share it no other way.
+func (t *intermediate) demand() demand {
+	return demand{disk: t.sink.Info().Bytes, held: allocated(t.data()), temporary: true, files: 1, cuts: [2]cut{free, impossible}}
+}
+
+func (t *intermediate) open() error { return t.openFile(true) }
+
+// reader opens a complete intermediate for a later pass.
+func (t *intermediate) reader() (func(dst volume.Block, buf []byte) error, error) {
+	if err := t.incomplete(); err != nil {
+		return nil, err
+	}
+	if err := t.open(); err != nil {
+		return nil, err
+	}
+	file := t.store.(io.ReaderAt)
+	return func(dst volume.Block, buf []byte) error { return t.volume.Read(file, dst, buf) }, nil
+}
+
+// Free deletes the intermediates of some nodes, once what was made from them is safe.
+func (s *Set) Free(nodes []int) error {
+	if len(nodes) == 0 {
+		return nil
+	}
+	for _, node := range nodes {
+		s.intermediates[node].dirty, s.intermediates[node].wanted = false, false
+	}
+	if err := s.Checkpoint(); err != nil {
+		return err
+	}
+	for _, node := range nodes {
+		t := s.intermediates[node]
+		if err := errors.Join(t.close(), journal.Remove(t.dir, t.writer), os.RemoveAll(t.dir)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// FreeUnwanted deletes the intermediates that no pass has yet to read.
+func (s *Set) FreeUnwanted() error {
+	for _, t := range s.intermediates {
+		if t.wanted {
+			continue
+		}
+		if err := store.Discard(t.dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}

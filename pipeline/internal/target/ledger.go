@@ -1,0 +1,166 @@
+package target
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/home"
+	"github.com/seispipe/pipe/pipeline/internal/journal"
+)
+
+// A ledger follows which traces of a target are done, and keeps their journals.
+type ledger struct {
+	name   string // for messages
+	dir    string
+	region volume.Box
+	recipe journal.Recipe
+	writer string // this process
+	// valid returns an error if this process may no longer vouch for its work.
+	valid func() error
+
+	// wanted is set if an output that is not up to date depends on the target.
+	wanted bool
+	// journals holds the sound ones that were found, by writer.
+	journals map[string]*journal.Journal
+	// spoilt is set once a write has failed. A later sync might succeed without
+	// the lost pages, so nothing more is vouched for.
+	spoilt atomic.Bool
+
+	mu    sync.Mutex
+	done  journal.Region // by any writer
+	own   journal.Region // by this one
+	dirty bool           // its journal is behind
+}
+
+func (l *ledger) String() string    { return l.name }
+func (l *ledger) progress() *ledger { return l }
+func (l *ledger) data() string      { return home.Data(l.dir) }
+func (l *ledger) begun() bool       { return len(l.journals) > 0 }
+func (l *ledger) complete() bool    { return l.done.Covers(l.region) }
+
+// share returns how much of the target is done, from 0 to 1.
+func (l *ledger) share() float64 {
+	return float64(l.done.Traces()) / float64(l.region.Shape().Traces())
+}
+
+// journalled reports whether any work is safely on disk.
+func (l *ledger) journalled() bool {
+	for _, j := range l.journals {
+		if len(j.Done) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// incomplete returns an error unless every trace has been done. A scheduler can
+// start a job whose dependencies never ran.
+func (l *ledger) incomplete() error {
+	if missing := l.done.Missing(l.region); len(missing) > 0 {
+		return fmt.Errorf("%v is not complete: no task has done %v; submit again to do what is missing", l, missing[0])
+	}
+	return nil
+}
+
+// load reads a target's journals. It returns the writers whose work cannot be
+// used, and why.
+func load(t Target) (unusable []string, why string, err error) {
+	l := t.progress()
+	writers, err := journal.Writers(l.dir)
+	if err != nil {
+		return nil, "", err
+	}
+	l.reset()
+	for _, writer := range writers {
+		j, err := journal.Read(l.dir, writer, nil)
+		if errors.Is(err, journal.ErrDamaged) {
+			unusable, why = append(unusable, writer), err.Error()
+			continue
+		} else if err != nil {
+			return nil, "", err
+		}
+		if change := l.recipe.Change(j.Recipe); change != "" {
+			l.reset()
+			return writers, change, nil
+		}
+		l.journals[writer], l.done = j, l.done.With(j.Done...)
+	}
+	if l.begun() && !t.hasData() {
+		l.reset()
+		return writers, "its unfinished data is gone", nil
+	}
+	if j := l.journals[l.writer]; j != nil {
+		l.own = j.Done
+	}
+	return unusable, why, nil
+}
+
+func (l *ledger) reset() { l.journals, l.done, l.own = map[string]*journal.Journal{}, nil, nil }
+
+// begin gives a target that has no journal an empty folder, and has the next save
+// write one.
+func (l *ledger) begin() error {
+	if l.begun() {
+		return nil
+	}
+	if err := errors.Join(os.MkdirAll(l.dir, 0o777), os.RemoveAll(l.data())); err != nil {
+		return err
+	}
+	l.dirty = true
+	return nil
+}
+
+// Missing implements [Target].
+func (l *ledger) Missing(column volume.Box) []volume.Box {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.done.Missing(column)
+}
+
+func (l *ledger) commit(boxes []volume.Box) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.done, l.own, l.dirty = l.done.With(boxes...), l.own.With(boxes...), true
+}
+
+// unsaved returns a journal of what this process has done, or nil if the one on
+// disk says as much already.
+func (l *ledger) unsaved() *journal.Journal {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.dirty {
+		return nil
+	}
+	l.dirty = false
+	return &journal.Journal{Recipe: l.recipe, Traces: l.region.Shape().Traces(), Done: l.own}
+}
+
+// vouch writes this process's journal, whose traces must be durable by now.
+func (l *ledger) vouch(j *journal.Journal, tally []int64) error {
+	// A write that failed during the sync may have been the one that was told of lost pages.
+	if l.spoilt.Load() {
+		return nil
+	}
+	if err := l.valid(); err != nil {
+		l.spoilt.Store(true)
+		return err
+	}
+	err := journal.Write(l.dir, l.writer, j, tally)
+	if err == nil {
+		l.journals[l.writer] = j
+	}
+	return l.fail(err)
+}
+
+// fail marks the target as spoilt if err is not nil, and names it in the error.
+func (l *ledger) fail(err error) error {
+	if err == nil {
+		return nil
+	}
+	l.spoilt.Store(true)
+	return fmt.Errorf("writing %v: %w", l, err)
+}

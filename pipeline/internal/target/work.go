@@ -1,0 +1,127 @@
+package target
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/machine"
+	"github.com/seispipe/pipe/pipeline/internal/spill"
+	"github.com/seispipe/pipe/planner"
+	"github.com/seispipe/pipe/workflows"
+)
+
+// Work is what is left of one pass, with all that it reads and makes open.
+type Work struct {
+	Reads   []Read
+	Stages  []*workflows.Node // each before those that it reads
+	Targets []Planned
+	// Facts holds what the sweeps of each stage found.
+	Facts map[*workflows.Node][]float64
+}
+
+// A Read is a stored result that a pass starts from.
+type Read struct {
+	Node   *workflows.Node
+	Batch  int
+	Layout volume.Layout
+	// Intermediate reads the result from scratch. If it is nil, the node's source has it.
+	Intermediate func(dst volume.Block, buf []byte) error
+}
+
+// Planned is a target with the plan's choices for it.
+type Planned struct {
+	Target
+	Batch int   // planes at a time, while rolling
+	Queue int64 // bytes for direct writes, out of the workers' budgets
+}
+
+// Start opens what a pass needs to make whatever its targets lack. The pass is
+// that of the plan, or one refitted from it. If there is no error, the caller
+// must call [Work.Stop].
+func (s *Set) Start(number int, pass planner.Pass) (*Work, error) {
+	pending := s.pending(number)
+	stages, reads := s.computed(pass, pending)
+	w := &Work{Stages: stages, Facts: map[*workflows.Node][]float64{}}
+	if len(pending) == 0 {
+		return w, nil
+	}
+	var err error
+	for _, n := range stages {
+		if w.Facts[n], err = s.lastTallies[n].conclude(nil); err != nil {
+			return nil, err
+		}
+	}
+	for _, planned := range reads {
+		read, err := s.openRead(planned)
+		if err != nil {
+			return nil, err
+		}
+		w.Reads = append(w.Reads, read)
+	}
+	for _, t := range pending {
+		if err := t.open(); err != nil {
+			return nil, err
+		}
+	}
+
+	machine.Shed() // from here on, memory is the pass's own
+	for place, t := range s.passes[number] {
+		if !isPending(t) {
+			continue
+		}
+		planned := Planned{t, pass.Targets[place].Batch, pass.Targets[place].Queue}
+		if s.queueless[t] {
+			planned.Queue = 0
+		}
+		if err := t.start(pass, planned.Queue); err != nil {
+			return nil, cmp.Or(err, w.Stop())
+		}
+		w.Targets = append(w.Targets, planned)
+	}
+	return w, nil
+}
+
+func (s *Set) openRead(planned planner.Read) (read Read, err error) {
+	n := s.Graph.Nodes[planned.Node]
+	if !planned.Spilled {
+		return Read{Node: n, Batch: planned.Batch, Layout: n.Source.Info().Layout}, nil
+	}
+	read = Read{Node: n, Layout: spill.Layout()}
+	read.Intermediate, err = s.intermediates[planned.Node].reader()
+	return read, err
+}
+
+// Stop ends the work, once no worker is running.
+func (w *Work) Stop() error {
+	var errs []error
+	for _, t := range w.Targets {
+		errs = append(errs, t.stop())
+	}
+	return errors.Join(errs...)
+}
+
+func isPending(t Target) bool { return t.progress().wanted && !t.progress().complete() }
+
+// pending returns the targets of a pass that are wanted and not yet complete.
+func (s *Set) pending(number int) []Target {
+	return slices.DeleteFunc(slices.Clone(s.passes[number]), func(t Target) bool { return !isPending(t) })
+}
+
+// computed returns the stages and the reads of a pass that some of its targets need.
+func (s *Set) computed(pass planner.Pass, targets []Target) (stages []*workflows.Node, reads []planner.Read) {
+	needed := map[int]bool{}
+	for _, t := range targets {
+		needed[t.Intake().Node.Index] = true
+	}
+	for _, index := range slices.Backward(pass.Stages) {
+		if n := s.Graph.Nodes[index]; needed[index] {
+			stages = append(stages, n)
+			for _, input := range n.Inputs {
+				needed[input.Index] = true
+			}
+		}
+	}
+	return stages, slices.DeleteFunc(slices.Clone(pass.Reads), func(read planner.Read) bool { return !needed[read.Node] })
+}
