@@ -86,7 +86,7 @@ func (d division) drafts() (drafts []*draft) {
 				continue
 			}
 			k := passKey{round: rounds[input] + at.delay, apart: d.apart[t], grid: input.Stage.Geometry, region: at.region}
-			k.grid.Map, k.grid.Samples.Assumed = volume.Map{}, false
+			k.grid.Map, k.grid.LengthUnit, k.grid.Samples.Assumed = volume.Map{}, "", false
 			// A delayed target does not run a stage that cannot fuse: it reads scratch.
 			if input.Stage.Computes() && d.alone(input) && (d.unfused || at.delay == 0) {
 				k.alone = input

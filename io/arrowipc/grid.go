@@ -16,6 +16,7 @@ const sortAdvice = "the rows must cover a grid, sorted by inline and then crossl
 func (s *source) findGrid(recorded volume.Geometry) error {
 	g := &s.info.Geometry
 	*g = volume.Numbered(volume.Shape{1, int(s.rows), s.columns[samplesRole].Count})
+	g.LengthUnit = recorded.LengthUnit
 	if recorded.Samples.Count == g.Samples.Count {
 		g.Samples = recorded.Samples
 	}

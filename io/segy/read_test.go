@@ -91,6 +91,12 @@ func TestSampleAxis(t *testing.T) {
 			g.Samples = volume.Samples{First: first, Interval: interval, Count: 6, Unit: unit}
 		}
 	}
+	measured := func(samples, lengths volume.Unit) func(*volume.Geometry) {
+		return func(g *volume.Geometry) {
+			axis(1500, 40, samples)(g)
+			g.LengthUnit = lengths
+		}
+	}
 	deep := func(unit int16) *fixture {
 		return plain().set(3217, uint16(40000)).set(117, uint16(40000)).set(109, int16(1500)).set(3255, unit)
 	}
@@ -112,9 +118,9 @@ func TestSampleAxis(t *testing.T) {
 		{name: "a dead trace's delay", file: plain().setIn(0, 29, int16(2)).setIn(0, 109, int16(9)).setIn(0, 117, int16(9))},
 		{name: "first sample given", file: plain().setIn(2, 109, int16(9)), opts: volume.ReadOptions{FirstSample: new(12.0)},
 			change: axis(12, 4, "ms"), warning: "different delays"},
-		{name: "time unless told", file: deep(1), change: axis(1500, 40, "ms"), infers: "in time"},
-		{name: "metres", file: deep(1), opts: volume.ReadOptions{Domain: "depth"}, change: axis(1500, 40, "m")},
-		{name: "feet", file: deep(2), opts: volume.ReadOptions{Domain: "depth"}, change: axis(1500, 40, "ft")},
+		{name: "time unless told", file: deep(1), change: measured("ms", "m"), infers: "in time"},
+		{name: "metres", file: deep(1), opts: volume.ReadOptions{Domain: "depth"}, change: measured("m", "m")},
+		{name: "feet", file: deep(2), opts: volume.ReadOptions{Domain: "depth"}, change: measured("ft", "ft")},
 		{name: "unit given", file: deep(0), opts: volume.ReadOptions{Unit: "ft"}, change: axis(1500, 40, "ft")},
 	})
 }

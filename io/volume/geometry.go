@@ -19,6 +19,9 @@ type Geometry struct {
 	Samples   Samples `json:"samples"`
 	// Map is the zero value if the survey has no usable coordinates.
 	Map Map `json:"map,omitzero"`
+	// LengthUnit measures lengths on the ground, those of Map among them. It is
+	// Metres, Feet, or empty if the survey does not say. Depths may have the other.
+	LengthUnit Unit `json:"length_unit,omitempty"`
 }
 
 // Lines numbers a lateral axis. Step is positive.
@@ -47,7 +50,7 @@ type Samples struct {
 // At returns the time or depth of the sample at an index.
 func (s Samples) At(index int) float64 { return s.First + float64(index)*s.Interval }
 
-// A Unit measures the vertical axis.
+// A Unit measures the vertical axis, or lengths on the ground.
 type Unit string
 
 // The units of time data and of depth data.
@@ -106,6 +109,8 @@ func (g Geometry) Check() error {
 		return fmt.Errorf("the first sample lies at %g", g.Samples.First)
 	case g.Samples.Unit != Milliseconds && g.Samples.Unit != Metres && g.Samples.Unit != Feet:
 		return fmt.Errorf("the sample axis is in %q, not in ms, m or ft", g.Samples.Unit)
+	case g.LengthUnit != "" && g.LengthUnit != Metres && g.LengthUnit != Feet:
+		return fmt.Errorf("the coordinates are in %q, not in m or ft", g.LengthUnit)
 	}
 	return nil
 }

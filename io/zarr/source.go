@@ -65,6 +65,7 @@ func (s *source) describe(ctx context.Context, g *group, opts volume.ReadOptions
 	if s.outline, err = g.readOutline(ctx, s.samples, opts); err != nil {
 		return err
 	}
+	g.info.Geometry.LengthUnit = recorded.Geometry.LengthUnit
 	if err := g.readMap(&s.outline, recorded.Geometry); err != nil {
 		return err
 	}

@@ -96,6 +96,7 @@ func RoundTrip(t testing.TB, rng *rand.Rand, format volume.Format, shape volume.
 	whole.Inline.Count, whole.Crossline.Count = 2*shape[0]+2, 2*shape[1]+2
 	whole.Samples.Unit = []volume.Unit{volume.Milliseconds, volume.Metres, volume.Feet}[rng.IntN(3)]
 	whole.Samples.Assumed = rng.IntN(2) == 0
+	whole.LengthUnit = []volume.Unit{"", volume.Metres, volume.Feet}[shape[2]%3]
 	s.Geometry = whole.Select(volume.Selection{
 		Origin: [3]int{rng.IntN(3), rng.IntN(3), rng.IntN(3)},
 		Step:   [3]int{1 + rng.IntN(2), 1 + rng.IntN(2), 1 + rng.IntN(3)},

@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+
+	"github.com/seispipe/pipe/io/volume"
 )
 
 // Sizes of the parts of a file.
@@ -192,6 +194,11 @@ func (h Header) Revision2() bool {
 	major, minor, mark := h.Int(Major), h.Int(Minor), h.Int(OrderMark)
 	claimed := major == 2 || minor == 2 && major <= 1 // the two bytes may be swapped
 	return claimed && mark == 0 || mark == Mark && (claimed || major != 1 && minor != 1)
+}
+
+// Lengths returns the unit of length that a binary header states, if any.
+func (h Header) Lengths() volume.Unit {
+	return map[int]volume.Unit{Metres: volume.Metres, Feet: volume.Feet}[h.Int(LengthUnit)]
 }
 
 // Scale applies a scalar: a positive one multiplies, a negative one divides.

@@ -24,7 +24,11 @@ func (r *Rewriter) WriteFile(w io.WriterAt, traces int64) error {
 	h.Set(header.FormatCode, r.code)
 	h.Set(header.FileSamples, r.samples)
 	h.Set(header.FileInterval, r.interval)
-	switch r.geometry.Samples.Unit {
+	unit := r.geometry.Samples.Unit
+	if unit == volume.Milliseconds {
+		unit = r.geometry.LengthUnit
+	}
+	switch unit {
 	case volume.Metres:
 		h.Set(header.LengthUnit, header.Metres)
 	case volume.Feet:

@@ -62,6 +62,9 @@ func Read(ctx context.Context, f *tracefile.File, version string, opts volume.Re
 	}
 	s := &Survey{Words: r.found.Words, Index: x}
 	s.Geometry = volume.Geometry{Inline: r.found.Grid[0], Crossline: r.found.Grid[1], Samples: r.found.Samples}
+	if !f.Unix {
+		s.Geometry.LengthUnit = f.Header(f.Head).Lengths()
+	}
 	if err := s.Geometry.Check(); err != nil {
 		x.Close()
 		return nil, f.Bad("%w", err)
