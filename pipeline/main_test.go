@@ -28,7 +28,7 @@ var (
 func TestMain(m *testing.M) {
 	registry := builtin.Registry()
 	registry.Operators = append(registry.Operators, hoarder(), gainFromFile(), gainFromTable(), writeInFolder())
-	registry.Formats = append(registry.Formats, flakyFormat())
+	registry.Formats = append(registry.Formats, flakyFormat(), signedFormat())
 	pipe = pipeline.Start(registry)
 	if len(os.Args) > 1 && os.Args[1] == "program" {
 		os.Exit(program(os.Args[2:]))

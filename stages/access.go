@@ -1,5 +1,7 @@
 package stages
 
+import "slices"
+
 // An Access is what a stage does with the files that a [Path] parameter names.
 type Access int
 
@@ -28,7 +30,7 @@ func (p Param) Paths(spec Spec) (paths []string) {
 	}
 	items, _ := listOf(v)
 	for _, item := range items {
-		if path, err := p.text(item); err == nil {
+		if path, err := p.text(item); err == nil && (p.onlyChoices() || !slices.Contains(p.Choices, path)) {
 			paths = append(paths, path)
 		}
 	}

@@ -15,6 +15,7 @@ type Args struct {
 	params  map[string]any
 	asked   map[string]any // those of params that Param has returned
 	formats []volume.Format
+	options []string       // the parameters that are formats' options
 	samples volume.Samples // zero until the stage is built
 	timed   bool           // the stage depends on the sample interval
 	loaded  any

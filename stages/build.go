@@ -14,7 +14,7 @@ func (r Registry) Lookup(name string) (Operator, error) {
 	var names []string
 	for _, op := range slices.Backward(r.Operators) {
 		if op.Name == name {
-			return op, nil
+			return op.withOptions(r.Formats), nil
 		}
 		names = append(names, op.Name)
 	}
@@ -92,6 +92,9 @@ func (r Registry) bind(spec Spec, axis volume.Samples) (Operator, *Args, error) 
 	var known []string
 	for _, p := range op.Params {
 		known = append(known, p.Name)
+		if p.isOption {
+			a.options = append(a.options, p.Name)
+		}
 	}
 	var misspelt []string
 	for _, key := range slices.Sorted(maps.Keys(spec.Args)) {

@@ -72,7 +72,7 @@ func (p Param) text(v any) (string, error) {
 	switch {
 	case !ok:
 		return "", fmt.Errorf("takes text, not %s", show(v))
-	case len(p.Choices) > 0:
+	case p.onlyChoices(), slices.ContainsFunc(p.Choices, func(c string) bool { return strings.EqualFold(c, text) }):
 		return p.choose(text)
 	case p.Kind != Text && strings.TrimSpace(text) == "":
 		return "", errors.New("is empty")

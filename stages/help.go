@@ -51,7 +51,7 @@ type family struct {
 
 // families groups the operators, in order of first appearance.
 func (r Registry) families() (families []family) {
-	for _, op := range r.Operators {
+	for _, op := range r.List() {
 		name := cmp.Or(op.Family, "Other")
 		n := slices.IndexFunc(families, func(f family) bool { return f.name == name })
 		if n < 0 {
@@ -83,7 +83,7 @@ func (p Param) values(format string) string {
 	if p.Count == 3 {
 		text, _, _ = strings.Cut(text, ",") // only the third may be a length
 	}
-	if p.Kind.IsText() && len(choices) > 0 {
+	if p.onlyChoices() {
 		text, choices = either(choices), nil
 	}
 	if p.Range.bounded {

@@ -12,6 +12,9 @@ type Operator struct {
 	Needs string
 	// Params lists the parameters. A scalar in a workflow sets the first.
 	Params []Param
+	// Options, if set, picks the options of a format that are parameters too.
+	// [Registry.Lookup] adds those of every format, and [Args.Options] reads them.
+	Options func(volume.Options) []volume.Option
 	// Source is set if the operator takes no input.
 	Source bool
 	// Uses, if set, returns the names of the earlier results that the stage

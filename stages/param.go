@@ -27,6 +27,14 @@ type Param struct {
 	Span bool
 	// Access says whether the stage reads or writes the files of a Path.
 	Access Access
+
+	isOption bool // of a format
+}
+
+// onlyChoices reports whether p takes its Choices and nothing else. Otherwise
+// they are words that may stand in place of a number, or of an option's file.
+func (p Param) onlyChoices() bool {
+	return len(p.Choices) > 0 && p.Kind.IsText() && (p.Kind != Path || !p.isOption)
 }
 
 // Any is the Count of a list of any length.

@@ -39,7 +39,7 @@ func (p Param) schema() map[string]any {
 		}
 		forms = append(forms, list)
 	}
-	if len(p.Choices) > 0 && !p.Kind.IsText() {
+	if len(p.Choices) > 0 && !p.onlyChoices() {
 		forms = append(forms, map[string]any{"enum": p.Choices})
 	}
 	schema := map[string]any{"description": sentence(p.Doc) + " Takes " + p.values("%s") + ".", "anyOf": forms}
@@ -54,7 +54,7 @@ func (p Param) schema() map[string]any {
 // itemForms returns the schemas of the ways to write one value.
 func (p Param) itemForms() []any {
 	switch {
-	case p.Kind.IsText() && len(p.Choices) > 0:
+	case p.onlyChoices():
 		return []any{map[string]any{"enum": p.Choices}}
 	case p.Kind.IsText():
 		return []any{map[string]any{"type": []string{"string", "number", "boolean"}}}

@@ -18,7 +18,7 @@ func Schema(r stages.Registry) ([]byte, error) {
 	keys := object{"as": object{"type": "string", "description": "A name for the result."}, "from": from, "when": when}
 	var oneOperator []any
 	bare := []string{}
-	for _, op := range r.Operators {
+	for _, op := range r.List() {
 		if keys[op.Name] == nil {
 			oneOperator = append(oneOperator, object{"required": []string{op.Name}})
 			if !slices.ContainsFunc(op.Params, func(p stages.Param) bool { return p.Required }) {

@@ -53,10 +53,10 @@ func TestOnlyAStoreMayBeReplaced(t *testing.T) {
 
 func TestWriteRefusals(t *testing.T) {
 	for want, opts := range map[string]volume.WriteOptions{
-		"none or zstd":   {Compression: "gzip"},
-		"sample_format":  {SampleFormat: 1},
-		"must be at least 1":      {Chunks: volume.Shape{1, 0, 1}},
-		"past the limit": {Chunks: volume.Shape{1000, 1000, 1000}},
+		"none or zstd":       {Compression: "gzip"},
+		"sample_format":      {SampleFormat: 1},
+		"must be at least 1": {Chunks: volume.Shape{1, 0, 1}},
+		"past the limit":     {Chunks: volume.Shape{1000, 1000, 1000}},
 	} {
 		_, err := Format().Create(t.Context(), volume.Output{Geometry: volume.Numbered(volume.Shape{1000, 1000, 1000}), Options: opts})
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -28,7 +28,7 @@ import (
 func Registry() stages.Registry {
 	return stages.Registry{
 		Operators: slices.Concat(
-			files.Operators(),
+			files.Operators(formats()),
 			synthetic.Operators(),
 			smoothing.Operators(),
 			structure.Operators(),
@@ -41,13 +41,10 @@ func Registry() stages.Registry {
 			qc.Operators(),
 			formula.Operators(),
 		),
-		Formats: []volume.Format{
-			npy.Format(),
-			zarr.Format(),
-			zarr.MDIO(),
-			arrowipc.Format(),
-			segy.Format(),
-			segy.SeismicUnix(),
-		},
+		Formats: formats(),
 	}
+}
+
+func formats() []volume.Format {
+	return []volume.Format{npy.Format(), zarr.Format(), zarr.MDIO(), arrowipc.Format(), segy.Format(), segy.SeismicUnix()}
 }

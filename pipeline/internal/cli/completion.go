@@ -66,8 +66,10 @@ func (a *app) describeCommands(name string) error {
 		operators = append(operators, op.Name)
 	}
 	choices := map[string][]string{"chunking": {"auto", "cubic"}, "log-format": {"text", "json"}}
-	for _, p := range slices.Concat(a.lesserParams("read"), a.lesserParams("qc")) {
-		choices[strings.ReplaceAll(p.Name, "_", "-")] = p.Choices
+	for _, operator := range []string{"read", "qc"} {
+		for _, p := range a.lesserParams(operator) {
+			choices[a.flagName(operator, p)] = p.Choices
+		}
 	}
 	var commands []commandHelp
 	for _, command := range a.program().VisibleCommands() {

@@ -18,7 +18,7 @@ func (a *app) opsCommand() *cli.Command {
 		Action: func(c *cli.Context) error {
 			if c.NArg() == 0 {
 				var list []any
-				for _, op := range a.registry.Operators {
+				for _, op := range a.registry.List() {
 					list = append(list, describeOperator(op))
 				}
 				return a.print(c, list, a.registry.Help)

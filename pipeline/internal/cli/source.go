@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -18,9 +19,9 @@ import (
 // operatorFlags returns an operator's parameters, after the main one, as flags.
 func (a *app) operatorFlags(operator string) (flags []cli.Flag) {
 	for _, p := range a.lesserParams(operator) {
-		name, aliases := strings.ReplaceAll(p.Name, "_", "-"), []string(nil)
-		if name != p.Name {
-			aliases = []string{p.Name}
+		name, aliases := a.flagName(operator, p), []string(nil)
+		if alias := strings.ReplaceAll(name, "-", "_"); alias != name {
+			aliases = []string{alias}
 		}
 		if p.Kind == stages.Bool {
 			flags = append(flags, &cli.BoolFlag{Name: name, Aliases: aliases, Usage: p.Doc, DisableDefaultText: true})
@@ -29,6 +30,23 @@ func (a *app) operatorFlags(operator string) (flags []cli.Flag) {
 		}
 	}
 	return flags
+}
+
+// flagName returns the flag of a parameter. A format may give its option a name
+// that a command has taken, and the flag then starts with "read-".
+func (a *app) flagName(operator string, p stages.Param) string {
+	name := strings.ReplaceAll(p.Name, "_", "-")
+	if operator != "read" {
+		return name
+	}
+	taken := []string{"help", "h", "output", "o", "stats"}
+	for _, flag := range workflowFlags(a.operatorFlags("qc")...) {
+		taken = append(taken, flag.Names()...)
+	}
+	if slices.Contains(taken, name) {
+		return "read-" + name
+	}
+	return name
 }
 
 func (a *app) lesserParams(operator string) []stages.Param {
@@ -44,8 +62,8 @@ func (a *app) lesserParams(operator string) []stages.Param {
 func (a *app) operatorArgs(c *cli.Context, operator, path string) map[string]any {
 	args := map[string]any{"path": path}
 	for _, p := range a.lesserParams(operator) {
-		if c.IsSet(p.Name) {
-			args[p.Name] = c.Value(p.Name)
+		if flag := a.flagName(operator, p); c.IsSet(flag) {
+			args[p.Name] = c.Value(flag)
 		}
 	}
 	return args

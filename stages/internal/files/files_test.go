@@ -11,7 +11,7 @@ import (
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/stages"
-	"github.com/seispipe/pipe/stages/internal/files"
+	"github.com/seispipe/pipe/stages/builtin"
 )
 
 type args = map[string]any
@@ -21,7 +21,7 @@ type closer struct{ volume.Sink }
 func (closer) Close() error { return nil }
 
 func build(operator string, a args) (*stages.Stage, error) {
-	r := stages.Registry{Operators: files.Operators(), Formats: []volume.Format{{
+	r := stages.Registry{Operators: builtin.Registry().Operators, Formats: []volume.Format{{
 		Name:       "Mine",
 		Extensions: []string{".mine"},
 		Open: func(context.Context, string, volume.ReadOptions) (volume.Source, error) {

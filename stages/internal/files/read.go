@@ -16,8 +16,7 @@ import (
 	"github.com/seispipe/pipe/stages"
 )
 
-func read() stages.Operator {
-	headerByte := stages.Between(1, 239)
+func read(builtin []volume.Format) stages.Operator {
 	return stages.Operator{
 		Name:    "read",
 		Family:  family,
@@ -28,26 +27,19 @@ func read() stages.Operator {
 		Source: true,
 		Params: []stages.Param{
 			{Name: "path", Kind: stages.Path, Access: stages.Reads, Required: true, Doc: "the file or store to read"},
-			{Name: "inline_byte", Kind: stages.Integer, Range: headerByte, Doc: "where the inline number starts in a trace header, from 1"},
-			{Name: "crossline_byte", Kind: stages.Integer, Range: headerByte, Doc: "where the crossline number starts in a trace header, from 1"},
-			{Name: "inline_width", Kind: stages.Integer, Doc: "bytes in the inline number: 2 or 4"},
-			{Name: "crossline_width", Kind: stages.Integer, Doc: "bytes in the crossline number: 2 or 4"},
-			{Name: "sample_format", Kind: stages.Integer, Range: stages.Between(1, 16), Doc: "the SEG-Y format code: 1 is IBM float, 5 is IEEE float"},
-			{Name: "sample_count", Kind: stages.Integer, Range: stages.Between(1, volume.MaxSamples), Doc: "samples in a trace"},
-			{Name: "byte_order", Kind: stages.Text, Choices: []string{"big", "little"}, Doc: "the byte order of headers and samples"},
-			{Name: "duplicates", Kind: stages.Text, Choices: []string{"error", "first", "last"}, Doc: "which of two traces in one cell to keep; an error if not given"},
-			{Name: "salvage", Kind: stages.Bool, Default: false, Doc: "read the whole traces of a truncated file"},
-			{Name: "variable", Kind: stages.Text, Doc: "the array to read from a store that holds several"},
 			{Name: "domain", Kind: stages.Text, Choices: []string{"time", "depth"}, Doc: "what the sample axis measures"},
 			{Name: "unit", Kind: stages.Text, Choices: []string{"ms", "m", "ft"}, Doc: "the unit of the sample axis"},
 			{Name: "sample_interval", Kind: stages.Text, Doc: "the step between samples, with its unit, such as 4ms or 5m"},
 			{Name: "first_sample", Kind: stages.Text, Doc: "the time or depth of the first sample, such as 100ms"},
 			{Name: "nonfinite", Kind: stages.Text, Default: "error", Choices: []string{"error", "zero"}, Doc: "what to do with NaN and Inf samples"},
 		},
+		Options: readOptions,
 		Check: func(a *stages.Args) error {
+			format, _ := stages.FormatOf(a.Text("path"), a.Formats()) // openFor reports a fault
 			_, err := openFor(a)
-			return err
+			return errors.Join(err, checkValues(a, readOptions, format, builtin))
 		},
+		Load: findOptionFiles(readOptions),
 		Build: func(s *stages.Stage, a *stages.Args) (err error) {
 			s.Open, err = openFor(a)
 			return err
@@ -58,24 +50,8 @@ func read() stages.Operator {
 // openFor turns the parameters of read into what it opens. It touches no file.
 func openFor(a *stages.Args) (*stages.Open, error) {
 	path := a.Text("path")
-	opts := volume.ReadOptions{
-		InlineByte:     a.Int("inline_byte"),
-		CrosslineByte:  a.Int("crossline_byte"),
-		InlineWidth:    a.Int("inline_width"),
-		CrosslineWidth: a.Int("crossline_width"),
-		SampleFormat:   a.Int("sample_format"),
-		SampleCount:    a.Int("sample_count"),
-		ByteOrder:      a.Text("byte_order"),
-		Duplicates:     a.Text("duplicates"),
-		Salvage:        a.Bool("salvage"),
-		Variable:       a.Text("variable"),
-	}
+	opts := volume.ReadOptions{}.With(a.Options())
 	errs := []error{setAxis(&opts, a)}
-	for _, name := range []string{"inline_width", "crossline_width"} {
-		if width := a.Int(name); a.Has(name) && width != 2 && width != 4 {
-			errs = append(errs, a.Errorf(name, "must be 2 or 4, not %d", width))
-		}
-	}
 	format, err := stages.FormatOf(path, a.Formats())
 	if err != nil {
 		errs = append(errs, a.Errorf("path", "%w", err))
@@ -89,6 +65,9 @@ func openFor(a *stages.Args) (*stages.Open, error) {
 		Source: func(ctx context.Context, opts volume.ReadOptions) (volume.Source, error) {
 			if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 				return nil, missing(path)
+			}
+			if err := format.CheckRead(opts); err != nil {
+				return nil, &volume.DataError{Path: path, Err: err}
 			}
 			return format.Open(ctx, path, opts)
 		},

@@ -2,13 +2,14 @@ package files
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/stages"
 )
 
-func write() stages.Operator {
+func write(builtin []volume.Format) stages.Operator {
 	return stages.Operator{
 		Name:    "write",
 		Family:  family,
@@ -19,20 +20,22 @@ func write() stages.Operator {
 		Grid: stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "path", Kind: stages.Path, Access: stages.WritesVolume, Required: true, Doc: "the file or store to write"},
-			{Name: "sample_format", Kind: stages.Integer, Range: stages.Between(1, 16), Doc: "the SEG-Y format code: 5 (IEEE float) if not given, 1 for IBM float; an integer format needs `scale`"},
-			{Name: "scale", Kind: stages.Number, Range: stages.Above(0), Doc: "multiplies samples on their way to an integer format"},
-			{Name: "byte_order", Kind: stages.Text, Choices: []string{"big", "little"}, Doc: "the byte order of a SEG-Y or Seismic Unix file"},
-			{Name: "fill_holes", Kind: stages.Bool, Default: false, Doc: "write a dead SEG-Y trace wherever the outline has none"},
-			{Name: "compression", Kind: stages.Text, Choices: []string{"none", "zstd"}, Doc: "how a Zarr store is compressed"},
-			{Name: "chunks", Kind: stages.Integer, Count: 3, Range: stages.Between(1, volume.MaxSamples), Doc: "the storage chunk of a Zarr store"},
 		},
+		Options: writeOptions,
 		Check: func(a *stages.Args) error {
 			w, err := writeFor(a)
 			if err != nil {
 				return err
 			}
-			return checkOptions(w)
+			if err := checkValues(a, writeOptions, w.Format, builtin); err != nil {
+				return err
+			}
+			if err := w.Format.CheckWrite(w.Options); err != nil {
+				return fmt.Errorf("%s: %w", w.Path, err)
+			}
+			return tryUndeclared(w)
 		},
+		Load: findOptionFiles(writeOptions),
 		Build: func(s *stages.Stage, a *stages.Args) (err error) {
 			s.Write, err = writeFor(a)
 			return err
@@ -56,20 +59,13 @@ func writeFor(a *stages.Args) (*stages.Write, error) {
 		}
 		return nil, a.Errorf("path", "%s can be read but not written; write one of %s", format.Name, strings.Join(written, " "))
 	}
-	return &stages.Write{Path: path, Format: format, Options: volume.WriteOptions{
-		SampleFormat: a.Int("sample_format"),
-		Scale:        a.Float("scale"),
-		ByteOrder:    a.Text("byte_order"),
-		FillHoles:    a.Bool("fill_holes"),
-		Compression:  a.Text("compression"),
-		Chunks:       a.Triple("chunks"),
-	}}, nil
+	return &stages.Write{Path: path, Format: format, Options: volume.WriteOptions{}.With(a.Options())}, nil
 }
 
-// checkOptions lays out a volume of one sample, so that the format refuses an
-// option now and not after the planning.
-func checkOptions(w *stages.Write) error {
-	if w.Options == (volume.WriteOptions{}) {
+// tryUndeclared has a format that declares no options lay out a volume of one
+// sample, so that it refuses an option now and not after the planning.
+func tryUndeclared(w *stages.Write) error {
+	if w.Format.Options != nil || w.Options == (volume.WriteOptions{}) {
 		return nil
 	}
 	sink, err := w.Format.Create(context.Background(), volume.Output{
