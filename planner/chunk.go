@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	// longestColumn bounds, in seconds, the work in flight on a worker, which a kill loses.
-	longestColumn = 4
+	// A column of more than briefColumn seconds must save lossPerDoubling of the time
+	// for each doubling. Brief ones go through a file nearly in order, and a kill
+	// loses all of one that cuts traces.
+	briefColumn, lossPerDoubling = 4, 0.01
 	// fewerGain is the share of the time that fewer workers, with larger chunks,
 	// must save to be chosen.
 	fewerGain = 0.25
@@ -169,12 +171,10 @@ func (s *sizer) roll(workers int) (best choice, fits bool) {
 				room := s.fits(c)
 				memory, _ := s.memory(c)
 				doubt := 1 + doubtPerDoubling*math.Log2(max(float64(memory)/float64(quick.bytes), 1))
-				for n, height := range heights {
+				for _, height := range heights {
 					c.chunk[0] = height
 					seconds, column := s.seconds(c, workers)
-					if n > 0 && column > longestColumn {
-						break
-					}
+					seconds *= 1 + lossPerDoubling*math.Log2(max(column/briefColumn, 1))
 					// Leaving workers idle is a last resort, whatever the model says.
 					idle := max(float64(workers)/float64(s.counts(c.chunk).Traces()), 1)
 					if seconds *= idle * doubt; !room {

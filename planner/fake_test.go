@@ -17,6 +17,8 @@ type fakeProber struct {
 	probes int
 	// hidden multiplies what is measured, as memory that is not declared would.
 	hidden float64
+	// slowness multiplies the time of a plane.
+	slowness float64
 	// program is the peak of a user's program on so many voxels.
 	program func(voxels float64) float64
 }
@@ -53,7 +55,7 @@ func (f *fakeProber) Measure(_ context.Context, s Slice, limit int64) (Measureme
 	m := Measurement{Peak: int64(float64(f.Declared(s)) * max(f.hidden, 1)), SweepSeconds: 0.5e-9}
 	r := groupOf(s).reach
 	span := r.span(s.Chunk)
-	m.Seconds = 1e-6 + float64((span[1]+r.halo[1])*span[2]*len(s.Stages))*1e-9*(1+pressure(m.Peak))
+	m.Seconds = 1e-6 + float64((span[1]+r.halo[1])*span[2]*len(s.Stages))*1e-9*(1+pressure(m.Peak))*max(f.slowness, 1)
 	if runsProgram(s) {
 		voxels := float64(s.Chunk.Voxels())
 		m = Measurement{Peak: int64(f.program(voxels)), Seconds: 0.3 + voxels*1e-6}

@@ -2,7 +2,8 @@
 //
 // The unit of work is a column: the chunks that share their traces, of which there
 // is just one unless traces are cut. So each trace has one worker, and a journal
-// need only record traces.
+// need only record traces. A worker commits them as it rolls, so a column may take
+// any time.
 package pool
 
 import (
@@ -25,7 +26,7 @@ import (
 
 const (
 	tick = 100 * time.Millisecond
-	// defaultInterval, with the columns in flight, is the most that a kill loses.
+	// defaultInterval is about the most that a kill loses.
 	defaultInterval = 5 * time.Second
 )
 
@@ -57,6 +58,7 @@ type pass struct {
 	splitter splitter
 	meter    *meter.Meter
 
+	ticks  atomic.Int64   // at each of which the workers commit what they have finished
 	voxels atomic.Int64   // done, for the progress bar
 	zeroed []atomic.Int64 // NaNs and Infs, for each read
 }
@@ -114,6 +116,7 @@ func (p *Pool) watch(shared *pass, finished <-chan struct{}) error {
 			over = true
 		case <-ticker.C:
 		}
+		shared.ticks.Add(1)
 		p.Progress(shared.number, shared.voxels.Load(), shared.Region.Shape().Voxels())
 		p.Meter.Sample()
 		if time.Since(p.saved) >= interval {

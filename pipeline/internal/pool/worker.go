@@ -18,11 +18,15 @@ type worker struct {
 	runner  runner
 	intakes []target.Intake // for each target
 	feeds   []target.Feed   //
-	missing [][]volume.Box  // for each target, in the current column
+
+	needed    volume.Box     // the part of a column that it is at work on
+	missing   [][]volume.Box // for each target, what is yet to be committed of that
+	committed []int64        // for each target, the tick of the last commit
 }
 
 func newWorker(p *pass, id int) *worker {
-	return &worker{pass: p, id: id, missing: make([][]volume.Box, len(p.work.Targets))}
+	targets := len(p.work.Targets)
+	return &worker{pass: p, id: id, missing: make([][]volume.Box, targets), committed: make([]int64, targets)}
 }
 
 // run takes columns until there are none left.
@@ -94,16 +98,16 @@ func (w *worker) column(ctx context.Context, column volume.Box, chunks int64) er
 		w.pass.meter.ChunksResumed.Add(chunks)
 		return nil
 	}
-	needed = roundOut(needed, column, w.pass.Grain)
-	w.pass.voxels.Add(column.Shape().Voxels() - needed.Shape().Voxels())
+	w.needed = roundOut(needed, column, w.pass.Grain)
+	w.pass.voxels.Add(column.Shape().Voxels() - w.needed.Shape().Voxels())
 
 	start := time.Now()
-	done, err := w.runner.run(ctx, needed)
+	done, err := w.runner.run(ctx, w.needed)
 	if err != nil {
 		return err
 	}
-	for n, feed := range w.feeds {
-		feed.Commit(within(done, w.missing[n]))
+	for target := range w.feeds {
+		w.commit(target, done.Max[0])
 	}
 	w.pass.meter.Ran(w.pass.number, w.id, start, chunks, done.Shape().Voxels())
 	return nil
@@ -125,7 +129,24 @@ func (w *worker) emit(target int, planes volume.Block, buf []byte) error {
 			}
 		}
 	}
+	// Planes come in order, and in whole storage chunks. So if these span the column,
+	// the target has been given all of it up to their end, and nothing more.
+	box := planes.Box()
+	box.Min[0], box.Max[0] = w.needed.Min[0], w.needed.Max[0]
+	if box == w.needed && w.committed[target] < w.pass.ticks.Load() {
+		w.commit(target, planes.Box().Max[0])
+	}
 	return nil
+}
+
+// commit tells a target that it has all of the column before an inline.
+func (w *worker) commit(target, inline int) {
+	done, rest := w.needed, w.needed
+	done.Max[0], rest.Min[0] = inline, inline
+	if boxes := within(done, w.missing[target]); len(boxes) > 0 {
+		w.feeds[target].Commit(boxes)
+	}
+	w.missing[target], w.committed[target] = within(rest, w.missing[target]), w.pass.ticks.Load()
 }
 
 // roundOut widens a part of a column to whole grains, counted from its corner.
