@@ -56,6 +56,10 @@ type Call struct {
 	Scratch []float32
 	// Facts are what the stage's sweeps found, in order.
 	Facts []float64
+	// Present[n] says which traces of In[n] are present, reflected at the faces as
+	// the samples are. A stage's input is zero in the others; the output of an
+	// earlier step holds whatever that step left there.
+	Present []kernels.Presence
 }
 
 // A Field is a volume inside a stage: an input, or an output of a step. Fields

@@ -37,16 +37,30 @@ func newModel(n *workflows.Node, live func(i, j int) bool, masked bool, value fu
 
 func (m *model) at(i, j, k int) float32 {
 	s := m.node.Stage.Geometry.Shape()
-	mirror := func(index, n int) int {
-		index = (index%(2*n) + 2*n) % (2 * n)
-		return min(index, 2*n-1-index)
+	return m.data[(reflected(i, s[0])*s[1]+reflected(j, s[1]))*s[2]+reflected(k, s[2])]
+}
+
+func (m *model) has(i, j int) bool {
+	s := m.node.Stage.Geometry.Shape()
+	return m.live(reflected(i, s[0]), reflected(j, s[1]))
+}
+
+func reflected(index, n int) int {
+	index = (index%(2*n) + 2*n) % (2 * n)
+	return min(index, 2*n-1-index)
+}
+
+// mark makes a result depend on which traces are present.
+func mark(present bool) float32 {
+	if present {
+		return 0
 	}
-	return m.data[(mirror(i, s[0])*s[1]+mirror(j, s[1]))*s[2]+mirror(k, s[2])]
+	return 7
 }
 
 func source(shape volume.Shape, seed int) *model {
 	n := &workflows.Node{Stage: &stages.Stage{Geometry: volume.Numbered(shape)}}
-	live := func(i, j int) bool { return (i*5+j*3+seed)%7 != 0 }
+	live := func(i, j int) bool { return i%9 > 4 || (i*5+j*3+seed)%7 != 0 }
 	return newModel(n, live, true, func(i, j, k int) float32 { return float32((i*131 + j*17 + k*k + seed) % 97) })
 }
 
@@ -74,11 +88,18 @@ func mix(halo [3]int, at func(a, b, c int) float32) float32 {
 func windowStep(key string, halo [3]int, runs *int) stages.Step {
 	return stages.Step{Key: key, Halo: halo, Run: func(c *stages.Call) error {
 		*runs++
+		for _, p := range c.Present {
+			if !p.All() && !slices.ContainsFunc(p, func(rows []bool) bool { return slices.Contains(rows, false) }) {
+				return errors.New("a window that lacks nothing does not say so")
+			}
+		}
 		for j := range c.Out[0].Rows {
 			for k := range c.Out[0].Cols {
 				c.Out[0].Row(j)[k] = float32(c.At[0] + c.At[1] + j + c.At[2] + k)
-				for _, in := range c.In {
-					c.Out[0].Row(j)[k] += mix(halo, func(a, b, d int) float32 { return in[halo[0]+a].Row(j + halo[1] + b)[k+halo[2]+d] })
+				for n, in := range c.In {
+					c.Out[0].Row(j)[k] += mix(halo, func(a, b, d int) float32 {
+						return in[halo[0]+a].Row(j + halo[1] + b)[k+halo[2]+d] + mark(c.Present[n].Has(halo[0]+a, j+halo[1]+b))
+					})
 				}
 			}
 		}
@@ -108,7 +129,7 @@ func windows(halos [][3]int, runs *int, inputs ...*model) *model {
 		inputs = []*model{newModel(n, live, number == len(halos)-1, func(i, j, k int) float32 {
 			sum := float32(i + j + k)
 			for _, m := range inputs {
-				sum += mix(halo, func(a, b, c int) float32 { return m.at(i+a, j+b, k+c) })
+				sum += mix(halo, func(a, b, c int) float32 { return m.at(i+a, j+b, k+c) + mark(m.has(i+a, j+b)) })
 			}
 			return sum
 		})}
@@ -121,7 +142,7 @@ func ignoring(in, ignored *model) *model {
 	n := stageOn(in, ignored)
 	n.Stage.Add(windowStep("", [3]int{}, new(int)), stages.Input)
 	return newModel(n, func(i, j int) bool { return in.live(i, j) && ignored.live(i, j) }, true, func(i, j, k int) float32 {
-		return float32(i+j+k) + mix([3]int{}, func(_, _, _ int) float32 { return in.at(i, j, k) })
+		return float32(i+j+k) + mix([3]int{}, func(_, _, _ int) float32 { return in.at(i, j, k) + mark(in.has(i, j)) })
 	})
 }
 

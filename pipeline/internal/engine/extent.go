@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"os"
 	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -71,6 +72,7 @@ func (s *Schedule) extents(box volume.Box, clip bool, extents []volume.Box) {
 type layout struct {
 	rings   []volume.Shape // of each field of each op
 	scratch int            // in float32s
+	marks   int            // in bytes: whole pages
 }
 
 // layout gives all the rings on one grid the same plane. That wastes a halo's
@@ -100,15 +102,16 @@ func (s *Schedule) layout(c Chunk) layout {
 		if inlines := o.geometry.Inline.Count; inlines <= o.ahead-o.behind {
 			ring[0] = inlines // fewer than one window
 		}
-		l.rings = append(l.rings, ring)
+		l.rings, l.marks = append(l.rings, ring), l.marks+marksBytes(ring)
 	}
+	l.marks = (l.marks + os.Getpagesize() - 1) &^ (os.Getpagesize() - 1)
 	return l
 }
 
 // Bytes returns about what a worker for chunks like c takes from its allocator.
 func (s *Schedule) Bytes(c Chunk) int64 {
 	l := s.layout(c)
-	total := int64(4*l.scratch + s.buffer)
+	total := int64(4*l.scratch + l.marks + s.buffer)
 	for n, o := range s.ops {
 		total += int64(o.step.Outputs) * volume.BufferBytes(l.rings[n])
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
@@ -21,8 +22,8 @@ type Worker struct {
 	alloc    *volume.Allocator
 	rings    []ring // one for each op
 	extents  []volume.Box
-	emitted  []int // for each output, the next plane to hand over
-	scratch  []byte
+	emitted  []int  // for each output, the next plane to hand over
+	scratch  []byte // for the steps, and after that the marks
 	buf      []byte
 }
 
@@ -32,7 +33,9 @@ type ring struct {
 	blocks  []volume.Block // views of the op's extent; the first keeps the live marks
 	box     volume.Box     // the part of the extent that is in the volume
 	next    int            // the next plane to fill
+	marks   marks
 	call    stages.Call
+	windows [][][]bool // for each input, what call.Present holds unless it is nil
 }
 
 // An Emit function takes planes of a pass's output. It may overwrite buf.
@@ -51,14 +54,16 @@ func (s *Schedule) NewWorker(alloc *volume.Allocator, c Chunk) (_ *Worker, err e
 		}
 	}()
 	l := s.layout(c)
-	if w.scratch, err = alloc.Bytes(arrow.Float32SizeBytes * l.scratch); err != nil {
+	if w.scratch, err = alloc.Bytes(arrow.Float32SizeBytes*l.scratch + l.marks); err != nil {
 		return nil, err
 	}
 	if w.buf, err = alloc.Bytes(s.buffer); err != nil {
 		return nil, err
 	}
+	scratch, spare := w.scratch[:len(w.scratch)-l.marks], w.scratch[len(w.scratch)-l.marks:]
 	for n, o := range s.ops {
 		r := &w.rings[n]
+		r.marks, spare = newMarks(l.rings[n], spare)
 		for range o.step.Outputs {
 			buffer, err := volume.NewBuffer(alloc, l.rings[n])
 			if err != nil {
@@ -69,10 +74,12 @@ func (s *Schedule) NewWorker(alloc *volume.Allocator, c Chunk) (_ *Worker, err e
 		r.blocks = make([]volume.Block, o.step.Outputs)
 		r.call = stages.Call{
 			Out: make([]kernels.Plane, o.step.Outputs), Live: make([]bool, l.rings[n][1]),
-			Scratch: arrow.Float32Traits.CastFromBytes(w.scratch), Facts: o.facts,
+			Scratch: arrow.Float32Traits.CastFromBytes(slices.Clip(scratch)), Facts: o.facts,
+			Present: make([]kernels.Presence, len(o.in)),
 		}
 		for _, e := range o.in {
-			r.call.In = append(r.call.In, make([]kernels.Plane, e.Needs(inline(0)).Shape()[0]))
+			planes := e.Needs(inline(0)).Shape()[0]
+			r.call.In, r.windows = append(r.call.In, make([]kernels.Plane, planes)), append(r.windows, make([][]bool, planes))
 		}
 	}
 	return w, nil
@@ -169,6 +176,7 @@ func (w *Worker) advance(ctx context.Context, o *op, r *ring, end int) error {
 		for _, block := range r.blocks {
 			reflect(block, r.next, o.geometry.Shape())
 		}
+		r.marks.note(r.blocks[0], r.next, o.geometry.Crossline.Count)
 	}
 	return nil
 }
@@ -188,8 +196,12 @@ func (w *Worker) compute(o *op, r *ring) error {
 		for p := range call.In[n] {
 			call.In[n][p] = plane(window, mirror(needed.Min[0]+p, e.op.geometry.Inline.Count))
 		}
-		// The fields of one op are present together, and most planes lack nothing.
-		if (n == 0 || e.op != o.in[n-1].op) && !blocks[0].Slice(e.Under().Source(box)).AllLive() {
+		if n > 0 && e.op == o.in[n-1].op { // the fields of one op are present together
+			call.Present[n] = call.Present[n-1]
+			continue
+		}
+		call.Present[n] = w.rings[e.op.index].marks.window(r.windows[n], needed, e.op.geometry.Inline.Count)
+		if !call.Present[n].All() {
 			e.Mask(&blocks[0], i, box.Min[1], call.Live)
 		}
 	}

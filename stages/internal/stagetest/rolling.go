@@ -55,6 +55,7 @@ func rolling(s *stages.Stage, rows, cols int) func() {
 	calls := make([]stages.Call, len(s.Steps))
 	for n, step := range s.Steps {
 		calls[n].In = make([][]kernels.Plane, len(step.Inputs))
+		calls[n].Present = make([]kernels.Presence, len(step.Inputs))
 		if step.Scratch != nil {
 			calls[n].Scratch = alignedNoise(1, step.Scratch(rows, cols), 0, 0).Data
 		}

@@ -17,6 +17,8 @@ import (
 type Cube struct {
 	Shape volume.Shape
 	Data  []float32
+	// Absent, if set, says which traces are.
+	Absent func(i, j int) bool
 }
 
 // New returns a cube whose samples are given by f.
@@ -32,6 +34,24 @@ func New(shape volume.Shape, f func(i, j, k int) float64) Cube {
 func Noise(shape volume.Shape, seed uint64) Cube {
 	random := rand.New(rand.NewPCG(seed, 0))
 	return New(shape, func(_, _, _ int) float64 { return random.NormFloat64() })
+}
+
+// Without returns a copy of c that lacks some traces.
+func (c Cube) Without(absent func(i, j int) bool) Cube {
+	c.Data, c.Absent = slices.Clone(c.Data), absent
+	for i := range c.Shape[0] {
+		for j := range c.Shape[1] {
+			if !c.Has(i, j) {
+				clear(c.Trace(i, j))
+			}
+		}
+	}
+	return c
+}
+
+// Has reports whether a trace is present, reflecting indices that lie beyond a face.
+func (c Cube) Has(i, j int) bool {
+	return c.Absent == nil || !c.Absent(reflected(i, c.Shape[0]), reflected(j, c.Shape[1]))
 }
 
 // Trace returns trace (i, j).
@@ -63,7 +83,9 @@ func Sweep(s *stages.Stage, input Cube) (last stages.Tally, facts []float64) {
 		last = stages.Tally{Sums: make([]int64, sweep.Sums), Maxima: slices.Repeat([]int64{math.MinInt64}, sweep.Maxima)}
 		for i := range input.Shape[0] {
 			for j := range input.Shape[1] {
-				sweep.Add(last, i, j, input.Trace(i, j), facts)
+				if input.Has(i, j) {
+					sweep.Add(last, i, j, input.Trace(i, j), facts)
+				}
 			}
 		}
 		if sweep.Conclude != nil {
@@ -94,14 +116,16 @@ func Run(s *stages.Stage, rows, cols int, inputs ...Cube) (Cube, error) {
 		}
 		fields, result, before = append(fields, out...), out[0], in
 	}
-	return result, nil
+	return result.Without(result.Absent), nil
 }
 
 func checkMerged(step stages.Step, rows, cols int, in []Cube, facts []float64, want []Cube) error {
 	step.Outputs = len(want)
 	got, err := runStep(step, rows, cols, in, facts)
 	same := func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }
-	if err == nil && !slices.EqualFunc(got, want, func(a, b Cube) bool { return slices.EqualFunc(a.Data, b.Data, same) }) {
+	if err == nil && !slices.EqualFunc(got, want, func(a, b Cube) bool {
+		return slices.EqualFunc(a.Without(a.Absent).Data, b.Without(b.Absent).Data, same)
+	}) {
 		return errors.New("a merged step gives other bits than its two parts")
 	}
 	return err
@@ -115,9 +139,13 @@ func runStep(step stages.Step, rows, cols int, in []Cube, facts []float64) ([]Cu
 	if step.Trace {
 		cols = shape[2]
 	}
+	absent := func(i, j int) bool { return slices.ContainsFunc(in, func(c Cube) bool { return !c.Has(i, j) }) }
+	if !slices.ContainsFunc(in, func(c Cube) bool { return c.Absent != nil }) {
+		absent = nil
+	}
 	out := make([]Cube, step.Outputs)
 	for n := range out {
-		out[n] = Cube{Shape: shape, Data: make([]float32, shape.Voxels())}
+		out[n] = Cube{Shape: shape, Data: make([]float32, shape.Voxels()), Absent: absent}
 	}
 	for i := range shape[0] {
 		for j := 0; j < shape[1]; j += rows {
@@ -134,7 +162,10 @@ func runStep(step stages.Step, rows, cols int, in []Cube, facts []float64) ([]Cu
 
 func runTile(step stages.Step, tile volume.Box, in, out []Cube, facts []float64) error {
 	size := tile.Shape()
-	call := stages.Call{At: tile.Min, Live: slices.Repeat([]bool{true}, size[1]), Facts: facts}
+	call := stages.Call{At: tile.Min, Facts: facts}
+	for j := range size[1] {
+		call.Live = append(call.Live, out[0].Has(tile.Min[0], tile.Min[1]+j))
+	}
 	if step.Scratch != nil {
 		call.Scratch = poisoned(step.Scratch(size[1], size[2]))
 	}
@@ -143,7 +174,8 @@ func runTile(step stages.Step, tile volume.Box, in, out []Cube, facts []float64)
 		if step.Trace {
 			needed.Max[2] = c.Shape[2]
 		}
-		call.In = append(call.In, window(c, needed.Grow(step.Halo)))
+		needed = needed.Grow(step.Halo)
+		call.In, call.Present = append(call.In, window(c, needed)), append(call.Present, presence(c, needed))
 	}
 	for range out {
 		call.Out = append(call.Out, plane(size[1], size[2]))
@@ -170,6 +202,20 @@ func window(c Cube, box volume.Box) (planes []kernels.Plane) {
 		planes = append(planes, p)
 	}
 	return planes
+}
+
+func presence(c Cube, box volume.Box) kernels.Presence {
+	p, all := make(kernels.Presence, box.Shape()[0]), true
+	for i := range p {
+		for j := box.Min[1]; j < box.Max[1]; j++ {
+			p[i] = append(p[i], c.Has(box.Min[0]+i, j))
+		}
+		all = all && !slices.Contains(p[i], false)
+	}
+	if all {
+		return nil
+	}
+	return p
 }
 
 func plane(rows, cols int) kernels.Plane {
