@@ -1,6 +1,7 @@
 package stages
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -17,6 +18,7 @@ type Args struct {
 	formats []volume.Format
 	options []string       // the parameters that are formats' options
 	samples volume.Samples // zero until the stage is built
+	ground  volume.Unit    // of the coordinates, if it is known
 	timed   bool           // the stage depends on the sample interval
 	loaded  any
 	admit   func(path string, bytes int64) error // see [Registry.Load]
@@ -105,6 +107,15 @@ func (a *Args) Time() (dt, t0 float64, err error) {
 	}
 	a.timed = true
 	return a.samples.Interval / 1000, a.samples.First / 1000, nil
+}
+
+// LengthUnit returns the survey's unit of length, in which a [Length] or a [Speed]
+// is read: that of its coordinates, or else of its depths, or else metres.
+func (a *Args) LengthUnit() volume.Unit {
+	if a.ground == "" && a.samples.Unit == volume.Feet {
+		return volume.Feet
+	}
+	return cmp.Or(a.ground, volume.Metres)
 }
 
 // Errorf returns an error that a workflow reports at the named parameter.

@@ -29,7 +29,7 @@ func (r Registry) Lookup(name string) (Operator, error) {
 // any geometry. It returns spec with only the Params that the stage reads, and
 // the names of the results that it reads besides its first input.
 func (r Registry) Check(spec Spec) (checked Spec, names []string, err error) {
-	op, a, err := r.bind(spec, volume.Samples{})
+	op, a, err := r.bind(spec, volume.Geometry{})
 	if err != nil {
 		return spec, nil, err
 	}
@@ -46,7 +46,7 @@ func (r Registry) Build(spec Spec, inputs ...volume.Geometry) (*Stage, error) {
 	if len(inputs) > 0 {
 		s.Geometry = inputs[0]
 	}
-	op, a, err := r.bind(spec, s.Geometry.Samples)
+	op, a, err := r.bind(spec, s.Geometry)
 	if err != nil {
 		return nil, err
 	}
@@ -80,14 +80,14 @@ func (r Registry) Build(spec Spec, inputs ...volume.Geometry) (*Stage, error) {
 	return s, nil
 }
 
-// bind finds the operator of spec, and checks and converts its values. The axis
+// bind finds the operator of spec, and checks and converts its values. The geometry
 // is zero if it is not known yet.
-func (r Registry) bind(spec Spec, axis volume.Samples) (Operator, *Args, error) {
+func (r Registry) bind(spec Spec, g volume.Geometry) (Operator, *Args, error) {
 	op, err := r.Lookup(spec.Operator)
 	if err != nil {
 		return op, nil, err
 	}
-	a := &Args{values: map[string][]any{}, params: spec.Params, formats: r.Formats, samples: axis, unconverted: map[string]bool{}}
+	a := &Args{values: map[string][]any{}, params: spec.Params, formats: r.Formats, samples: g.Samples, ground: g.LengthUnit, unconverted: map[string]bool{}}
 	var errs []error
 	var known []string
 	for _, p := range op.Params {

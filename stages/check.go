@@ -5,7 +5,7 @@ import "github.com/seispipe/pipe/io/volume"
 // CheckParams runs [Operator.Check] on a spec that has passed [Registry.Check].
 // A fault that may depend on the sample axis is left for [Registry.Build].
 func (r Registry) CheckParams(spec Spec) error {
-	op, a, err := r.bind(spec, volume.Samples{})
+	op, a, err := r.bind(spec, volume.Geometry{})
 	if err != nil {
 		return err
 	}
@@ -19,7 +19,7 @@ func (r Registry) CheckParams(spec Spec) error {
 // and loads its files for [Registry.Build]. A file is read only if admit, which
 // is given its size, returns nil.
 func (r Registry) Load(spec Spec, admit func(path string, bytes int64) error) error {
-	op, a, err := r.bind(spec, volume.Samples{})
+	op, a, err := r.bind(spec, volume.Geometry{})
 	if err != nil {
 		return err
 	}

@@ -137,6 +137,8 @@ func (a *Args) number(p Param, v any, vertical bool) (float64, error) {
 		if unit := a.samples.Unit; unit != "" && unit != volume.Milliseconds {
 			return 0, fmt.Errorf("%gHz needs time data, but the stage's input is in depth (%s)", number, unit)
 		}
+	case Length, Speed:
+		return a.onGround(p, q)
 	default:
 		if q.Unit != "" {
 			return 0, fmt.Errorf("takes a number with no unit, not %v", q)
@@ -197,6 +199,25 @@ func (a *Args) alongTrace(p Param, q Quantity, vertical bool) (float64, error) {
 		return 0, fmt.Errorf("%w (%v at %g %s a sample)", err, q, a.samples.Interval, a.samples.Unit)
 	}
 	return count, nil
+}
+
+// onGround converts a length or a speed to the survey's own unit.
+func (a *Args) onGround(p Param, q Quantity) (float64, error) {
+	unit := string(a.LengthUnit())
+	if p.Kind == Speed {
+		unit += "/s"
+	}
+	number, ok := q.In(unit)
+	if !ok {
+		return 0, fmt.Errorf("takes %s, not %v", p.Kind.noun(), q)
+	}
+	if q.Unit != "" && a.samples.Unit == "" {
+		a.unconverted[p.Name] = true
+		if number > 0 {
+			return number, nil // checked once the survey's unit is known
+		}
+	}
+	return number, p.check(number)
 }
 
 // allowsInfinity reports whether p is a limit that is open by default.

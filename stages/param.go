@@ -60,6 +60,8 @@ const (
 	Duration        // of the wall clock, such as 90s; read in seconds
 	Result          // the name of an earlier result
 	Expression      // over samples; its stage reads its input only if it names x
+	Length          // on the ground, such as 12.5m; read in [Args.LengthUnit]
+	Speed           // such as 2500m/s; read in [Args.LengthUnit] a second
 )
 
 // IsText reports whether values of kind k are read with [Args.Text].
@@ -83,6 +85,8 @@ func (k Kind) noun() string {
 		Duration:   "a duration such as 90s",
 		Result:     "the name of a result",
 		Expression: "an expression",
+		Length:     "a length such as 12.5m",
+		Speed:      "a speed such as 2500m/s",
 	}[k]
 }
 

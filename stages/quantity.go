@@ -10,11 +10,11 @@ import (
 // A Quantity is a number, with a unit if it has one.
 type Quantity struct {
 	Value float64
-	Unit  string // Hz, kHz, us, ms, s, m, km, ft, or empty
+	Unit  string // Hz, kHz, us, ms, s, m, km, ft, m/s, km/s, ft/s, or empty
 }
 
 // ParseQuantity reads a decimal number and an optional unit, as people type
-// them: 010, 8 Hz, 8hz, 0.5s, -inf.
+// them: 010, 8 Hz, 8hz, 0.5s, 2500 m/s, -inf.
 func ParseQuantity(text string) (q Quantity, ok bool) {
 	text = strings.TrimSpace(text)
 	switch strings.ToLower(text) {
@@ -23,7 +23,7 @@ func ParseQuantity(text string) (q Quantity, ok bool) {
 	case "-inf", "-.inf":
 		return Quantity{Value: math.Inf(-1)}, true
 	}
-	digits := strings.TrimRightFunc(text, unicode.IsLetter)
+	digits := strings.TrimRightFunc(text, func(r rune) bool { return unicode.IsLetter(r) || r == '/' })
 	if unit := text[len(digits):]; unit != "" {
 		if q.Unit, _, _ = lookupUnit(unit); q.Unit == "" {
 			return Quantity{}, false
@@ -61,6 +61,12 @@ func lookupUnit(unit string) (name, base string, size float64) {
 		return "km", "m", 1000
 	case "ft":
 		return "ft", "m", 0.3048
+	case "m/s", "m/sec":
+		return "m/s", "m/s", 1
+	case "km/s", "km/sec":
+		return "km/s", "m/s", 1000
+	case "ft/s", "ft/sec":
+		return "ft/s", "m/s", 0.3048
 	}
 	return "", "", 0
 }
