@@ -78,6 +78,8 @@ func (p Param) text(v any) (string, error) {
 		return "", errors.New("is empty")
 	case strings.ContainsRune(text, 0) || p.Kind == Path && strings.ContainsAny(text, "\t\n\r\a\b\f\v"):
 		return "", fmt.Errorf("%q holds a control character; inside double quotes a backslash starts one", text)
+	case p.Kind == Path && p.Access != 0: // an operator that declares nothing may know its own schemes
+		return text, CheckPath(text)
 	}
 	return text, nil
 }

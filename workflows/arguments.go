@@ -79,7 +79,7 @@ func (p *parser) expandArgument(op stages.Operator, pair document.Pair) (any, bo
 		p.errorf(pair.Key.Mark, "%s: %s: has no value", op.Name, name)
 		return nil, false
 	case n.Kind == document.Scalar && param.Kind == stages.Expression:
-		text, err := p.values.ExpandExpression(n.Text)
+		text, err := p.values.ExpandExpression(&p.work, n.Text)
 		if err != nil {
 			p.reportValue(n, "", err)
 		}

@@ -143,7 +143,7 @@ func (p *parser) condition(item *document.Node) (runs, ok bool) {
 		p.errorf(when.Key.Mark, "`when` takes an expression over params, such as `sigma > 0`")
 		return false, false
 	}
-	runs, err := p.values.Condition(when.Value.Text)
+	runs, err := p.values.Condition(&p.work, when.Value.Text)
 	if err != nil {
 		p.reportValue(when.Value, "when: ", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows/internal/document"
@@ -48,6 +49,20 @@ func (f *findings) checkPaths(entries []*entry) {
 			inputs.add(places(path), stageFile{path, e})
 		}
 	}
+	sides := newFileSet() // each under the name of its output
+	for _, e := range entries {
+		if e.output == "" || e.badPath {
+			continue
+		}
+		for _, path := range sidePaths(e.output) {
+			where := places(path)
+			sides.add(where, stageFile{e.output, e})
+			if input, found := inputs.within(where); found {
+				f.errorf(e.pathMark(), "writing %s would delete the input %s on line %d, since pipe keeps its own files in %s; move the input",
+					e.output, input.path, input.entry.mark.Line, path)
+			}
+		}
+	}
 	for _, e := range entries {
 		if e.output == "" || e.badPath {
 			continue
@@ -60,6 +75,9 @@ func (f *findings) checkPaths(entries []*entry) {
 			f.errorf(at, "two writes to one path: this stage writes %s more than once; put the loop's variables in the path", e.output)
 		} else if how != "" {
 			f.errorf(at, "two writes to one path: %s %s the output %s on line %d", e.output, how, other.path, other.entry.mark.Line)
+		} else if other, how := sides.overlap(where); how != "" && how != holds {
+			f.errorf(at, "cannot write %s: pipe keeps the provenance or the unfinished work of %s (line %d) there; choose another path",
+				e.output, other.path, other.entry.mark.Line)
 		} else if obstacle := e.obstacle(); obstacle != "" {
 			f.errorf(at, "cannot write %s: %s", e.output, obstacle)
 		}
@@ -67,15 +85,29 @@ func (f *findings) checkPaths(entries []*entry) {
 	}
 }
 
+const provenanceSuffix = ".provenance.json"
+
+// sidePaths returns what a run replaces or deletes beside an output: its
+// provenance, and the hidden folder in which it is made.
+func sidePaths(output string) []string {
+	folder, name := filepath.Split(Destination(output))
+	return []string{folder + name + provenanceSuffix, folder + "." + name + ".pipe"}
+}
+
 // longestName bounds the name of an output. File systems allow 255 bytes, and
 // the names of its side files are longer.
-const longestName = 255 - len(".provenance.json")
+const longestName = 255 - len(provenanceSuffix)
 
 // obstacle says what on the disk is in the way of a stage's output, or "".
 func (e *entry) obstacle() string {
 	path := Destination(e.output)
 	if n := len(filepath.Base(path)); n > longestName {
 		return fmt.Sprintf("its name has %d bytes, which leaves no room to name its side files; use at most %d", n, longestName)
+	}
+	if other, ok := strings.CutSuffix(path, provenanceSuffix); ok {
+		if _, err := os.Stat(other); err == nil {
+			return "that name is for the provenance of " + other
+		}
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		if e.replaces == nil {

@@ -17,6 +17,7 @@ type parser struct {
 	w         *Workflow
 	operators []string
 
+	work    value.Work
 	values  value.Scope              // params and loop variables
 	results map[string]*entry        // by the names that are in scope
 	defined map[string]document.Mark // where each name in scope, of a value or a result, was made
@@ -154,7 +155,7 @@ func (p *parser) expand(n *document.Node, typed bool) (v any, ok bool) {
 		return mapping, ok
 	case strings.Contains(n.Text, "$"):
 		var err error
-		if v, err = p.values.Expand(n.Text); err != nil {
+		if v, err = p.values.Expand(&p.work, n.Text); err != nil {
 			p.reportValue(n, "", err)
 			return nil, false
 		}
@@ -177,6 +178,12 @@ func (p *parser) charge(at document.Mark, values int) bool {
 
 // reportValue reports a fault in a scalar's substitutions or expression.
 func (p *parser) reportValue(n *document.Node, prefix string, err error) {
+	if p.work.Spent() {
+		if p.halted {
+			return
+		}
+		p.halted = true
+	}
 	unknown, ok := errors.AsType[*value.UnknownError](err)
 	if !ok {
 		if !errors.Is(err, value.ErrFaulty) {

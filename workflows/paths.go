@@ -84,6 +84,14 @@ func (s fileSet) add(where []place, file stageFile) {
 	}
 }
 
+// within returns a file of the set that is at a place, or inside it.
+func (s fileSet) within(where []place) (file stageFile, found bool) {
+	file, how := s.overlap(where[:1])
+	return file, how != ""
+}
+
+const holds = "holds"
+
 // overlap returns the file of the set that another overlaps, and the words for
 // how it does. Those are empty if there is none.
 func (s fileSet) overlap(where []place) (other stageFile, how string) {
@@ -91,7 +99,7 @@ func (s fileSet) overlap(where []place) (other stageFile, how string) {
 		return other, "is also"
 	}
 	if other, ok := s.below[where[0]]; ok {
-		return other, "holds"
+		return other, holds
 	}
 	for _, folder := range where[1:] {
 		if other, ok := s.at[folder]; ok {

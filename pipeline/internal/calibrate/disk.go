@@ -54,9 +54,9 @@ func (b Bench) directCost(dir string) planner.Cost {
 }
 
 func diskName(dir string) string {
-	_, device, _ := machine.FreeDisk(dir) // all unknown disks share one name
+	disk, _ := machine.DiskOf(dir) // all unknown disks share one name
 	host, _ := os.Hostname()
-	return fmt.Sprint(host, " ", device)
+	return fmt.Sprint(host, " ", disk.Device)
 }
 
 // splitCost divides the seconds of the three trials between bytes and calls.

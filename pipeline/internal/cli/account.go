@@ -33,7 +33,7 @@ func wantsAccounts(c *cli.Context) bool { return c.String("record") != "" || c.S
 func checkAccounts(c *cli.Context, j *job.Job) error {
 	inUse, record := j.Files(), c.String("record")
 	for _, output := range j.Workflow.Outputs() {
-		inUse = append(inUse, home.ProvenancePath(output))
+		inUse = append(inUse, home.ProvenancePath(output), home.Of(output).Dir)
 	}
 	if record != "" && location(record) == location(c.String("report")) {
 		return exit.Usagef("--record and --report both name %s; give each a file of its own", record)

@@ -78,6 +78,19 @@ func flagsFirst(program *cli.App, args []string) ([]string, error) {
 	return slices.Concat(args[:1], words[:1], flags, []string{"--"}, words[1:]), nil
 }
 
+// checkPaths refuses a URL as an argument, or in a flag that names a file.
+func checkPaths(c *cli.Context) error {
+	for _, flag := range []string{"scratch", "record", "report", "output", "catalog", "replay"} {
+		if err := stages.CheckPath(c.String(flag)); err != nil {
+			return exit.Usagef("--%s: %w", flag, err)
+		}
+	}
+	if err := stages.CheckPath(c.Args().First()); err != nil {
+		return &exit.UsageError{Err: err}
+	}
+	return nil
+}
+
 // argument returns a command's one argument.
 func argument(c *cli.Context) (string, error) {
 	if c.NArg() != 1 {

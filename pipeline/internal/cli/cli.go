@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func Main(registry stages.Registry, args []string, stdout, stderr io.Writer) int
 	debug.SetGCPercent(gcPercent)
 	ctx, stop := interruptible()
 	defer stop()
-	a := &app{registry: registry, stdout: stdout, console: newConsole(stderr)}
+	a := &app{registry: registry, stdout: escaper{stdout}, console: newConsole(stderr)}
 	program := a.program()
 	args, err := flagsFirst(program, args)
 	if err == nil {
@@ -82,12 +83,13 @@ func (a *app) program() *cli.App {
 			a.manualCommand(),
 		},
 		Writer:                    a.stdout,
+		ErrWriter:                 a.console.w,
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {}, // Main reports errors
 	}
 	for _, command := range program.Commands {
 		command.HideHelpCommand = true
-		command.Before = a.console.configure
+		command.Before = func(c *cli.Context) error { return cmp.Or(a.console.configure(c), checkPaths(c)) }
 		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error {
 			return exit.Usagef("%w; see `pipe %s --help`", err, command.Name)
 		}

@@ -7,8 +7,11 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"strings"
 	"sync"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/urfave/cli/v2"
@@ -23,10 +26,41 @@ import (
 // so that a day's log stays readable.
 const firstLineAfter, longestLineGap = 2 * time.Second, 5 * time.Minute
 
+// An escaper keeps what is written from steering a terminal. All that pipe prints
+// passes through one, since any of it may quote a name, a file or a program.
+type escaper struct{ w io.Writer }
+
+func (e escaper) Write(p []byte) (int, error) {
+	if _, err := io.WriteString(e.w, escape(string(p))); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// escape spells out control characters, short of newlines and tabs, and bytes that
+// are not UTF-8. JSON reads the spelling of a character as the character itself.
+func escape(text string) string {
+	var b strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			fmt.Fprintf(&b, `\x%02x`, text[0])
+		case r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control):
+			fmt.Fprintf(&b, `\u%04x`, r)
+		default:
+			b.WriteRune(r)
+		}
+		text = text[size:]
+	}
+	return b.String()
+}
+
 // A console writes progress and logs to standard error: a bar on a terminal,
 // and occasional lines elsewhere. It is the handler of its own text log.
 type console struct {
-	w        io.Writer
+	w        io.Writer // an escaper
+	screen   io.Writer // for the bar, which moves the cursor
 	log      *slog.Logger
 	level    slog.LevelVar
 	json     bool
@@ -40,7 +74,7 @@ type console struct {
 }
 
 func newConsole(w io.Writer) *console {
-	c := &console{w: w}
+	c := &console{w: escaper{w}, screen: w}
 	c.log = slog.New(c)
 	if file, ok := w.(*os.File); ok {
 		c.terminal = term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
@@ -132,10 +166,10 @@ func (c *console) draw(task, left string, done, total int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.bar == nil {
-		c.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(c.w), progressbar.OptionSetWidth(30),
+		c.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(c.screen), progressbar.OptionSetWidth(30),
 			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
 			progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionThrottle(50*time.Millisecond))
 	}
 	_ = c.bar.Set64(done) // nothing depends on the bar
-	c.bar.Describe(task + left)
+	c.bar.Describe(escape(task + left))
 }

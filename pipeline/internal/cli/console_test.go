@@ -1,9 +1,14 @@
 package cli
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/seispipe/pipe/workflows"
 )
 
 func TestASecondTaskOfOneNameIsTimedAfresh(t *testing.T) {
@@ -15,5 +20,32 @@ func TestASecondTaskOfOneNameIsTimedAfresh(t *testing.T) {
 	c.progress("scanning headers", 1, 10)
 	if text.Len() > 0 {
 		t.Errorf("a task that has just begun printed %q", &text)
+	}
+}
+
+func TestNothingSteersTheTerminal(t *testing.T) {
+	const name, shown = "é\x1b[2J\u009b\x9b\a\u202e", `é\u001b[2J\u009b\x9b\u0007\u202e`
+	for way, say := range map[string]func(*console){
+		"a warning": func(c *console) { c.log.Warn(name) },
+		"an error":  func(c *console) { c.fail(workflows.Errors{{Err: errors.New(name)}}, 2) },
+		"the bar": func(c *console) {
+			c.draw(name, "", 1, 10)
+			time.Sleep(60 * time.Millisecond) // it is redrawn only so often
+			c.draw(name, "", 2, 10)
+		},
+	} {
+		var text strings.Builder
+		if say(newConsole(&text)); !strings.Contains(text.String(), shown) || strings.Contains(text.String(), "\x1b[2J") {
+			t.Errorf("%s printed %q", way, &text)
+		}
+	}
+}
+
+func TestEscapedJSONMeansTheSame(t *testing.T) {
+	const name = "a\x1b\x7f\u009b\u202e\\\n"
+	var text bytes.Buffer
+	var got string
+	if err := errors.Join(writeJSON(escaper{&text}, name), json.Unmarshal(text.Bytes(), &got)); err != nil || got != name {
+		t.Errorf("%s gave %q, %v", &text, got, err)
 	}
 }

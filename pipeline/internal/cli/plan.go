@@ -22,6 +22,7 @@ func (a *app) planCommand() *cli.Command {
 				return err
 			}
 			if !c.Bool("dot") {
+				j.ForeseeDisk(plan, nil)
 				return a.print(c, plan, plan.String)
 			}
 			dot, err := dotOf(plan, j.Graph)

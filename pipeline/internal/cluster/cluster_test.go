@@ -54,7 +54,7 @@ func TestLoadRefusesWhatItCannotRead(t *testing.T) {
 func TestAShellReadsQuotedTextAsItWas(t *testing.T) {
 	t.Chdir(t.TempDir())
 	rapid.Check(t, func(t *rapid.T) {
-		words := rapid.SliceOfN(rapid.StringOf(rapid.RuneFrom([]rune("a-=/ '\"\\$`*?~#;&|<>(){}[]!%\n\té"))), 1, 20).Draw(t, "words")
+		words := rapid.SliceOfN(rapid.StringOf(rapid.RuneFrom([]rune("a-=/ '\"\\$`*?~#;&|<>(){}[]!%\n\té\x1b\r\u009b"))), 1, 20).Draw(t, "words")
 		command := `printf '%s\0'`
 		for _, word := range words {
 			command += " " + Quote(word)

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // warning is the seconds before its time limit at which a task is told to stop.
@@ -72,7 +74,24 @@ func Quote(text string) string {
 	if text != "" && strings.Trim(text, plain) == "" {
 		return text
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	var b strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case r == '\'':
+			b.WriteString(`'\''`)
+		case r == '\n' || r == '\t' || unicode.IsGraphic(r) && r != utf8.RuneError:
+			b.WriteRune(r)
+		default: // a command that is printed must not steer the terminal, and must still work
+			b.WriteString(`'"$(printf '`)
+			for _, c := range []byte(text[:size]) {
+				fmt.Fprintf(&b, `\%03o`, c)
+			}
+			b.WriteString(`')"'`)
+		}
+		text = text[size:]
+	}
+	return "'" + b.String() + "'"
 }
 
 func ranges(tasks []Task) string {

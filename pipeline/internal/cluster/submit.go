@@ -113,6 +113,9 @@ func Submit(ctx context.Context, w *workflows.Workflow, opts Options) (submitted
 		opts.Log.Warn("the last job must copy " + planner.FormatSize(edgeBytes) +
 			", since an output's traces are not in the order of the tasks' bands; .zarr avoids that")
 	}
+	if opts.DryRun {
+		j.ForeseeDisk(s.Plan, shards)
+	}
 	if err := s.addSteps(ctx, j, shards, edgeBytes, node); err != nil || opts.DryRun {
 		return s, err
 	}

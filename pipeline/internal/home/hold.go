@@ -23,6 +23,8 @@ const SoleWriter = "local"
 // Running reports whether any of a scheduler's jobs is alive. If it is nil, they all are.
 type Running func(jobs []string) bool
 
+func (r Running) any(jobs []string) bool { return r == nil || r(jobs) }
+
 // A Hold is a run's locks on its outputs. It has none if Slurm's jobs hold them.
 type Hold struct {
 	locks []*store.Lock
@@ -37,9 +39,6 @@ type Hold struct {
 // Take locks the homes of some outputs for a writer. Tasks may share them with each
 // other, but not with a [SoleWriter]. The context ends if another run takes one over.
 func Take(ctx context.Context, outputs []string, writer string, running Running) (context.Context, *Hold, error) {
-	if running == nil {
-		running = func([]string) bool { return true }
-	}
 	h := &Hold{}
 	ctx, h.stop = context.WithCancelCause(ctx)
 	for _, output := range outputs {
@@ -66,6 +65,26 @@ func Take(ctx context.Context, outputs []string, writer string, running Running)
 	return ctx, h, nil
 }
 
+// Seize is [Take] for a [SoleWriter] that is about to discard all earlier work. If
+// the disk has no room for a lock, it first discards the work that nobody holds.
+func Seize(ctx context.Context, outputs []string, running Running) (context.Context, *Hold, error) {
+	held, h, err := Take(ctx, outputs, SoleWriter, running)
+	if !store.Full(err) {
+		return held, h, err
+	}
+	for _, output := range outputs {
+		if home := Of(output); heldAmong(append(home.taskLocks(), home.Dir), running) != nil {
+			return ctx, nil, err
+		}
+	}
+	for _, output := range outputs {
+		if err := Of(output).discard(); err != nil {
+			return ctx, nil, err
+		}
+	}
+	return Take(ctx, outputs, SoleWriter, running)
+}
+
 // lock takes a writer's own lock before it looks at those of its rivals, so of two
 // that start together at least one sees the other.
 func (h *Hold) lock(home Home, writer string, running Running) error {
@@ -73,7 +92,7 @@ func (h *Hold) lock(home Home, writer string, running Running) error {
 	if writer == SoleWriter {
 		own = home.Dir
 	}
-	lock, err := store.Acquire(own, running)
+	lock, err := store.Acquire(own, running.any)
 	if err != nil {
 		return err
 	}
@@ -94,7 +113,7 @@ func (h Home) taskLocks() (dirs []string) {
 // heldAmong returns a [*store.HeldError] if anyone holds one of the folders.
 func heldAmong(dirs []string, running Running) error {
 	for _, dir := range dirs {
-		if holder, held := store.HolderOf(dir, running); held {
+		if holder, held := store.HolderOf(dir, running.any); held {
 			return &store.HeldError{Holder: holder}
 		}
 	}

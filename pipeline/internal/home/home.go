@@ -62,26 +62,47 @@ func (h Home) Cluster() string { return h.path(clusterName) }
 func (h Home) path(name string) string { return filepath.Join(h.Dir, name) }
 
 // Clean removes what unfinished runs left for some outputs, and returns the
-// folders that it removed. It leaves alone an output that a run holds.
+// folders that it removed. It leaves alone an output that a run holds, and
+// names each such run once.
 func Clean(ctx context.Context, outputs []string, running Running) (removed []string, err error) {
 	var errs []error
+	refused := map[string]bool{} // the holders that an error already names
 	for _, output := range outputs {
 		h := Of(output)
 		if !store.Exists(h.Dir) {
 			continue
 		}
-		_, hold, err := Take(ctx, []string{output}, SoleWriter, running)
-		if err == nil {
-			if err = h.Recover(); err == nil {
-				err = h.Empty()
+		err := h.clean(ctx, running)
+		if held, ok := errors.AsType[*store.HeldError](err); ok {
+			if refused[held.Holder.Name()] {
+				continue
 			}
-			err = errors.Join(err, hold.Release())
+			refused[held.Holder.Name()] = true
 		}
 		if errs = append(errs, err); err == nil {
 			removed = append(removed, h.Dir)
 		}
 	}
 	return removed, errors.Join(errs...)
+}
+
+func (h Home) clean(ctx context.Context, running Running) error {
+	_, hold, err := Seize(ctx, []string{h.Output}, running)
+	switch {
+	case err == nil:
+		return errors.Join(h.discard(), hold.Release())
+	case store.Full(err) && !h.HoldsWork(): // it is emptied, and other files fill the disk
+		return store.Vacate(h.Dir)
+	}
+	return err
+}
+
+// discard empties a home, having settled any publication that had begun.
+func (h Home) discard() error {
+	if err := h.Recover(); err != nil {
+		return err
+	}
+	return h.Empty()
 }
 
 // Empty removes all from a home but its lock, and any scratch folder that it names.

@@ -62,7 +62,7 @@ func (h Home) Recover() error {
 	if inPlace, _ := recipe.Stamp(h.Output); inPlace != p.Stamp {
 		return os.Remove(seal)
 	}
-	if err := os.Rename(seal, ProvenancePath(h.Output)); err != nil {
+	if err := store.Rename(seal, ProvenancePath(h.Output)); err != nil {
 		return err
 	}
 	return store.SyncDir(filepath.Dir(h.Dir))

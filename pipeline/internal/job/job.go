@@ -23,6 +23,7 @@ import (
 	"github.com/seispipe/pipe/pipeline/internal/probe"
 	"github.com/seispipe/pipe/pipeline/internal/recipe"
 	"github.com/seispipe/pipe/planner"
+	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows"
 )
 
@@ -83,6 +84,9 @@ func Open(ctx context.Context, w *workflows.Workflow, opts Options) (_ *Job, err
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	if opts.Progress == nil {
 		opts.Progress = func(string, int64, int64) {}
+	}
+	if err := stages.CheckPath(opts.Scratch); err != nil {
+		return nil, exit.Usagef("--scratch: %w", err)
 	}
 	j := &Job{Workflow: w, opts: opts, started: time.Now()}
 	j.scratch = home.Scratch{Home: home.Of(w.Outputs()[0]), Parent: opts.Scratch}

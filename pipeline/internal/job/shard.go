@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"fmt"
+	"log/slog"
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/home"
@@ -36,6 +37,26 @@ func (j *Job) Shards(plan *planner.Plan, tasks int) (shards [][]Shard, edgeBytes
 	return shards, edgeBytes
 }
 
+func bandsOf(shards [][]Shard) (bands [][]volume.Box) {
+	for number, pass := range shards {
+		bands = append(bands, nil)
+		for _, shard := range pass {
+			bands[number] = append(bands[number], shard.Band)
+		}
+	}
+	return bands
+}
+
+// ForeseeDisk adds a warning to a plan if a disk is too small for it. The shards
+// are nil for a run on one machine.
+func (j *Job) ForeseeDisk(plan *planner.Plan, shards [][]Shard) {
+	targets := j.targets(plan, home.SoleWriter)
+	targets.Log = slog.New(slog.DiscardHandler)
+	if err := targets.ForeseeDisk(bandsOf(shards)); err != nil {
+		plan.Warnings = append(plan.Warnings, err.Error())
+	}
+}
+
 // Folders returns, for each pass of a plan, the folder of each target's journals.
 func (j *Job) Folders(plan *planner.Plan) [][]string {
 	return j.targets(plan, home.SoleWriter).Folders()
@@ -50,7 +71,7 @@ func (j *Job) Prepare(ctx context.Context, plan *planner.Plan, shards [][]Shard,
 		return nil
 	}
 	defer func() { err = targets.End(err) }()
-	if needed, err := targets.PrepareShared(ctx); err != nil || !needed {
+	if needed, err := targets.PrepareShared(ctx, bandsOf(shards)); err != nil || !needed {
 		return err
 	}
 	for number, pass := range shards {

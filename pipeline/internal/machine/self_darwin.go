@@ -48,3 +48,6 @@ func Processor() string {
 
 // ShedCode does nothing here.
 func ShedCode() {}
+
+// countingUnit returns the bytes in which a file system counts its blocks.
+func countingUnit(s *unix.Statfs_t) int64 { return int64(s.Bsize) }

@@ -1,10 +1,13 @@
 package machine
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"runtime"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // PeakRSS returns the most memory that this process has had resident, in
@@ -60,3 +63,6 @@ func processorIn(cpuinfo string) string {
 	// Arm cores have numbers in place of a name.
 	return strings.TrimSpace(runtime.GOARCH + " " + field(cpuinfo, "CPU implementer") + " " + field(cpuinfo, "CPU part"))
 }
+
+// countingUnit returns the bytes in which a file system counts its blocks.
+func countingUnit(s *unix.Statfs_t) int64 { return int64(cmp.Or(s.Frsize, s.Bsize)) } //nolint:unconvert // the types differ by processor

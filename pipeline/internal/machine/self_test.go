@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"path/filepath"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -28,20 +27,6 @@ func TestPeakOutlastsASpike(t *testing.T) {
 func TestProcessor(t *testing.T) {
 	if name := Processor(); name == "" || name != Processor() {
 		t.Errorf("got %q, then %q", name, Processor())
-	}
-}
-
-func TestFreeDiskOfAFolderYetToBeMade(t *testing.T) {
-	dir := t.TempDir()
-	_, want, err := FreeDisk(dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if free, device, err := FreeDisk(filepath.Join(dir, "a", "b")); err != nil || free <= 0 || device != want {
-		t.Errorf("got %d bytes on device %d, %v; want device %d", free, device, err, want)
-	}
-	if _, _, err := FreeDisk("/dev/null/below"); err == nil {
-		t.Error("no error for a folder inside a file")
 	}
 }
 

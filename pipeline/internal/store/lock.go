@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -43,14 +44,22 @@ type Holder struct {
 	Jobs []string `json:"jobs,omitempty"`
 }
 
-func (h Holder) String() string {
-	who := fmt.Sprintf("process %d on %s", h.PID, h.Host)
-	if len(h.Jobs) > 0 {
-		who = "Slurm jobs " + strings.Join(h.Jobs, ", ")
-	} else if h.PID == 0 {
+// Name says who the holder is, the same for all the folders that it holds.
+func (h Holder) Name() string {
+	switch {
+	case len(h.Jobs) > 0:
+		return "Slurm jobs " + strings.Join(h.Jobs, ", ")
+	case h.PID == 0:
 		return "another process"
 	}
-	return who + ", since " + h.Since.Local().Format(time.DateTime)
+	return fmt.Sprintf("process %d on %s", h.PID, h.Host)
+}
+
+func (h Holder) String() string {
+	if h.Since.IsZero() {
+		return h.Name()
+	}
+	return h.Name() + ", since " + h.Since.Local().Format(time.DateTime)
 }
 
 // A HeldError reports a folder that another run holds.
@@ -92,7 +101,9 @@ func acquire(dir string, wary bool, running func(jobs []string) bool) (*Lock, er
 	}
 	l := newLock(file)
 	if err = l.vacancy(unix.LOCK_EX, wary && !created, running); err == nil {
-		err = l.write()
+		if err = l.write(); err != nil && created {
+			_ = os.Remove(path) // nobody else can hold it
+		}
 	} else if wary && created && errors.As(err, new(*HeldError)) {
 		err = errUnsettled
 	}
@@ -134,7 +145,8 @@ func newLock(file *os.File) *Lock {
 func (l *Lock) vacancy(mode int, wary bool, running func(jobs []string) bool) error {
 	locked := unix.Flock(int(l.file.Fd()), mode|unix.LOCK_NB)
 	earlier, renewed, err := l.read()
-	if err != nil {
+	// On SMB, a lock also keeps others from reading who holds it.
+	if err != nil && (!errors.Is(locked, unix.EWOULDBLOCK) || errors.Is(err, fs.ErrNotExist)) {
 		return err
 	}
 	var alive bool
@@ -177,7 +189,8 @@ func (l *Lock) read() (h Holder, renewed time.Time, err error) {
 	if ours, err := l.file.Stat(); err != nil || !os.SameFile(named, ours) {
 		return h, renewed, fmt.Errorf("%s was replaced: %w", l.file.Name(), fs.ErrNotExist)
 	}
-	data, err := io.ReadAll(file)
+	// On SMB, only the descriptor that has the lock may read the file.
+	data, err := io.ReadAll(io.NewSectionReader(l.file, 0, math.MaxInt64))
 	if json.Unmarshal(data, &h) != nil {
 		h = Holder{} // released, or torn by a crash
 	}

@@ -144,3 +144,22 @@ func TestJobsHoldAFolderUntilTheyVacateIt(t *testing.T) {
 		t.Error("an empty folder is left")
 	}
 }
+
+// On SMB a lock is mandatory. Here a descriptor that cannot read stands in for one
+// that is locked out.
+func TestALockThatKeepsReadersOut(t *testing.T) {
+	dir := t.TempDir()
+	l, err := Acquire(dir, nil)
+	check(t, err)
+	blind, err := os.OpenFile(filepath.Join(dir, LockName), os.O_WRONLY, 0)
+	check(t, err)
+	defer blind.Close()
+	rival := newLock(blind)
+	if h, _, err := rival.read(); err == nil {
+		t.Errorf("%v was read through a second descriptor", h)
+	}
+	if err := rival.vacancy(unix.LOCK_EX, false, nil); err == nil || err.Error() != "held by another process" {
+		t.Errorf("got %v", err)
+	}
+	check(t, l.Release())
+}

@@ -43,7 +43,7 @@ func ReplaceWith(path string, write func(io.Writer) error) error {
 		return err
 	}
 	if err = errors.Join(write(file), file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
+		err = Rename(file.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(file.Name()) // the first error is the one to report
@@ -88,12 +88,20 @@ func Discard(path string) error {
 	return nil
 }
 
+// Full reports whether an error comes of a full disk or a spent quota.
+func Full(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+
 // asideSuffix marks a folder that was moved out of the way of its replacement.
 const asideSuffix = ".old"
 
 // Publish renames a finished file or folder into place. What was there stays
-// whole until then; if it is a folder, it ends up at from or beside it.
+// whole until then; if it is a folder, it ends up at from or beside it. The new
+// one has its mode and group.
 func Publish(from, to string) error {
+	return keepingAccess(from, to, publish)
+}
+
+func publish(from, to string) error {
 	if info, err := os.Lstat(to); err == nil && info.IsDir() {
 		if exchange(from, to) == nil {
 			return SyncDir(filepath.Dir(to))

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -13,10 +14,18 @@ import (
 // has one writer, so tasks share it as it is.
 type folder struct{ *written }
 
-func (f *folder) demand() (d demand) {
-	// How far a compressed volume shrinks cannot be known beforehand.
-	if f.at.node.Stage.Write.Options.Compression == "none" {
-		d.disk = f.sink.Info().Bytes
+func (f *folder) demand() demand {
+	info, write := f.sink.Info(), f.at.node.Stage.Write
+	chunks := int64(1)
+	for axis, lines := range f.region.Shape() {
+		grain := cmp.Or(info.Layout.Grain[axis], lines)
+		chunks *= int64((lines + grain - 1) / grain)
+	}
+	// How far a compressed chunk shrinks cannot be known beforehand, but it takes a block.
+	d := demand{pieces: int64((1 - f.share()) * float64(chunks)), pieceBytes: 1}
+	if write.Options.Compression == "none" || write.Options.Compression == "" && write.Format.Name == "Zarr" {
+		const sampleBytes = 4
+		d.disk, d.pieceBytes = info.Bytes, sampleBytes*info.Layout.Grain.Voxels()
 		d.held = int64(f.share() * float64(d.disk))
 	}
 	return d

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/journal"
+	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 )
 
@@ -52,7 +54,14 @@ func (s *Set) resume(ctx context.Context) (_ context.Context, err error) {
 	if err := s.checkOpenFiles(); err != nil {
 		return ctx, err
 	}
-	if ctx, s.hold, err = home.Take(ctx, s.paths(), s.writer, s.Running); err != nil {
+	if s.Force {
+		ctx, s.hold, err = home.Seize(ctx, s.paths(), s.Running)
+	} else {
+		ctx, s.hold, err = home.Take(ctx, s.paths(), s.writer, s.Running)
+	}
+	if store.Full(err) {
+		return ctx, cmp.Or(s.ForeseeDisk(s.bands), err)
+	} else if err != nil {
 		return ctx, err
 	}
 	if err := s.eachHome(home.Home.Recover); err != nil {
@@ -77,7 +86,7 @@ func (s *Set) resume(ctx context.Context) (_ context.Context, err error) {
 	if err := s.Scratch.Settle(s.Log, wanted); err != nil {
 		return ctx, err
 	}
-	return ctx, s.checkDisk()
+	return ctx, s.checkDisk(machine.DiskOf)
 }
 
 // stake leaves a wanted target on disk with nothing done, for any process to add to.

@@ -2,10 +2,13 @@ package target
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
+	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/store"
@@ -23,37 +26,65 @@ func (e *DiskError) Error() string {
 		e.Dir, planner.FormatSize(e.Free), planner.FormatSize(e.Needed))
 }
 
+// ForeseeDisk returns the [*DiskError] that a run would meet as it starts, or a
+// submission with these bands for each pass. It changes nothing.
+func (s *Set) ForeseeDisk(bands [][]volume.Box) error {
+	s.bands = bands
+	_ = s.findWanted(func(t Target) error {
+		if !s.Force {
+			_, _, _ = load(t) // what cannot be read counts as not done
+		}
+		return nil
+	})
+	return s.checkDisk(machine.DiskOf)
+}
+
 // checkDisk returns an error if a disk lacks room for what is yet to be written.
-func (s *Set) checkDisk() error {
+func (s *Set) checkDisk(diskOf func(dir string) (machine.Disk, error)) error {
 	disks := map[uint64]*DiskError{}
-	need := func(dir string, bytes int64) {
-		free, device, err := machine.FreeDisk(dir)
-		if err != nil || bytes <= 0 {
+	need := func(dir string, bytes func(machine.Disk) int64) {
+		disk, err := diskOf(dir)
+		if err != nil {
 			return // an unknown disk is given the benefit of the doubt
 		}
-		if disks[device] == nil {
-			disks[device] = &DiskError{Dir: dir, Free: free}
+		if disks[disk.Device] == nil {
+			disks[disk.Device] = &DiskError{Dir: dir, Free: disk.Free}
 		}
-		disks[device].Needed += bytes
+		disks[disk.Device].Needed += max(bytes(disk), 0)
 	}
 	var temporary demand
-	for _, t := range s.all {
-		switch d := t.demand(); {
-		case !t.progress().wanted:
-		case d.temporary:
-			temporary.disk, temporary.held = temporary.disk+d.disk, temporary.held+d.held
-		default:
-			need(filepath.Dir(t.progress().dir), d.disk-d.held)
+	for number, targets := range s.passes {
+		for _, t := range targets {
+			switch d, l := t.demand(), t.progress(); {
+			case !l.wanted:
+			case d.temporary:
+				temporary.disk, temporary.held = temporary.disk+d.disk, temporary.held+d.held
+			default:
+				if logged, ok := t.(edgeLogger); ok && s.bands != nil {
+					d.disk += int64((1 - l.share()) * float64(logged.edgeBytes(s.bands[number])))
+				}
+				need(filepath.Dir(l.dir), d.lacking)
+			}
 		}
 	}
 	// The plan knows the most that is held at one time, but a resumed run may be past that.
-	need(filepath.Dir(s.Scratch.Dir()), min(s.plan.ScratchBytes, temporary.disk)-temporary.held)
-	for _, disk := range disks {
-		if disk.Needed > disk.Free {
+	if bytes := min(s.plan.ScratchBytes, temporary.disk) - temporary.held; bytes > 0 {
+		need(filepath.Dir(s.Scratch.Dir()), func(disk machine.Disk) int64 { return disk.Round(bytes) })
+	}
+	for _, device := range slices.Sorted(maps.Keys(disks)) {
+		if disk := disks[device]; disk.Needed > disk.Free {
 			return disk
 		}
 	}
 	return nil
+}
+
+// lacking returns the room that a target has yet to take on a disk. Its lock, its
+// journal and its provenance take a block each.
+func (d demand) lacking(disk machine.Disk) int64 {
+	const sideFiles = 3
+	padding := d.pieces * (disk.Round(d.pieceBytes) - d.pieceBytes)
+	return disk.Round(max(d.disk-d.held, 0)) + padding + sideFiles*disk.Block
 }
 
 // allocated returns the bytes of disk that a file already has.

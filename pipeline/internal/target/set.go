@@ -46,6 +46,9 @@ type Set struct {
 	intermediates map[int]*intermediate // by node
 	lastTallies   map[*workflows.Node]*tally
 
+	// bands holds those of each pass, if tasks are to share the work.
+	bands [][]volume.Box
+
 	hold *home.Hold // once the set is entered
 	// prepared is set once this process has looked through the homes.
 	prepared bool

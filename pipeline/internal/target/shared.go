@@ -24,11 +24,16 @@ func (s *Set) Bands(number, tasks int) (bands []volume.Box, edgeBytes int64) {
 		bands = append(bands, band)
 	}
 	for _, t := range s.passes[number] {
-		if logged, ok := t.(interface{ edgeBytes([]volume.Box) int64 }); ok {
+		if logged, ok := t.(edgeLogger); ok {
 			edgeBytes += logged.edgeBytes(bands)
 		}
 	}
 	return bands, edgeBytes
+}
+
+// An edgeLogger is a target of which tasks keep a part in edge logs.
+type edgeLogger interface {
+	edgeBytes(bands []volume.Box) int64
 }
 
 // bandAxis returns the axis along which the targets of a pass are best divided.
@@ -44,9 +49,10 @@ func (s *Set) bandAxis(number int) int {
 	return 0
 }
 
-// PrepareShared readies the targets for other processes to make, and reports
-// whether any output needs making.
-func (s *Set) PrepareShared(ctx context.Context) (needed bool, err error) {
+// PrepareShared readies the targets for other processes to make, in these bands
+// of each pass, and reports whether any output needs making.
+func (s *Set) PrepareShared(ctx context.Context, bands [][]volume.Box) (needed bool, err error) {
+	s.bands = bands
 	if _, err := s.resume(ctx); err != nil {
 		return false, err
 	}

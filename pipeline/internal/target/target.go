@@ -86,8 +86,10 @@ type Feed interface {
 type demand struct {
 	// disk is the bytes that it will take in the end, and held those that it has.
 	disk, held int64
-	temporary  bool // it is freed before the run ends
-	files      int  // open at once
+	// pieces counts the files of pieceBytes each that it has yet to write, if it has many.
+	pieces, pieceBytes int64
+	temporary          bool // it is freed before the run ends
+	files              int  // open at once
 	// cuts says how well it takes being divided along each lateral axis.
 	cuts [2]cut
 }

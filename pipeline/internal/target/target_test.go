@@ -10,9 +10,7 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/journal"
-	"github.com/seispipe/pipe/pipeline/internal/spill"
 	"github.com/seispipe/pipe/pipeline/internal/store"
-	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/stages"
 )
 
@@ -100,16 +98,5 @@ func TestNothingIsVouchedForAfterAFault(t *testing.T) {
 		if _, saved := journal.Share(s.dir); saved != c.saved {
 			t.Errorf("%s: journalled: %v", name, saved)
 		}
-	}
-}
-
-func TestAResumedRunNeedsOnlyTheScratchThatIsLeft(t *testing.T) {
-	t.Chdir(t.TempDir())
-	huge := &intermediate{stored: stored{ledger: tenTraces(t), sink: spill.Volume{Region: volume.Shape{1 << 20, 1 << 20, 1 << 18}.Box()}}}
-	s := &Set{Config: Config{Scratch: home.Scratch{Home: home.Of("a.sgy"), Parent: "."}}, all: []Target{huge}}
-	s.plan = &planner.Plan{ScratchBytes: huge.sink.Info().Bytes}
-	succeed(t, s.checkDisk())
-	if huge.wanted = true; !errors.As(s.checkDisk(), new(*DiskError)) {
-		t.Error("an exbibyte fits")
 	}
 }

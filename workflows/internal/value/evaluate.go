@@ -14,7 +14,7 @@ import (
 )
 
 // evaluate runs an expression over the scope.
-func (s Scope) evaluate(source string) (any, error) {
+func (s Scope) evaluate(work *Work, source string) (any, error) {
 	if IsName(source) && (s[source] != nil || Read(source) == source && source != "nil") {
 		return s.lookup(source) // which keeps its spelling, and may be a keyword such as `in`
 	}
@@ -28,12 +28,16 @@ func (s Scope) evaluate(source string) (any, error) {
 		}
 	}
 	program, err := expr.Compile(liftQuantities(source, env), expr.Env(env),
+		expr.Function(chargeName, work.charge), expr.Patch(work),
 		expr.Function(applyName, apply), expr.Patch(unitPatcher{}),
 		expr.DisableBuiltin("now")) // a workflow must mean the same when it is resumed
 	if err != nil {
 		return nil, s.explain(source, err)
 	}
 	result, err := expr.Run(program, env)
+	if err == nil {
+		_, err = work.charge(result, "")
+	}
 	if err != nil {
 		return nil, s.explain(source, err)
 	}

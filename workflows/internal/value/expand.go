@@ -42,17 +42,17 @@ func (s Scope) lookup(name string) (any, error) {
 
 // Expand replaces each $name and ${expression} in text, once. If text is nothing
 // else, the value keeps its type.
-func (s Scope) Expand(text string) (any, error) {
+func (s Scope) Expand(work *Work, text string) (any, error) {
 	if source, rest, err := cutReference(text); err == nil && source != "" && rest == "" {
-		return s.evaluate(source)
+		return s.evaluate(work, source)
 	}
-	return s.substitute(text, Text)
+	return s.substitute(work, text, Text)
 }
 
 // ExpandExpression is [Scope.Expand] for the source of an expression, in which
 // a number must keep its value and its sign.
-func (s Scope) ExpandExpression(text string) (string, error) {
-	return s.substitute(text, func(v any) (string, error) {
+func (s Scope) ExpandExpression(work *Work, text string) (string, error) {
+	return s.substitute(work, text, func(v any) (string, error) {
 		n, ok := v.(Number)
 		switch {
 		case !ok:
@@ -66,7 +66,7 @@ func (s Scope) ExpandExpression(text string) (string, error) {
 
 // Condition evaluates an expression to true or false. Dollars are allowed in
 // it, and change nothing: a value is never read as source.
-func (s Scope) Condition(text string) (bool, error) {
+func (s Scope) Condition(work *Work, text string) (bool, error) {
 	source, err := replaceReferences(text, func(source string) (string, error) { return "(" + source + ")", nil })
 	if err != nil {
 		return false, err
@@ -74,7 +74,7 @@ func (s Scope) Condition(text string) (bool, error) {
 	if b, ok := stages.ParseBool(source); ok && s[source] == nil {
 		return b, nil
 	}
-	v, err := s.evaluate(source)
+	v, err := s.evaluate(work, source)
 	if err != nil {
 		return false, err
 	}
@@ -86,9 +86,9 @@ func (s Scope) Condition(text string) (bool, error) {
 	return b, nil
 }
 
-func (s Scope) substitute(text string, format func(any) (string, error)) (string, error) {
+func (s Scope) substitute(work *Work, text string, format func(any) (string, error)) (string, error) {
 	return replaceReferences(text, func(source string) (string, error) {
-		v, err := s.evaluate(source)
+		v, err := s.evaluate(work, source)
 		if err != nil {
 			return "", err
 		}

@@ -44,7 +44,7 @@ func TestExpand(t *testing.T) {
 		"${(n) + (half)}":                "10.5",
 		"${nil}":                         "<nil>",
 	} {
-		v, err := scope().Expand(text)
+		v, err := scope().Expand(new(Work), text)
 		if got := fmt.Sprintf("%#v", Plain(v)); got != want || err != nil {
 			t.Errorf("%s gives %s, %v; want %s", text, got, err, want)
 		}
@@ -64,7 +64,7 @@ func TestExpandRefuses(t *testing.T) {
 		"${}":                "no expression",
 		"${1..1000_000_000}": "memory budget",
 	} {
-		if v, err := scope().Expand(text); err == nil || !strings.Contains(err.Error(), want) {
+		if v, err := scope().Expand(new(Work), text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, %v; want %q", text, v, err, want)
 		}
 	}
@@ -75,8 +75,34 @@ func TestConditionNeverReadsAValueAsSource(t *testing.T) {
 		"on": true, "not on": false, "yes": true, "False": false, "$f > 20Hz": false, "${n > 3} && $on": true,
 		`$tricky == tricky`: true, `survey endsWith ".sgy"`: true,
 	} {
-		if got, err := scope().Condition(text); got != want || err != nil {
+		if got, err := scope().Condition(new(Work), text); got != want || err != nil {
 			t.Errorf("%s gives %t, %v", text, got, err)
 		}
+	}
+}
+
+func TestEndlessExpressionsAreRefused(t *testing.T) {
+	for _, source := range []string{
+		"let r = 1..2000; count(r, count(r, count(r, true) > 0) > 0)",
+		"let r = 1..400000; count(r, -1 in r)",
+		"uniq(1..900000)",
+		"reduce(1..60, [#acc, #acc], 0)",
+	} {
+		t.Run(source, func(t *testing.T) {
+			t.Parallel()
+			if _, err := (Scope{}).Expand(new(Work), "${"+source+"}"); err == nil || !strings.Contains(err.Error(), "limit of 10000000 steps") {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}
+
+func TestExpressionsShareTheLimit(t *testing.T) {
+	work := &Work{steps: maxWork - 5000}
+	if v, err := (Scope{}).Expand(work, "${count(1..1000, # > 5)}"); Plain(v) != 995.0 {
+		t.Errorf("got %v, %v", v, err)
+	}
+	if _, err := (Scope{}).Expand(work, "${count(1..1000, # > 5)}"); err == nil || !work.Spent() {
+		t.Errorf("got %v", err)
 	}
 }
