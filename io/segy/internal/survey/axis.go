@@ -129,15 +129,23 @@ func (r *reader) interval(traces agreement) (float64, error) {
 // unit returns the unit of the file's own numbers for the vertical axis.
 func (r *reader) unit() (volume.Unit, error) {
 	domain, given := r.opts.Domain, r.opts.Unit
-	if domain == "" && given == "" {
-		r.found.Infer("the samples are taken to be in time: nothing in a file marks depth data, for which set domain to depth")
+	var written, stated volume.Unit
+	if !r.Unix {
+		text, _ := header.Text(r.Head[:header.TextBytes])
+		written, stated = header.AxisUnit(text), r.Header(r.Head).Lengths()
+	}
+	if written == volume.Metres || written == volume.Feet {
+		stated = written // the binary header's unit may be that of the coordinates alone
+	}
+	switch {
+	case domain == "" && given == "" && written != "":
+		r.found.Infer("the sample axis is in %s, as pipe stated in the text header", written)
+		return written, nil
+	case domain == "" && given == "":
+		r.found.Infer("the samples are taken to be in time: nothing in the file marks depth data, for which set domain to depth")
 	}
 	if domain != "depth" && given != volume.Metres && given != volume.Feet {
 		return volume.Milliseconds, nil
-	}
-	var stated volume.Unit
-	if !r.Unix {
-		stated = map[int]volume.Unit{header.Metres: volume.Metres, header.Feet: volume.Feet}[r.Header(r.Head).Int(header.LengthUnit)]
 	}
 	if stated == "" && given == "" {
 		return "", r.Bad("the file does not say whether its depths are in metres or feet (SEG-Y would at bytes %v); "+
