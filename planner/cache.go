@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/workflows"
 )
 
@@ -101,6 +102,15 @@ func modelKey(g group, resident bool) string {
 		}
 		// fmt prints maps in the order of their keys.
 		fmt.Fprintf(&key, "%v of %v at %g%s; ", n.Spec, places(n.Inputs), samples.Interval, samples.Unit)
+		// What the parameters do not show: an adapter's selection, and inputs of unlike lengths.
+		for _, input := range n.Stage.Inputs {
+			if input.Samples.Count != samples.Count || input.Kind != volume.VolumeKind {
+				fmt.Fprintf(&key, "a %s of %d; ", input.Kind, input.Samples.Count)
+			}
+		}
+		if n.Stage.Select != nil && n.Spec.Args == nil {
+			fmt.Fprintf(&key, "in steps of %v; ", n.Stage.Select.Step)
+		}
 	}
 	r := g.reach
 	key.WriteString(g.executor.key(r))

@@ -29,6 +29,9 @@ type division struct {
 func (p *planning) divide(unfused bool) division {
 	d := division{graph: p.graph, chunked: p.chunked, unfused: unfused, spilled: map[*workflows.Node]bool{}, apart: map[target]int{}}
 	for _, n := range p.graph.Nodes {
+		for _, input := range n.DrawsOn() {
+			d.spilled[input] = true
+		}
 		for _, input := range n.Inputs {
 			if (d.alone(n) || d.alone(input)) && planned(n) && input.Stage.Computes() {
 				d.spilled[input] = true
@@ -81,12 +84,15 @@ func (d division) drafts() (drafts []*draft) {
 	targets := map[passKey][]target{}
 	for _, n := range d.graph.Nodes {
 		for _, t := range targetsOf(n) {
-			input, at := t.input(), t.place(d, needed)
+			input, at := t.inputs()[0], t.place(d, needed)
 			if at.region.Empty() {
 				continue
 			}
-			k := passKey{round: rounds[input] + at.delay, apart: d.apart[t], grid: input.Stage.Geometry, region: at.region}
+			k := passKey{round: rounds.latest(t.inputs()) + at.delay, apart: d.apart[t], grid: input.Stage.Geometry, region: at.region}
 			k.grid.Map, k.grid.LengthUnit, k.grid.Samples.Assumed = volume.Map{}, "", false
+			if k.grid.Kind == volume.MapKind {
+				k.grid = k.grid.AsMap("")
+			}
 			// A delayed target does not run a stage that cannot fuse: it reads scratch.
 			if input.Stage.Computes() && d.alone(input) && (d.unfused || at.delay == 0) {
 				k.alone = input
@@ -104,33 +110,40 @@ func (d division) drafts() (drafts []*draft) {
 	return drafts
 }
 
-// sweepDelay returns the rounds that the first sweep of a result waits for it to
-// reach scratch. A sweep takes whole traces, and a stage that is alone in its
+// sweepDelay returns the rounds that the first sweep of a stage waits for its inputs
+// to reach scratch. A sweep takes whole traces, and a stage that is alone in its
 // pass should stay free to cut them.
 func (d division) sweepDelay(n *workflows.Node) int {
-	if d.spilled[n] && d.alone(n) {
+	if slices.ContainsFunc(n.Swept(), func(input *workflows.Node) bool { return d.spilled[input] && d.alone(input) }) {
 		return 1
 	}
 	return 0
 }
 
-// rounds returns the first round in which each node can be computed. Each spill
-// and each sweep on the way to it takes one.
-func (d division) rounds() map[*workflows.Node]int {
-	rounds := map[*workflows.Node]int{}
+// rounds holds the first round in which each node can be computed.
+type rounds map[*workflows.Node]int
+
+func (r rounds) latest(nodes []*workflows.Node) (round int) {
+	for _, n := range nodes {
+		round = max(round, r[n])
+	}
+	return round
+}
+
+// Each spill and each sweep on the way to a node takes a round.
+func (d division) rounds() rounds {
+	r := rounds{}
 	for _, n := range d.graph.Nodes {
-		for place, input := range n.Inputs {
-			wait := 0
-			if d.spilled[input] {
-				wait = 1
+		if sweeps := len(n.Stage.Sweeps); sweeps > 0 {
+			r[n] = r.latest(n.Swept()) + d.sweepDelay(n) + sweeps
+		}
+		for _, input := range n.Inputs {
+			if r[n] = max(r[n], r[input]); d.spilled[input] {
+				r[n] = max(r[n], r[input]+1)
 			}
-			if sweeps := len(n.Stage.Sweeps); place == 0 && sweeps > 0 {
-				wait = d.sweepDelay(input) + sweeps
-			}
-			rounds[n] = max(rounds[n], rounds[input]+wait)
 		}
 	}
-	return rounds
+	return r
 }
 
 // regions holds the part of each node's result that the workflow's files depend on.
@@ -141,8 +154,8 @@ func (d division) regions() regions {
 	for _, n := range slices.Backward(d.graph.Nodes) {
 		wanted := !needed[n].Empty()
 		for place, input := range n.Inputs {
-			swept := wanted && place == 0 && len(n.Stage.Sweeps) > 0
-			if n.Stage.Write != nil || n.Stage.Report != nil || swept {
+			swept := (wanted || n.Stage.Report != nil) && len(n.Stage.Sweeps) > 0 && slices.Contains(n.Swept(), input)
+			if n.Stage.Write != nil || swept {
 				needed[input] = wholeOf(input)
 			} else if wanted {
 				needed[input] = needed[input].Union(n.Stage.Mapping(place).Needs(needed[n]).Intersect(wholeOf(input)))

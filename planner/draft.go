@@ -23,7 +23,7 @@ func newDraft(targets []target, region volume.Box, inScratch func(*workflows.Nod
 	var add func(n *workflows.Node)
 	add = func(n *workflows.Node) {
 		switch {
-		case inScratch(n) || n.Source != nil:
+		case inScratch(n) || n.Stored():
 			reads, pass.spilled[n] = appendNew(reads, n), inScratch(n)
 		case !slices.Contains(stages, n):
 			for _, input := range n.Inputs {
@@ -33,8 +33,10 @@ func newDraft(targets []target, region volume.Box, inScratch func(*workflows.Nod
 		}
 	}
 	for _, t := range targets {
-		results = appendNew(results, t.input())
-		add(t.input())
+		for _, input := range t.inputs() {
+			results = appendNew(results, input)
+			add(input)
+		}
 	}
 	pass.group = newGroup(reads, stages, results)
 	return pass

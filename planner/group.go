@@ -36,11 +36,10 @@ func stageGroup(n *workflows.Node) group {
 	for _, input := range n.Inputs {
 		reads = appendNew(reads, input)
 	}
-	result := n
 	if !n.Stage.Computes() {
-		result = n.Inputs[0]
+		return newGroup(reads, []*workflows.Node{n}, n.Swept())
 	}
-	return newGroup(reads, []*workflows.Node{n}, []*workflows.Node{result})
+	return newGroup(reads, []*workflows.Node{n}, []*workflows.Node{n})
 }
 
 // slice returns the group on one chunk.

@@ -9,7 +9,7 @@ import (
 // An intermediate is a stage's result, kept in scratch for later passes.
 type intermediate struct{ node *workflows.Node }
 
-func (i intermediate) input() *workflows.Node { return i.node }
+func (i intermediate) inputs() []*workflows.Node { return []*workflows.Node{i.node} }
 
 func (i intermediate) place(d division, needed regions) placement {
 	if !d.spilled[i.node] {
@@ -26,7 +26,7 @@ func (intermediate) label() string { return "scratch" }
 
 // freeIntermediates marks the last pass that uses each intermediate, and adds up
 // the most scratch space that they take at one time.
-func (p *Plan) freeIntermediates() {
+func (p *Plan) freeIntermediates(g *workflows.Graph) {
 	last, sizes := map[int]int{}, map[int]int64{} // by node
 	made := make([]int64, len(p.Passes))
 	for number, pass := range p.Passes {
@@ -39,6 +39,13 @@ func (p *Plan) freeIntermediates() {
 		for _, read := range pass.Reads {
 			if read.Spilled {
 				last[read.Node] = number
+				continue
+			}
+			for _, n := range g.Nodes[read.Node].DrawsOn() {
+				// The pass may draw on none of it, and then it was never made.
+				if _, made := last[n.Index]; made {
+					last[n.Index] = number
+				}
 			}
 		}
 	}

@@ -98,7 +98,7 @@ func (p *planning) assemble(ctx context.Context, d division) (*Plan, error) {
 		}
 		p.addStage(plan, n)
 	}
-	plan.freeIntermediates()
+	plan.freeIntermediates(p.graph)
 	return plan, nil
 }
 

@@ -71,7 +71,7 @@ func (d design) slices(prober Prober, g group, resident bool, limit int64) []Sli
 			if r.thin() {
 				s[0] = min(s[0], g.results[0].Stage.Geometry.Inline.Count)
 			}
-			if s[2] = min(s[2], longestCut); trace {
+			if s[2] = min(s[2], longestCut); trace || g.results[0].Stage.Geometry.Kind == volume.MapKind {
 				s[2] = least.Chunk[2]
 			}
 			return s

@@ -5,20 +5,20 @@ import (
 	"github.com/seispipe/pipe/workflows"
 )
 
-// A tally is what one of a stage's sweeps finds in the stage's first input.
+// A tally is what one of a stage's sweeps finds in the inputs that it sees.
 type tally struct {
 	node  *workflows.Node
 	sweep int
 }
 
-func (t tally) input() *workflows.Node { return t.node.Inputs[0] }
+func (t tally) inputs() []*workflows.Node { return t.node.Swept() }
 
 // Each sweep needs the facts of those before it, so each takes a round.
 func (t tally) place(d division, needed regions) placement {
 	if t.node.Stage.Report == nil && needed[t.node].Empty() {
 		return placement{}
 	}
-	return placement{region: wholeOf(t.input()), delay: d.sweepDelay(t.input()) + t.sweep}
+	return placement{region: wholeOf(t.inputs()[0]), delay: d.sweepDelay(t.node) + t.sweep}
 }
 
 func (t tally) demand(p *planning) demand {
@@ -34,4 +34,4 @@ func (t tally) label() string {
 	return t.node.Label()
 }
 
-func tallyBytes(s stages.Sweep) int64 { return 8 * int64(s.Sums+s.Maxima) }
+func tallyBytes(s stages.Sweep) int64 { return 8*int64(s.Sums+s.Maxima) + sampleBytes*int64(s.Scratch) }

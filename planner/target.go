@@ -8,8 +8,8 @@ import (
 // A target is something that a pass makes: an [output], a [tally] or an
 // [intermediate]. Targets are compared, and used as keys.
 type target interface {
-	// input returns the node whose result the target is made from.
-	input() *workflows.Node
+	// inputs returns the nodes whose results the target is made from. They have one shape.
+	inputs() []*workflows.Node
 	// place says when and where a division makes the target.
 	place(d division, needed regions) placement
 	// demand returns what the target asks of its pass.
@@ -22,8 +22,8 @@ type target interface {
 
 // A placement decides which pass makes a target.
 type placement struct {
-	region volume.Box // of its input; empty if nothing needs the target
-	delay  int        // rounds after the first in which its input can be computed
+	region volume.Box // of its inputs; empty if nothing needs the target
+	delay  int        // rounds after the first in which its inputs can be computed
 }
 
 // A demand is what a target adds to the memory and time of a pass.

@@ -20,6 +20,7 @@ type Args struct {
 	samples volume.Samples // zero until the stage is built
 	ground  volume.Unit    // of the coordinates, if it is known
 	timed   bool           // the stage depends on the sample interval
+	inputs  []named
 	loaded  any
 	admit   func(path string, bytes int64) error // see [Registry.Load]
 

@@ -33,16 +33,16 @@ func (r Registry) Check(spec Spec) (checked Spec, names []string, err error) {
 	if err != nil {
 		return spec, nil, err
 	}
-	names, err = op.uses(a)
+	inputs, err := op.namedInputs(a)
 	spec.Params = a.asked
-	return spec, names, err
+	return spec, namesOf(inputs), err
 }
 
 // Build checks spec and builds its stage on inputs of the given geometry: the
 // stage's own input first, then those that the operator's Uses names. The error
 // joins a [*ParamError] for each parameter at fault.
 func (r Registry) Build(spec Spec, inputs ...volume.Geometry) (*Stage, error) {
-	s := &Stage{Inputs: inputs}
+	s := &Stage{Inputs: slices.Clone(inputs)}
 	if len(inputs) > 0 {
 		s.Geometry = inputs[0]
 	}
@@ -50,14 +50,14 @@ func (r Registry) Build(spec Spec, inputs ...volume.Geometry) (*Stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Names, err = op.uses(a); err != nil {
+	if a.inputs, err = op.namedInputs(a); err != nil {
 		return nil, err
 	}
-	if !op.Source {
-		if err := checkInputs(inputs, s.Names); err != nil {
+	if s.Names = namesOf(a.inputs); !op.Source {
+		if err := s.fitInputs(op.Takes, a.inputs); err != nil {
 			return nil, err
 		}
-		s.Warnings = misplaced(inputs, s.Names)
+		a.samples = s.Geometry.Samples
 	}
 	if err := op.check(spec, a); err != nil {
 		return nil, err
@@ -122,16 +122,4 @@ func (r Registry) bind(spec Spec, g volume.Geometry) (Operator, *Args, error) {
 		}
 	}
 	return op, a, errors.Join(errs...)
-}
-
-func (op Operator) uses(a *Args) (names []string, err error) {
-	if op.Uses != nil {
-		return op.Uses(a)
-	}
-	for _, p := range op.Params {
-		if p.Kind == Result {
-			names = append(names, a.Texts(p.Name)...)
-		}
-	}
-	return names, nil
 }

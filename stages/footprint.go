@@ -1,7 +1,9 @@
 package stages
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
 )
@@ -51,6 +53,12 @@ func (s *Stage) footprint(chosen func(input Field) bool) (total Footprint) {
 // since nothing would say where its traces come from. An operator is free to label
 // the sample axis, and to place the grid on the map.
 func (s *Stage) checkGrid() error {
+	if s.Open != nil || s.Derive != nil {
+		return nil
+	}
+	if err := s.checkWiring(); err != nil {
+		return err
+	}
 	want := s.Inputs[0]
 	if s.Select != nil {
 		needed := s.Select.Source(s.Select.Count.Box())
@@ -70,6 +78,24 @@ func (s *Stage) checkGrid() error {
 		return fmt.Errorf("declares crosslines %s, but computes %s; %s", describeLines(got.Crossline), describeLines(want.Crossline), remedy)
 	case got.Samples.Count != want.Samples.Count:
 		return fmt.Errorf("declares traces of %d samples, but computes %d; %s", got.Samples.Count, want.Samples.Count, remedy)
+	}
+	return nil
+}
+
+// checkWiring refuses steps that the engine could not give their inputs.
+func (s *Stage) checkWiring() error {
+	for n, input := range s.Inputs {
+		if first := s.Inputs[0]; !sameLines(input.Inline, first.Inline) || !sameLines(input.Crossline, first.Crossline) {
+			return fmt.Errorf("reads %s on other lines than its input; an operator must adapt such an input", s.Names[n-1])
+		}
+	}
+	for _, input := range s.Swept {
+		if g, first := s.Inputs[input], s.Inputs[s.Swept[0]]; g.Kind != first.Kind || g.Shape() != first.Shape() {
+			return fmt.Errorf("%w: %s and %s must both be maps, or volumes of one shape", ErrMismatch, s.inputName(input), s.inputName(s.Swept[0]))
+		}
+	}
+	if oneStep := len(s.Steps) == 1 && slices.Equal(s.Steps[0].Inputs, s.Read()); s.Outline != nil && s.Select == nil && !oneStep {
+		return errors.New("has an Outline, so it must be a selection, or one step that reads each input in order")
 	}
 	return nil
 }

@@ -18,6 +18,9 @@ func (op Operator) Help() string {
 	if op.Needs != "" {
 		fmt.Fprintf(&b, "\nNeeds: %s\n", op.Needs)
 	}
+	if op.Takes != 0 {
+		fmt.Fprintf(&b, "\nTakes: %s\n", op.Takes.noun())
+	}
 	if len(op.Params) > 0 {
 		b.WriteString("\nParameters (a bare value sets the first):\n")
 	}
@@ -88,6 +91,11 @@ func (p Param) values(format string) string {
 	}
 	if p.Range.bounded {
 		text += ", " + p.Range.describe()
+	}
+	if p.Takes != 0 && p.Kind == Result {
+		text = "the name of " + p.Takes.noun()
+	} else if p.Takes != 0 {
+		text += "; or the name of " + p.Takes.noun()
 	}
 	switch p.Count {
 	case 0:

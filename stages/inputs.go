@@ -1,6 +1,7 @@
 package stages
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,31 +13,99 @@ import (
 // ErrMismatch is wrapped by the error of a stage whose inputs differ in geometry.
 var ErrMismatch = errors.New("mismatched geometry")
 
-// checkInputs refuses inputs that differ in their lines or samples.
-func checkInputs(inputs []volume.Geometry, names []string) error {
-	if len(inputs) != 1+len(names) {
-		return fmt.Errorf("reads %d volumes, but was given %d", 1+len(names), len(inputs))
+// fitInputs refuses inputs of the wrong kind or on other grids, cuts maps to fit,
+// and gives the result the geometry of the input that leads.
+func (s *Stage) fitInputs(takes Takes, others []named) error {
+	if len(s.Inputs) != 1+len(others) {
+		return fmt.Errorf("reads %d volumes, but was given %d", 1+len(others), len(s.Inputs))
 	}
 	var errs []error
-	for n, name := range names {
-		theirs, ours := difference(inputs[1+n], inputs[0])
-		if theirs == "" {
-			continue
+	var bound []Field // the inputs that must share a grid
+	for n, input := range append([]named{{takes: takes}}, others...) {
+		if err := input.takes.check(s.Inputs[n].Kind); err != nil {
+			errs = append(errs, input.fault(fmt.Errorf("%s %w", s.inputName(Field(n)), err)))
+		} else if input.fit != AnyGrid {
+			bound = append(bound, Field(n))
 		}
-		errs = append(errs, fmt.Errorf("%w: %s has %s, but %s has %s; crop, decimate or resample them to one grid",
-			ErrMismatch, name, theirs, inputName(inputs, names, 0), ours))
+	}
+	if len(errs) > 0 {
+		return errors.Join(errs...)
+	}
+	lead := slices.MinFunc(bound, func(a, b Field) int { return cmp.Compare(rank(s.Inputs[a]), rank(s.Inputs[b])) })
+	s.Geometry = s.Inputs[lead]
+	for _, input := range bound {
+		errs = append(errs, s.fit(input, lead))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	for _, input := range bound[1:] {
+		if err := s.checkPlace(input, bound, others[input-1].fit == OneGrid); err != nil {
+			errs = append(errs, others[input-1].fault(err))
+		}
 	}
 	return errors.Join(errs...)
 }
 
-// inputName names input n for a message. The first has no name of its own, so
-// it borrows that of another with the same geometry.
-func inputName(inputs []volume.Geometry, names []string, n int) string {
-	if n > 0 {
-		return names[n-1]
+// rank puts volumes first, in their order, and then maps from the smallest.
+func rank(g volume.Geometry) int64 {
+	if g.Kind == volume.MapKind {
+		return g.Shape().Traces()
 	}
-	if twin := slices.Index(inputs[1:], inputs[0]); twin >= 0 {
-		return names[twin]
+	return 0
+}
+
+// fault blames the parameter that names the input, if there is one.
+func (n named) fault(err error) error {
+	if n.param == "" {
+		return err
+	}
+	return &ParamError{Param: n.param, Err: err}
+}
+
+// fit refuses an input whose grid is not that of the lead, unless it is a map
+// that can be cut to it.
+func (s *Stage) fit(input, lead Field) error {
+	g, want := s.Inputs[input], s.Inputs[lead]
+	if g.Kind == volume.MapKind {
+		want = want.AsMap(g.Samples.Unit)
+	}
+	theirs, ours := difference(g, want)
+	if theirs == "" {
+		return nil
+	}
+	if g.Kind != volume.MapKind {
+		return fmt.Errorf("%w: %s has %s, but %s has %s; crop, decimate or resample them to one grid, or use `regrid`",
+			ErrMismatch, s.inputName(input), theirs, s.inputName(lead), ours)
+	}
+	cut, ok := cutting(g, want)
+	if !ok {
+		return fmt.Errorf("%w: the map %s has %s, but %s has %s; put it on that grid with `regrid`",
+			ErrMismatch, s.inputName(input), theirs, s.inputName(lead), ours)
+	}
+	s.adapt(input, &Stage{Geometry: g.Select(cut), Select: &cut})
+	return nil
+}
+
+// cutting returns the selection of a map that has the lines of part, if it has them all.
+func cutting(whole, part volume.Geometry) (cut volume.Selection, ok bool) {
+	i, j := whole.Locate(part, 0, 0)
+	cut = volume.Selection{Origin: [3]int{i, j}, Count: part.Shape(), Step: [3]int{
+		max(part.Inline.Step/whole.Inline.Step, 1), max(part.Crossline.Step/whole.Crossline.Step, 1), 1,
+	}}
+	picked, source := whole.Select(cut), cut.Source(cut.Count.Box())
+	return cut, sameLines(picked.Inline, part.Inline) && sameLines(picked.Crossline, part.Crossline) &&
+		source.Intersect(whole.Shape().Box()) == source
+}
+
+// inputName names an input for a message. The first has no name of its own, so
+// it borrows that of another with the same geometry.
+func (s *Stage) inputName(input Field) string {
+	if input != Input {
+		return s.Names[input-1]
+	}
+	if twin := slices.Index(s.Inputs[1:], s.Inputs[0]); twin >= 0 {
+		return s.Names[twin]
 	}
 	return "the stage's input"
 }

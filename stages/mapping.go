@@ -89,18 +89,37 @@ func (s Step) Mapping(input volume.Shape) Mapping {
 	return Footprint{Halo: s.Halo, Trace: s.Trace}.mapping(input)
 }
 
-// Mapping returns what the stage takes from one of its inputs, counted from 0.
+// Mapping returns what the stage takes from one of the inputs that it reads,
+// counted from 0.
 func (s *Stage) Mapping(input int) Mapping {
-	if s.Select != nil {
+	switch {
+	case s.Select != nil:
 		return selection(*s.Select)
+	case s.Derive != nil:
+		return derived{s.Derive, input}
 	}
 	return s.footprint(func(f Field) bool { return f == Field(input) }).mapping(s.Inputs[input].Shape())
 }
 
-// Needs returns the box of the inputs that a box of the result depends on.
+// Needs returns the box of the inputs that a box of the result depends on, where
+// they have one grid.
 func (s *Stage) Needs(box volume.Box) (needed volume.Box) {
-	for input := range s.Inputs {
+	for input := range s.Read() {
 		needed = needed.Union(s.Mapping(input).Needs(box))
 	}
 	return needed.Intersect(s.Inputs[0].Shape().Box())
+}
+
+// Read returns the inputs whose samples the stage reads.
+func (s *Stage) Read() (inputs []Field) {
+	switch {
+	case s.Open != nil:
+		return nil
+	case s.Derive != nil:
+		return s.Derive.Reads
+	}
+	for n := range s.Inputs {
+		inputs = append(inputs, Field(n))
+	}
+	return inputs
 }

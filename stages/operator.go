@@ -25,6 +25,9 @@ type Operator struct {
 	// [Args.Errorf].
 	Build func(s *Stage, a *Args) error
 
+	// Takes says what its input, and each that Uses names, may be; a volume, if it
+	// is zero. Any other kind is refused.
+	Takes Takes
 	// Grid says what the operator does to its input's grid. A source needs none.
 	Grid Grid
 	// Check, if set, finds the faults that lie in the parameters alone, such as

@@ -27,6 +27,12 @@ type Param struct {
 	Span bool
 	// Access says whether the stage reads or writes the files of a Path.
 	Access Access
+	// Takes says what the result that the parameter names may be; a volume, if it is
+	// zero. With a kind of number, it lets the name of a result stand in place of the
+	// number, and [Args.Field] tells the two apart.
+	Takes Takes
+	// Fit says how that result must lie against the stage's input.
+	Fit Fit
 
 	isOption bool // of a format
 }

@@ -8,22 +8,31 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 )
 
-// misplaced warns of inputs that share their line numbers but not their place
-// on the ground. Those without coordinates are taken on trust.
-func misplaced(inputs []volume.Geometry, names []string) (warnings []string) {
-	located := func(g volume.Geometry) bool { return g.Map != volume.Map{} }
-	first := slices.IndexFunc(inputs, located)
-	for n := first + 1; n < len(inputs); n++ {
-		if !located(inputs[n]) {
-			continue
-		}
-		if distance, apart := cornerGap(inputs[first], inputs[n]); apart {
-			warnings = append(warnings, fmt.Sprintf("%s and %s have the same line numbers, but lie up to %.1f apart in map coordinates, "+
-				"so traces from different places are combined; put one on the other's grid with `regrid`",
-				inputName(inputs, names, first), inputName(inputs, names, n), distance))
-		}
+// checkPlace warns of an input that shares its line numbers with the others, but
+// not its place on the ground. Those without coordinates are taken on trust. If it
+// is strict it refuses such an input, and a map whose values are in another unit
+// than the sample axis.
+func (s *Stage) checkPlace(input Field, others []Field, strict bool) error {
+	g, axis := s.Inputs[input], s.Geometry.Samples.Unit
+	if unit := g.Samples.Unit; strict && g.Kind == volume.MapKind && unit != "" && axis != "" && unit != axis {
+		return fmt.Errorf("%s is in %s, but the stage's input is in %s; convert one with `to_depth` or `to_time`, or give `horizon` that input",
+			s.inputName(input), unit, axis)
 	}
-	return warnings
+	if g.Map == (volume.Map{}) {
+		return nil
+	}
+	first := others[slices.IndexFunc(others, func(f Field) bool { return s.Inputs[f].Map != volume.Map{} })]
+	distance, apart := cornerGap(s.Inputs[first], g)
+	if !apart {
+		return nil
+	}
+	gap := fmt.Sprintf("%s and %s have the same line numbers, but lie up to %.1f apart in map coordinates", s.inputName(first), s.inputName(input), distance)
+	const remedy = "put one on the other's grid with `regrid`"
+	if strict {
+		return fmt.Errorf("%w: %s; %s", ErrMismatch, gap, remedy)
+	}
+	s.Warnings = append(s.Warnings, gap+", so traces from different places are combined; "+remedy)
+	return nil
 }
 
 // cornerGap returns the greatest distance between like corners of two grids of

@@ -28,6 +28,9 @@ func (op Operator) Schema() map[string]any {
 
 func (p Param) schema() map[string]any {
 	one := append(p.itemForms(), textMatching(`\$`))
+	if p.Takes != 0 && !p.Kind.IsText() {
+		one = append(one, textMatching(`^[^-+.0-9]`)) // the name of a result
+	}
 	forms := slices.Clone(one)
 	if p.Count != 0 {
 		list := map[string]any{"type": "array", "items": map[string]any{"anyOf": one}}

@@ -9,19 +9,25 @@ import (
 
 // A Stage is one operator with its parameters settled, on inputs of known
 // geometry. An operator's Build function fills it in: with steps, and perhaps
-// sweeps, or else with one of Open, Write, Select and Program. A stage that
-// makes no volume passes its input on.
+// sweeps, or else with one of Open, Write, Select, Program and Derive. A stage
+// that makes no result passes its input on.
 type Stage struct {
-	// Inputs holds the geometry of each input. They share one grid.
+	// Inputs holds the geometry of each input. They share their lines, unless the
+	// stage is derived. A step that reads inputs with different sample axes, such
+	// as a volume and a map, takes whole traces.
 	Inputs []volume.Geometry
 	// Names holds the name of each input after the first.
 	Names []string
-	// Geometry is that of the result. It starts as that of the first input.
+	// Geometry is that of the result. It starts as that of the first input
+	// that is a volume, or else as that of the first.
 	Geometry volume.Geometry
 
 	// Steps run in order. The first output of the last one is the result.
 	Steps  []Wired
 	Sweeps []Sweep
+	// Swept lists the inputs that the sweeps see, if that is not just the first. They
+	// must have one geometry.
+	Swept  []Field
 	Report *Report
 	// NonFinite is set if the stage accepts NaN and Inf.
 	NonFinite bool
@@ -30,6 +36,18 @@ type Stage struct {
 	Write   *Write
 	Select  *volume.Selection
 	Program *Program
+	Derive  *Derive
+
+	// Outline, if set, says which traces of the result are present, in place of the
+	// rule that every input must have them. It clears live[n] if trace (i, j+n) is
+	// absent, and must not allocate. The inputs answer by the result's indices. The
+	// stage must be a selection, or one step that reads each input in order.
+	Outline func(inputs []Presence, i, j int, live []bool)
+	// Drops is set if a step makes traces absent because of their samples, by
+	// clearing [Call.Live]. The outline is then not known until they are computed.
+	Drops bool
+	// Adapters holds the stages that some inputs pass through first, to fit the others.
+	Adapters map[Field]*Stage
 
 	Warnings []string
 }
@@ -55,7 +73,8 @@ func (s *Stage) Add(step Step, inputs ...Field) []Field {
 // Computes reports whether s makes a new volume from its inputs.
 func (s *Stage) Computes() bool { return len(s.Steps) > 0 || s.Select != nil || s.Program != nil }
 
-// Open makes a stage a source. Its geometry is known once it is opened.
+// Open makes a stage a source. Its geometry is known once it is opened. If its
+// operator takes inputs, they lend only their geometry.
 type Open struct {
 	// Path is the file that is read, or empty if the volume is computed.
 	Path    string

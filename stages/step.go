@@ -50,7 +50,8 @@ type Call struct {
 	// At is the index in the volume of Out's first sample.
 	At [3]int
 	// Live says which rows of Out are present. The engine zeroes the others
-	// after a stage's last step, so most steps need not look.
+	// after a stage's last step, so most steps need not look. A step that takes
+	// whole traces may clear more, if its stage says that it [Stage.Drops] them.
 	Live []bool
 	// Scratch starts on a cache line and holds anything on entry.
 	Scratch []float32

@@ -2,8 +2,8 @@ package stages
 
 import "io"
 
-// A Sweep reduces the whole of a stage's first input to a tally, before the
-// stage's steps run. A stage's sweeps run one after another, each seeing the
+// A Sweep reduces the whole of a stage's first input, or of those in
+// [Stage.Swept], to a tally, before the stage's steps run. A stage's sweeps run one after another, each seeing the
 // facts that the earlier ones found.
 type Sweep struct {
 	// Sums and Maxima are the lengths of the tally's two parts.
@@ -11,6 +11,11 @@ type Sweep struct {
 	// Add counts the whole, present trace (i, j) into t. Many goroutines call
 	// it at once, each with a tally of its own. It must not allocate.
 	Add func(t Tally, i, j int, trace []float32, facts []float64)
+	// AddAll, if set, takes the place of Add. It is given trace (i, j) of each swept
+	// input, or nil where that lacks it, wherever any has it. Scratch has so many
+	// float32s as Scratch says, starts on a cache line, and holds anything on entry.
+	AddAll  func(t Tally, i, j int, traces [][]float32, facts []float64, scratch []float32)
+	Scratch int
 	// Conclude, if set, returns the facts to append to the earlier ones.
 	Conclude func(t Tally, facts []float64) []float64
 }

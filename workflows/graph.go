@@ -28,11 +28,43 @@ type Node struct {
 	// Inputs are the nodes that make the volumes that the stage reads. A stage
 	// that only passes its input on, such as write, is never one of them.
 	Inputs []*Node
-	// Source is the open volume of a stage that takes no input.
+	// Source is the open result of a stage that opens one. That of a derived stage
+	// is set by whoever runs the graph.
 	Source volume.Source
 	// Files are all the files and folders that the stage reads, its source's
 	// among them. A change to any of them may change the result.
 	Files []string
+	// Unsure holds those of Files that an undeclared parameter names. For all that
+	// pipe knows, the stage itself changes them.
+	Unsure []string
+}
+
+// Stored reports whether a pass reads the node's result, and does not compute it.
+func (n *Node) Stored() bool { return n.Source != nil || n.Stage.Derive != nil }
+
+// Swept returns the nodes whose results the stage's sweeps see.
+func (n *Node) Swept() (inputs []*Node) {
+	if len(n.Stage.Swept) == 0 {
+		return n.Inputs[:1]
+	}
+	for _, input := range n.Stage.Swept {
+		inputs = append(inputs, n.Inputs[input])
+	}
+	return inputs
+}
+
+// DrawsOn returns the computed results that must be in scratch for a derived
+// stage to be read.
+func (n *Node) DrawsOn() (computed []*Node) {
+	if n.Stage.Derive == nil {
+		return nil
+	}
+	for _, input := range n.Inputs {
+		if computed = append(computed, input.DrawsOn()...); !input.Stored() {
+			computed = append(computed, input)
+		}
+	}
+	return computed
 }
 
 // Label names the node by its file if it has one, and else by its operator.

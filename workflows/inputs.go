@@ -25,8 +25,9 @@ func (e *entry) inputPaths() (paths []string) {
 	return paths
 }
 
-// filesRead returns the files that a built stage reads, each once.
-func (e *entry) filesRead(stage *stages.Stage) (paths []string) {
+// filesRead returns the files that a built stage reads, each once, and those of
+// them that it only may read.
+func (e *entry) filesRead(stage *stages.Stage) (paths, unsure []string) {
 	add := func(path string) {
 		if path != "" && !samePath(path, written(stage)) && !slices.Contains(paths, path) {
 			paths = append(paths, path)
@@ -48,12 +49,16 @@ func (e *entry) filesRead(stage *stages.Stage) (paths []string) {
 	for _, param := range e.op.Params {
 		for _, path := range param.Paths(e.spec) {
 			// An undeclared path may be optional, or a folder to work in.
+			known := len(paths)
 			if param.Access == stages.Reads || param.Access == 0 && isFile(path) {
 				add(path)
 			}
+			if param.Access == 0 {
+				unsure = append(unsure, paths[known:]...)
+			}
 		}
 	}
-	return paths
+	return paths, unsure
 }
 
 // written returns the file that a built stage writes, or "".

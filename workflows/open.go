@@ -3,6 +3,7 @@ package workflows
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -55,7 +56,7 @@ func (w *Workflow) build(ctx context.Context, base volume.ReadOptions) (*Graph, 
 	for _, e := range w.entries {
 		switch sound := !e.broken && b.load(e); {
 		case !e.op.Source:
-			b.stage(e, sound)
+			b.stage(ctx, e, sound)
 		case sound:
 			b.source(ctx, e)
 		}
@@ -85,13 +86,18 @@ func (b *builder) source(ctx context.Context, e *entry) {
 		b.report(e, err)
 		return
 	}
+	b.unopened--
+	b.open(ctx, e, stage)
+}
+
+// open opens the result of a stage that is a source.
+func (b *builder) open(ctx context.Context, e *entry, stage *stages.Stage) {
 	opts := stage.Open.Options
 	opts.Workers, opts.Scratch, opts.Progress = b.base.Workers, b.base.Scratch, b.base.Progress
 	opts.IndexDir, opts.IndexReader = b.base.IndexDir, b.base.IndexReader
 	if b.base.Memory > 0 {
-		opts.Memory = max(b.base.Memory/b.unopened, 1)
+		opts.Memory = max(b.base.Memory/(b.unopened+1), 1)
 	}
-	b.unopened--
 	source, err := stage.Open.Source(ctx, opts)
 	if err != nil {
 		b.errorf(e.pathMark(), "%w", err)
@@ -111,7 +117,7 @@ func (b *builder) source(ctx context.Context, e *entry) {
 }
 
 // stage builds a stage on its inputs, or guesses at its result if it cannot.
-func (b *builder) stage(e *entry, sound bool) {
+func (b *builder) stage(ctx context.Context, e *entry, sound bool) {
 	var nodes []*Node
 	var geometries []volume.Geometry
 	guessed := false
@@ -138,13 +144,34 @@ func (b *builder) stage(e *entry, sound bool) {
 		b.guess(e, geometries[0], guessed || len(e.inputs) > 1)
 		return
 	}
+	if stage.Open != nil {
+		b.unopened++ // so that it leaves a share for another like it
+		b.open(ctx, e, stage)
+		b.unopened--
+		return
+	}
 	result := built{stage: stage, node: nodes[0], geometry: geometries[0], guessed: guessed}
-	if stage.Computes() {
-		result.node, result.geometry = b.add(e, stage, nodes), stage.Geometry
+	if stage.Computes() || stage.Derive != nil {
+		result.node, result.geometry = b.add(e, stage, b.connect(e, stage, nodes)), stage.Geometry
 	} else if stage.Write != nil || stage.Report != nil {
-		b.add(e, stage, nodes)
+		b.add(e, stage, b.connect(e, stage, nodes))
 	}
 	b.built[e] = result
+}
+
+// connect returns the nodes that a stage reads, given those of all its inputs. It
+// adds one for each adapter.
+func (b *builder) connect(e *entry, stage *stages.Stage, inputs []*Node) (read []*Node) {
+	for _, input := range stage.Read() {
+		node := inputs[input]
+		if adapter := stage.Adapters[input]; adapter != nil {
+			node = &Node{Index: len(b.graph.Nodes), Position: b.position(e.mark), Stage: adapter, Inputs: []*Node{node}}
+			node.Spec.Operator = fmt.Sprintf("%s's input %d", e.spec.Operator, input+1)
+			b.graph.Nodes = append(b.graph.Nodes, node)
+		}
+		read = append(read, node)
+	}
+	return read
 }
 
 // guess lets the stages after a faulty one be checked too, on the geometry of
@@ -161,7 +188,8 @@ func (b *builder) guess(e *entry, input volume.Geometry, guessed bool) {
 }
 
 func (b *builder) add(e *entry, stage *stages.Stage, inputs []*Node) *Node {
-	node := &Node{Index: len(b.graph.Nodes), Name: e.name, Position: b.position(e.mark), Spec: e.spec, Stage: stage, Inputs: inputs, Files: e.filesRead(stage)}
+	node := &Node{Index: len(b.graph.Nodes), Name: e.name, Position: b.position(e.mark), Spec: e.spec, Stage: stage, Inputs: inputs}
+	node.Files, node.Unsure = e.filesRead(stage)
 	b.graph.Nodes = append(b.graph.Nodes, node)
 	for _, warning := range stage.Warnings {
 		b.warn(e.mark, e.op.Name+": "+warning)

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/seispipe/pipe/io/internal/dtype"
-	"github.com/seispipe/pipe/io/volume"
 )
 
 const (
@@ -91,8 +90,9 @@ func parseDict(text string) (h header, err error) {
 }
 
 // formatHeader returns the header of a float32 array in C order.
-func formatHeader(shape volume.Shape) []byte {
-	text := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d, %d), }", shape[0], shape[1], shape[2])
+func formatHeader(shape ...int) []byte {
+	counts := strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", ", ")
+	text := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%s), }", counts)
 	out := []byte(magic + "\x01\x00")
 	text += strings.Repeat(" ", alignment-1-(len(out)+2+len(text))%alignment) + "\n"
 	return append(binary.LittleEndian.AppendUint16(out, uint16(len(text))), text...)

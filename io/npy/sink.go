@@ -2,6 +2,7 @@ package npy
 
 import (
 	"context"
+	"math"
 
 	"github.com/seispipe/pipe/io/internal/dtype"
 	"github.com/seispipe/pipe/io/internal/flat"
@@ -15,8 +16,12 @@ type sink struct {
 
 func create(_ context.Context, out volume.Output) (volume.Sink, error) {
 	shape := out.Geometry.Shape()
-	header := formatHeader(shape)
-	return &sink{header, flat.Traces{Shape: shape, Type: dtype.Type{Kind: dtype.Float, Size: 4}, Offset: int64(len(header))}}, nil
+	s := &sink{formatHeader(shape[:]...), flat.Traces{Shape: shape, Type: dtype.Type{Kind: dtype.Float, Size: 4}}}
+	if out.Geometry.Kind == volume.MapKind {
+		s.header, s.traces.Absent = formatHeader(shape[:2]...), float32(math.NaN())
+	}
+	s.traces.Offset = int64(len(s.header))
+	return s, nil
 }
 
 func (s *sink) Info() volume.SinkInfo {

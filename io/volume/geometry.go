@@ -22,6 +22,26 @@ type Geometry struct {
 	// LengthUnit measures lengths on the ground, those of Map among them. It is
 	// Metres, Feet, or empty if the survey does not say. Depths may have the other.
 	LengthUnit Unit `json:"length_unit,omitempty"`
+	Kind       Kind `json:"kind,omitempty"`
+}
+
+// A Kind says what a result holds at each position of its grid.
+type Kind string
+
+// The kinds of result.
+const (
+	// VolumeKind has a trace at each position.
+	VolumeKind Kind = ""
+	// MapKind has one value, kept as a trace of one sample, which is absent where
+	// the map has no value. Its Samples.Unit is that of its values, if they have one.
+	MapKind Kind = "map"
+)
+
+// AsMap returns the geometry of a map on the grid of g. The unit is that of its
+// values, and may be empty.
+func (g Geometry) AsMap(unit Unit) Geometry {
+	g.Kind, g.Samples = MapKind, Samples{Interval: 1, Count: 1, Unit: unit}
+	return g
 }
 
 // Lines numbers a lateral axis. Step is positive.
@@ -89,6 +109,9 @@ func (g Geometry) Shape() Shape { return Shape{g.Inline.Count, g.Crossline.Count
 
 // Where names the sample at an index in the survey's own numbers.
 func (g Geometry) Where(i, j, k int) string {
+	if g.Kind == MapKind {
+		return fmt.Sprintf("inline %d, crossline %d", g.Inline.At(i), g.Crossline.At(j))
+	}
 	return fmt.Sprintf("inline %d, crossline %d, %.7g %s", g.Inline.At(i), g.Crossline.At(j), g.Samples.At(k), g.Samples.Unit)
 }
 
@@ -107,7 +130,9 @@ func (g Geometry) Check() error {
 		return fmt.Errorf("the sample interval must be positive, not %g", g.Samples.Interval)
 	case math.IsNaN(g.Samples.First) || math.IsInf(g.Samples.First, 0):
 		return fmt.Errorf("the first sample lies at %g", g.Samples.First)
-	case g.Samples.Unit != Milliseconds && g.Samples.Unit != Metres && g.Samples.Unit != Feet:
+	case g.Kind != VolumeKind && (g.Kind != MapKind || s[2] != 1):
+		return fmt.Errorf("a %q with %d samples a trace is not a kind of result that this pipe knows", g.Kind, s[2])
+	case g.Samples.Unit != Milliseconds && g.Samples.Unit != Metres && g.Samples.Unit != Feet && g != g.AsMap(""):
 		return fmt.Errorf("the sample axis is in %q, not in ms, m or ft", g.Samples.Unit)
 	case g.LengthUnit != "" && g.LengthUnit != Metres && g.LengthUnit != Feet:
 		return fmt.Errorf("the coordinates are in %q, not in m or ft", g.LengthUnit)
@@ -142,9 +167,11 @@ func (g Geometry) Select(s Selection) Geometry {
 	out := g
 	out.Inline = Lines{g.Inline.At(s.Origin[0]), g.Inline.Step * s.Step[0], s.Count[0]}
 	out.Crossline = Lines{g.Crossline.At(s.Origin[1]), g.Crossline.Step * s.Step[1], s.Count[1]}
-	out.Samples.First = g.Samples.At(s.Origin[2])
-	out.Samples.Interval *= float64(s.Step[2])
-	out.Samples.Count = s.Count[2]
+	if g.Kind != MapKind {
+		out.Samples.First = g.Samples.At(s.Origin[2])
+		out.Samples.Interval *= float64(s.Step[2])
+		out.Samples.Count = s.Count[2]
+	}
 	out.Map.Origin[0], out.Map.Origin[1] = g.Map.At(s.Origin[0], s.Origin[1])
 	for c := range 2 {
 		out.Map.Inline[c] *= float64(s.Step[0])

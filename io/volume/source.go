@@ -3,6 +3,7 @@ package volume
 import (
 	"context"
 	"fmt"
+	"slices"
 )
 
 // A Format reads and writes one kind of file.
@@ -17,10 +18,17 @@ type Format struct {
 	// Create lays out a volume to be written, without touching the disk. It is
 	// nil for a format that is only read.
 	Create func(ctx context.Context, out Output) (Sink, error)
+	// Kinds lists the kinds of result that it writes, if that is not just volumes.
+	Kinds []Kind
 	// Options declares what Open and Create take. If it is nil, they are given
 	// any option that has a field in [ReadOptions] or [WriteOptions], and must
 	// refuse those that they lack.
 	Options *Options
+}
+
+// Writes reports whether f can write a kind of result.
+func (f Format) Writes(kind Kind) bool {
+	return f.Create != nil && (slices.Contains(f.Kinds, kind) || f.Kinds == nil && kind == VolumeKind)
 }
 
 // ReadOptions override what a file says of itself. Zero values leave the

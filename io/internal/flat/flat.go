@@ -3,9 +3,11 @@
 package flat
 
 import (
+	"encoding/binary"
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"syscall"
 
@@ -70,6 +72,7 @@ type Traces struct {
 	Type  dtype.Type
 	// Offset is where trace (0, 0) starts, or would start if the file held it.
 	Offset int64
+	Absent float32 // is written for each sample of an absent trace
 }
 
 // At returns where sample (i, j, k) starts.
@@ -99,8 +102,12 @@ func (t Traces) Write(w io.WriterAt, src volume.Block, buf []byte) error {
 		for j, rest := span.Min[1], buf; j < span.Max[1]; j, rest = j+1, rest[length:] {
 			if src.Live(i, j) {
 				copy(rest, arrow.Float32Traits.CastToBytes(part.Trace(i, j)))
-			} else {
+			} else if t.Absent == 0 {
 				clear(rest[:length])
+			} else {
+				for at := 0; at < length; at += t.Type.Size {
+					binary.LittleEndian.PutUint32(rest[at:], math.Float32bits(t.Absent))
+				}
 			}
 		}
 		_, err := w.WriteAt(buf[:size], offset)

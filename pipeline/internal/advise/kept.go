@@ -84,5 +84,5 @@ func over(s volume.Selection, box volume.Box) volume.Box {
 }
 
 func sourcesOf(n *workflows.Node) []lineage.Ancestor {
-	return slices.DeleteFunc(lineage.Of(n), func(a lineage.Ancestor) bool { return a.Source == nil })
+	return slices.DeleteFunc(lineage.Beneath(n), func(a lineage.Ancestor) bool { return a.Source == nil })
 }

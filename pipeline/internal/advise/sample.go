@@ -22,12 +22,12 @@ func sampleOf(g *workflows.Graph, r stages.Registry, traces [2]int) (*workflows.
 			geometries = append(geometries, sample.Nodes[input.Index].Stage.Geometry)
 		}
 		var err error
-		if n.Stage, err = r.Build(n.Spec, geometries...); err != nil {
-			return nil, fmt.Errorf("%v: %w", n.Position, err)
-		}
 		if n.Source != nil {
-			n.Source = window{original.Source, boxes[original]}
-			n.Stage.Geometry = n.Source.Info().Geometry
+			// A derived stage counts as a source like any other.
+			n.Inputs, n.Source = nil, window{original.Source, boxes[original]}
+			n.Stage = &stages.Stage{Geometry: n.Source.Info().Geometry, Open: original.Stage.Open}
+		} else if n.Stage, err = r.Build(n.Spec, geometries...); err != nil {
+			return nil, fmt.Errorf("%v: %w", n.Position, err)
 		}
 		sample.Nodes = append(sample.Nodes, &n)
 	}

@@ -29,11 +29,19 @@ type Bench struct {
 // Source describes the volume that a node reads, with what that costs.
 func (b Bench) Source(n *workflows.Node) planner.Storage {
 	info, shape := n.Source.Info(), n.Stage.Geometry.Shape()
-	key := fmt.Sprint("reading ", n.Spec.Operator, filepath.Ext(n.Stage.Open.Path), shape, info.Layout, info.Facts)
+	key := fmt.Sprint("reading ", n.Spec.Operator, variant(n), shape, info.Layout, info.Facts)
 	return planner.Storage{
 		Layout: info.Layout, Resident: info.Resident,
 		Read: cached(b.Cache, key, func() (planner.Cost, error) { return b.timeFormat(shape, info.Layout, n.Source.Read) }),
 	}
+}
+
+// variant says what a source's cost depends on besides its operator and layout.
+func variant(n *workflows.Node) string {
+	if n.Stage.Open != nil {
+		return filepath.Ext(n.Stage.Open.Path)
+	}
+	return fmt.Sprint(n.Spec.Args, n.Stage.Inputs, n.Stage.Geometry)
 }
 
 // Sink describes the volume that a node writes, with what that costs.

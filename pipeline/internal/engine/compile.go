@@ -54,9 +54,11 @@ type op struct {
 	input    Input
 	step     stages.Step
 	in       []edge
-	facts    []float64
-	stage    *workflows.Node // that the step belongs to
-	result   bool            // the last of a stage, which zeroes absent traces
+	// outline, if set, says which traces are present, in place of the edges.
+	outline func(inputs []stages.Presence, i, j int, live []bool)
+	facts   []float64
+	stage   *workflows.Node // that the step belongs to
+	result  bool            // the last of a stage, which zeroes absent traces
 
 	// When the outputs have reached plane t, the op has reached scale*t+ahead,
 	// and its readers still need the planes from scale*t+behind.
@@ -140,7 +142,7 @@ func (c *compiler) result(n *workflows.Node) field {
 		f.op = c.add(&op{geometry: n.Stage.Geometry, input: input, step: stages.Step{Outputs: 1}})
 	} else if selection := n.Stage.Select; selection != nil {
 		f.op = c.add(&op{geometry: n.Stage.Geometry, step: selectStep(selection.Step),
-			in: []edge{{c.result(n.Inputs[0]), n.Stage.Mapping(0)}}})
+			in: []edge{{c.result(n.Inputs[0]), n.Stage.Mapping(0)}}, outline: n.Stage.Outline, result: n.Stage.Outline != nil})
 	} else {
 		f.op = c.steps(n)
 	}
@@ -157,14 +159,14 @@ func (c *compiler) steps(n *workflows.Node) *op {
 	var last *op
 	unread := slices.Clone(fields)
 	for number, step := range n.Stage.Steps {
-		last = &op{step: step.Step, stage: n, facts: c.pass.Facts[n], result: number == len(n.Stage.Steps)-1 && !c.inner[step.Key]}
+		last = &op{step: step.Step, stage: n, outline: n.Stage.Outline, facts: c.pass.Facts[n], result: number == len(n.Stage.Steps)-1 && !c.inner[step.Key]}
 		for _, input := range step.Inputs {
 			last.in = append(last.in, edges(step.Step, fields[input])...)
 			unread = slices.DeleteFunc(unread, func(f field) bool { return f == fields[input] })
 		}
 		last.geometry = last.in[0].op.geometry
 		if step.Samples > 0 {
-			last.geometry.Samples = n.Stage.Geometry.Samples
+			last.geometry.Kind, last.geometry.Samples = n.Stage.Geometry.Kind, n.Stage.Geometry.Samples
 			last.geometry.Samples.Count = step.Samples
 		}
 		last = c.share(last)
@@ -183,7 +185,7 @@ func (c *compiler) steps(n *workflows.Node) *op {
 
 // share returns an earlier op that computes the same as o, or else adds o.
 func (c *compiler) share(o *op) *op {
-	if o.step.Key == "" || len(o.facts) > 0 {
+	if o.step.Key == "" || len(o.facts) > 0 || o.outline != nil {
 		return c.add(o)
 	}
 	key := o.step.Key

@@ -35,8 +35,17 @@ type ring struct {
 	next    int            // the next plane to fill
 	marks   marks
 	call    stages.Call
-	windows [][][]bool // for each input, what call.Present holds unless it is nil
+	windows [][][]bool        // for each input, what call.Present holds unless it is nil
+	inputs  []stages.Presence // for the op's own rule of presence, if it has one
 }
+
+// An underlying says which traces of an op's input are present, by the op's own indices.
+type underlying struct {
+	block *volume.Block
+	under volume.Selection
+}
+
+func (u underlying) Live(i, j int) bool { return u.block.Live(u.under.Trace(i, j)) }
 
 // An Emit function takes planes of a pass's output. It may overwrite buf.
 type Emit func(output int, planes volume.Block, buf []byte) error
@@ -80,6 +89,9 @@ func (s *Schedule) NewWorker(alloc *volume.Allocator, c Chunk) (_ *Worker, err e
 		for _, e := range o.in {
 			planes := e.Needs(inline(0)).Shape()[0]
 			r.call.In, r.windows = append(r.call.In, make([]kernels.Plane, planes)), append(r.windows, make([][]bool, planes))
+			if o.outline != nil {
+				r.inputs = append(r.inputs, underlying{&w.rings[e.op.index].blocks[0], e.Under()})
+			}
 		}
 	}
 	return w, nil
@@ -201,9 +213,12 @@ func (w *Worker) compute(o *op, r *ring) error {
 			continue
 		}
 		call.Present[n] = w.rings[e.op.index].marks.window(r.windows[n], needed, e.op.geometry.Inline.Count)
-		if !call.Present[n].All() {
+		if o.outline == nil && !call.Present[n].All() {
 			e.Mask(&blocks[0], i, box.Min[1], call.Live)
 		}
+	}
+	if o.outline != nil {
+		o.outline(r.inputs, i, box.Min[1], call.Live)
 	}
 	for n, block := range r.blocks {
 		call.Out[n] = plane(block.Slice(box), i)

@@ -27,8 +27,6 @@ type Runner struct {
 	Scratch  string // the folder in which the files are made
 	// Buffer is the bytes that the input and the output want to be lent.
 	Buffer int
-	// Live says which traces are present.
-	Live func(i, j int, dst []bool) error
 	// Probe gives the program a box with no halo, and leaves what it returns
 	// unchecked: its input is not what the stages before it would make.
 	Probe bool
@@ -54,7 +52,8 @@ func (r Runner) Run(ctx context.Context, alloc *volume.Allocator, limit int64, b
 	}
 	defer os.RemoveAll(dir)
 	in, out := filepath.Join(dir, "input.npy"), filepath.Join(dir, "output.npy")
-	if err := r.give(ctx, alloc, in, given, input); err != nil {
+	present := newOutline(box)
+	if err := r.give(ctx, alloc, in, given, input, present); err != nil {
 		return usage, err
 	}
 
@@ -67,7 +66,7 @@ func (r Runner) Run(ctx context.Context, alloc *volume.Allocator, limit int64, b
 	} else if err != nil {
 		return usage, err
 	}
-	err = r.take(ctx, alloc, out, given, box, batch, emit)
+	err = r.take(ctx, alloc, out, given, present, batch, emit)
 	if errors.As(err, new(faultError)) {
 		err = fmt.Errorf("%s %w%s", r.Program.Command[0], err, usage.Stderr)
 	}
@@ -103,8 +102,8 @@ func (r Runner) environment(given volume.Box) []string {
 	}
 }
 
-// give writes a box of the input to a file.
-func (r Runner) give(ctx context.Context, alloc *volume.Allocator, path string, given volume.Box, input engine.Input) error {
+// give writes a box of the input to a file, and notes which traces are present.
+func (r Runner) give(ctx context.Context, alloc *volume.Allocator, path string, given volume.Box, input engine.Input, present outline) error {
 	sink, err := npy.Format().Create(ctx, volume.Output{Path: path, Geometry: volume.Numbered(given.Shape())})
 	if err != nil {
 		return err
@@ -122,13 +121,14 @@ func (r Runner) give(ctx context.Context, alloc *volume.Allocator, path string, 
 		if err := input.Read(slab, buf); err != nil {
 			return err
 		}
+		present.note(slab)
 		_, err := sink.Write(file, slab.From(given.Min), buf)
 		return err
 	})
 }
 
-// take reads a box from a file that should hold the given one.
-func (r Runner) take(ctx context.Context, alloc *volume.Allocator, path string, given, box volume.Box,
+// take reads the box of an outline from a file that should hold the given one.
+func (r Runner) take(ctx context.Context, alloc *volume.Allocator, path string, given volume.Box, present outline,
 	batch int, emit func(volume.Block, []byte) error,
 ) error {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
@@ -142,13 +142,12 @@ func (r Runner) take(ctx context.Context, alloc *volume.Allocator, path string, 
 	if shape := source.Info().Geometry.Shape(); shape != given.Shape() {
 		return fault("returned shape %v for an input of shape %v; the two must be the same", shape, given.Shape())
 	}
-	live := make([]bool, box.Shape()[1])
-	return r.slabs(ctx, alloc, box, batch, source.Info().Layout, func(slab volume.Block, buf []byte) error {
+	return r.slabs(ctx, alloc, present.box, batch, source.Info().Layout, func(slab volume.Block, buf []byte) error {
 		if err := source.Read(slab.From(given.Min), buf); err != nil {
 			return err
 		}
 		for i := slab.Box().Min[0]; i < slab.Box().Max[0] && !r.Probe; i++ {
-			if err := r.screen(slab, i, live); err != nil {
+			if err := r.screen(slab, i, present); err != nil {
 				return err
 			}
 		}
@@ -157,14 +156,10 @@ func (r Runner) take(ctx context.Context, alloc *volume.Allocator, path string, 
 }
 
 // screen zeroes the absent traces of plane i, and checks that the rest are finite.
-func (r Runner) screen(slab volume.Block, i int, live []bool) error {
+func (r Runner) screen(slab volume.Block, i int, present outline) error {
 	box := slab.Box()
-	if err := r.Live(i, box.Min[1], live); err != nil {
-		return err
-	}
-	for n, present := range live {
-		j := box.Min[1] + n
-		if !present {
+	for j := box.Min[1]; j < box.Max[1]; j++ {
+		if !present.has(i, j) {
 			slab.SetAbsent(i, j)
 		} else if k := kernels.FirstNonFinite(slab.Trace(i, j)); k >= 0 {
 			return fault("returned %v at %s", slab.Trace(i, j)[k], r.Geometry.Where(i, j, box.Min[2]+k))

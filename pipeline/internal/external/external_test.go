@@ -78,12 +78,6 @@ func (c *trial) run(t *testing.T) error {
 	r := Runner{
 		Program:  &stages.Program{Command: []string{"sh", "-c", c.script, self}, Footprint: c.footprint},
 		Geometry: survey(), Scratch: t.TempDir(), Probe: c.probe,
-		Live: func(i, j int, dst []bool) error {
-			for n := range dst {
-				dst[n] = !slices.Contains(c.absent, [2]int{i, j + n})
-			}
-			return nil
-		},
 	}
 	if c.box.Empty() {
 		c.box = survey().Shape().Box()
@@ -102,8 +96,8 @@ func (c *trial) read(dst volume.Block, _ []byte) error {
 	for sample := range dst.Box().Tiles(volume.Shape{1, 1, 1}) {
 		i, j, k := sample.Min[0], sample.Min[1], sample.Min[2]
 		dst.Trace(i, j)[k-dst.Box().Min[2]] = value(i, j, k)
+		dst.SetLive(i, j, !slices.Contains(c.absent, [2]int{i, j}))
 	}
-	dst.SetAllLive()
 	return nil
 }
 

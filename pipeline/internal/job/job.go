@@ -17,6 +17,7 @@ import (
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/kernels"
+	"github.com/seispipe/pipe/pipeline/internal/derived"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
@@ -71,6 +72,7 @@ type Job struct {
 	planner  *planner.Planner
 	prober   *probe.Prober
 	sinks    map[*workflows.Node]volume.Sink
+	drawn    derived.Inputs
 	book     recipe.Book
 	scratch  home.Scratch
 	direct   bool // writes may bypass the page cache
@@ -116,14 +118,22 @@ func Open(ctx context.Context, w *workflows.Workflow, opts Options) (_ *Job, err
 	for _, warning := range j.Graph.Warnings {
 		opts.Log.Warn(warning)
 	}
-	if err = j.book.StampInputs(j.Graph); err == nil {
-		err = j.layOutSinks(ctx)
-	}
-	if err != nil {
+	if err := j.openVolumes(ctx); err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
 	j.equipPlanner(limits, cache)
 	return j, nil
+}
+
+// openVolumes readies all that the graph reads and writes, besides its sources.
+func (j *Job) openVolumes(ctx context.Context) (err error) {
+	if err := j.book.StampInputs(j.Graph); err != nil {
+		return err
+	}
+	if j.drawn, err = derived.Open(j.Graph); err != nil {
+		return err
+	}
+	return j.layOutSinks(ctx)
 }
 
 func (j *Job) readOptions() volume.ReadOptions {

@@ -62,7 +62,7 @@ func (j *Job) runPass(ctx context.Context, workers *pool.Pool, targets *target.S
 
 func (j *Job) targets(plan *planner.Plan, writer string) *target.Set {
 	return target.NewSet(target.Config{
-		Graph: j.Graph, Sinks: j.sinks, Book: &j.book, Scratch: j.scratch, Force: j.opts.Force, Log: j.opts.Log, Running: j.opts.Running,
+		Graph: j.Graph, Sinks: j.sinks, Drawn: j.drawn, Book: &j.book, Scratch: j.scratch, Force: j.opts.Force, Log: j.opts.Log, Running: j.opts.Running,
 	}, plan, writer)
 }
 

@@ -6,20 +6,33 @@ import (
 	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
-	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows"
 )
 
-// An Ancestor is a node that a result depends on, or the result's own.
+// Of returns a node and all that it depends on, each after its inputs.
+func Of(n *workflows.Node) (nodes []*workflows.Node) {
+	for _, a := range walk(n, func(*workflows.Node, int) bool { return true }) {
+		nodes = append(nodes, a.Node)
+	}
+	return nodes
+}
+
+// An Ancestor is a node whose traces lie under those of a result, or the result's own.
 type Ancestor struct {
 	*workflows.Node
-	// Under selects the part of the ancestor that lies under the result.
+	// Under selects those traces.
 	Under volume.Selection
 }
 
-// Of returns a node and all that it depends on, each after its inputs.
-func Of(n *workflows.Node) (ancestors []Ancestor) {
-	// The inputs of a stage share a grid, so every way to an ancestor selects the same traces.
+// Beneath returns a node's ancestors back to the stored results, each after its inputs.
+func Beneath(n *workflows.Node) []Ancestor {
+	return walk(n, func(n *workflows.Node, _ int) bool { return !n.Stored() })
+}
+
+// walk returns the nodes that are reached from n by the edges that follow accepts,
+// each after its inputs.
+func walk(n *workflows.Node, follow func(n *workflows.Node, input int) bool) (ancestors []Ancestor) {
+	// The inputs of a stage share their lines, so every way to an ancestor selects the same traces.
 	seen := map[*workflows.Node]bool{}
 	var visit func(Ancestor)
 	visit = func(a Ancestor) {
@@ -28,7 +41,9 @@ func Of(n *workflows.Node) (ancestors []Ancestor) {
 		}
 		seen[a.Node] = true
 		for place, input := range a.Inputs {
-			visit(Ancestor{input, compose(a.Stage.Mapping(place).Under(), a.Under)})
+			if follow(a.Node, place) {
+				visit(Ancestor{input, compose(a.Stage.Mapping(place).Under(), a.Under)})
+			}
 		}
 		ancestors = append(ancestors, a)
 	}
@@ -46,9 +61,9 @@ func compose(first, second volume.Selection) volume.Selection {
 }
 
 // Under selects the part of an ancestor that lies under a node's result, and
-// reports whether it is an ancestor.
+// reports whether any does.
 func Under(n, ancestor *workflows.Node) (volume.Selection, bool) {
-	for _, a := range Of(n) {
+	for _, a := range Beneath(n) {
 		if a.Node == ancestor {
 			return a.Under, true
 		}
@@ -56,56 +71,13 @@ func Under(n, ancestor *workflows.Node) (volume.Selection, bool) {
 	return volume.Selection{}, false
 }
 
-func sources(n *workflows.Node) []Ancestor {
-	return slices.DeleteFunc(Of(n), func(a Ancestor) bool { return a.Source == nil })
-}
-
 // Origin returns the source whose headers a node's result carries: the first that
-// has any, or else the first.
+// has any, or else the first. A map gives a volume none.
 func Origin(n *workflows.Node) Ancestor {
-	all := sources(n)
+	isMap := func(n *workflows.Node) bool { return n.Stage.Geometry.Kind == volume.MapKind }
+	all := walk(n, func(n *workflows.Node, input int) bool {
+		return !n.Stored() && (!isMap(n.Inputs[input]) || !slices.ContainsFunc(n.Inputs, func(other *workflows.Node) bool { return !isMap(other) }))
+	})
+	all = slices.DeleteFunc(all, func(a Ancestor) bool { return a.Source == nil })
 	return all[max(slices.IndexFunc(all, func(a Ancestor) bool { return a.Source.Info().Headers != nil }), 0)]
 }
-
-// Live returns a function that says which traces of a node's result are present,
-// as [volume.Source.Live] does, without computing it.
-func Live(n *workflows.Node) func(i, j int, dst []bool) error {
-	ragged := slices.DeleteFunc(sources(n), func(a Ancestor) bool {
-		return a.Source.Info().LiveTraces == a.Stage.Geometry.Shape().Traces()
-	})
-	return func(i, j int, dst []bool) error {
-		for place := range dst {
-			dst[place] = true
-		}
-		for _, a := range ragged {
-			if err := a.mask(i, j, dst); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
-// mask clears live[n] if a source lacks the trace under (i, j+n).
-func (a Ancestor) mask(i, j int, live []bool) error {
-	if len(live) == 0 {
-		return nil
-	}
-	// As far as presence goes, the stages on the way amount to one selection.
-	mapping := (&stages.Stage{Select: &a.Under}).Mapping(0)
-	needed := mapping.Needs(volume.Box{Min: [3]int{i, j}, Max: [3]int{i + 1, j + len(live)}})
-	r := row{first: needed.Min[1], live: make([]bool, needed.Shape()[1])}
-	if err := a.Source.Live(needed.Min[0], r.first, r.live); err != nil {
-		return err
-	}
-	mapping.Mask(r, i, j, live)
-	return nil
-}
-
-// A row is the presence of some traces of one inline.
-type row struct {
-	first int
-	live  []bool
-}
-
-func (r row) Live(_, j int) bool { return r.live[j-r.first] }

@@ -10,7 +10,6 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/engine"
 	"github.com/seispipe/pipe/pipeline/internal/external"
-	"github.com/seispipe/pipe/pipeline/internal/lineage"
 	"github.com/seispipe/pipe/workflows"
 )
 
@@ -39,7 +38,7 @@ func (p *program) newRunner(pass engine.Pass, alloc *volume.Allocator, emit engi
 	n := p.node
 	r := &programRunner{
 		program: p, alloc: alloc, input: pass.Inputs[n.Inputs[0]], batch: 1,
-		external: external.Runner{Program: n.Stage.Program, Geometry: n.Stage.Geometry, Scratch: p.scratch, Buffer: pass.Buffer, Live: lineage.Live(n)},
+		external: external.Runner{Program: n.Stage.Program, Geometry: n.Stage.Geometry, Scratch: p.scratch, Buffer: pass.Buffer},
 	}
 	// All targets take the same planes, so a batch is a multiple of each one's.
 	for _, output := range pass.Outputs {

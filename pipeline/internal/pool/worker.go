@@ -6,6 +6,7 @@ import (
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/engine"
+	"github.com/seispipe/pipe/pipeline/internal/finite"
 	"github.com/seispipe/pipe/pipeline/internal/target"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -18,10 +19,18 @@ type worker struct {
 	runner  runner
 	intakes []target.Intake // for each target
 	feeds   []target.Feed   //
+	outlets []outlet        // for each output of the runner
 
 	needed    volume.Box     // the part of a column that it is at work on
 	missing   [][]volume.Box // for each target, what is yet to be committed of that
 	committed []int64        // for each target, the tick of the last commit
+}
+
+// An outlet takes one result to one target. Those of a target follow one another.
+type outlet struct {
+	node   *workflows.Node
+	target int
+	planes volume.Block // the last that came out
 }
 
 func newWorker(p *pass, id int) *worker {
@@ -51,10 +60,13 @@ func (w *worker) equip(e executor) (err error) {
 	work, limit := w.pass.work, w.pass.WorkerBudget
 	computed := engine.Pass{Inputs: map[*workflows.Node]engine.Input{}, Facts: work.Facts}
 	lend := func(l volume.Layout) { computed.Buffer, limit = max(computed.Buffer, l.Buffer), limit-l.Heap }
-	for _, t := range work.Targets {
+	for place, t := range work.Targets {
 		intake := t.Intake()
 		w.intakes = append(w.intakes, intake)
-		computed.Outputs = append(computed.Outputs, engine.Output{Node: intake.Node, Batch: t.Batch})
+		for _, n := range intake.Nodes {
+			w.outlets = append(w.outlets, outlet{node: n, target: place})
+			computed.Outputs = append(computed.Outputs, engine.Output{Node: n, Batch: t.Batch})
+		}
 		lend(intake.Layout)
 		limit -= t.Queue / int64(w.pass.Memory.Busy)
 	}
@@ -113,18 +125,30 @@ func (w *worker) column(ctx context.Context, column volume.Box, chunks int64) er
 	return nil
 }
 
-// emit gives planes of a result to one target, leaving out what that has
-// already: a tally must count each trace once.
-func (w *worker) emit(target int, planes volume.Block, buf []byte) error {
-	if target == 0 {
+// emit gives planes of a result to its target, once it has those of all the results
+// that the target takes. It leaves out what the target has already: a tally must
+// count each trace once.
+func (w *worker) emit(output int, planes volume.Block, buf []byte) error {
+	out := &w.outlets[output]
+	intake := w.intakes[out.target]
+	if out.planes = planes; output == 0 {
 		w.pass.voxels.Add(planes.Box().Shape().Voxels())
 	}
-	if err := checkRange(w.intakes[target], planes); err != nil {
-		return err
+	if intake.Final && !intake.NonFinite && out.node.Source == nil {
+		if err := finite.CheckRange(out.node, planes); err != nil {
+			return err
+		}
 	}
-	for _, missing := range w.missing[target] {
-		if box := missing.Intersect(planes.Box()); !box.Empty() {
-			if err := w.feeds[target].Put(planes.Slice(box), buf); err != nil {
+	if next := output + 1; next < len(w.outlets) && w.outlets[next].target == out.target {
+		return nil
+	}
+	for _, missing := range w.missing[out.target] {
+		box := missing.Intersect(planes.Box())
+		if box.Empty() {
+			continue
+		}
+		for _, each := range w.outlets[output+1-len(intake.Nodes) : output+1] {
+			if err := w.feeds[out.target].Put(each.planes.Slice(box), buf); err != nil {
 				return err
 			}
 		}
@@ -133,8 +157,8 @@ func (w *worker) emit(target int, planes volume.Block, buf []byte) error {
 	// the target has been given all of it up to their end, and nothing more.
 	box := planes.Box()
 	box.Min[0], box.Max[0] = w.needed.Min[0], w.needed.Max[0]
-	if box == w.needed && w.committed[target] < w.pass.ticks.Load() {
-		w.commit(target, planes.Box().Max[0])
+	if box == w.needed && w.committed[out.target] < w.pass.ticks.Load() {
+		w.commit(out.target, planes.Box().Max[0])
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ func enlarge(s planner.Slice) enlargement {
 	if s.Thin {
 		room[0] = 0
 	}
-	if s.Chunk[2] > s.Results[0].Stage.Geometry.Samples.Count {
+	if result := s.Results[0].Stage.Geometry; s.Chunk[2] > result.Samples.Count && result.Kind != volume.MapKind {
 		room[2] = s.Chunk[2]
 	}
 	e := enlargement{}

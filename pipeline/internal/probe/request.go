@@ -1,8 +1,6 @@
 package probe
 
 import (
-	"slices"
-
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/stages"
@@ -30,8 +28,8 @@ type stage struct {
 	Node   int
 	Spec   stages.Spec
 	Inputs []int
-	// These replace what the stage is built with, since its parameters may name
-	// lines of the real survey, as those of a crop do.
+	// A selection is not built again, since its parameters may name lines of the
+	// real survey, as those of a crop do.
 	Geometry volume.Geometry
 	Select   *volume.Selection
 }
@@ -75,17 +73,32 @@ func (req request) slice(registry stages.Registry) (s planner.Slice, err error) 
 		for _, index := range stage.Inputs {
 			n.Inputs = append(n.Inputs, nodes[index])
 		}
-		// The real inputs share a grid. Enlarged ones may drift apart, as single
-		// lines with different steps do, so the first stands for them all.
-		inputs := slices.Repeat([]volume.Geometry{n.Inputs[0].Stage.Geometry}, len(n.Inputs))
-		if n.Stage, err = registry.Build(stage.Spec, inputs...); err != nil {
+		if n.Stage, err = stage.build(registry, n.Inputs); err != nil {
 			return s, err
 		}
-		n.Stage.Geometry, n.Stage.Select = stage.Geometry, stage.Select
 		nodes[n.Index], s.Stages = n, append(s.Stages, n)
 	}
 	for _, index := range req.Results {
 		s.Results = append(s.Results, nodes[index])
 	}
 	return s, nil
+}
+
+func (s stage) build(registry stages.Registry, inputs []*workflows.Node) (*stages.Stage, error) {
+	// The real inputs share their lines. Enlarged ones may drift apart, as single
+	// lines with different steps do, so those of the first stand for them all.
+	var geometries []volume.Geometry
+	for _, input := range inputs {
+		g := inputs[0].Stage.Geometry
+		g.Samples, g.Kind = input.Stage.Geometry.Samples, input.Stage.Geometry.Kind
+		geometries = append(geometries, g)
+	}
+	if s.Select != nil {
+		return &stages.Stage{Inputs: geometries, Geometry: s.Geometry, Select: s.Select}, nil
+	}
+	built, err := registry.Build(s.Spec, geometries...)
+	if err == nil {
+		built.Geometry = s.Geometry
+	}
+	return built, err
 }

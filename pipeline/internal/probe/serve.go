@@ -80,7 +80,7 @@ func measure(slice planner.Slice, limit int64, s sample) (r reply, err error) {
 	alloc := volume.NewAllocator(limit)
 	facts := map[*workflows.Node][]float64{}
 	for _, n := range slice.Stages {
-		if facts[n], r.SweepSeconds, err = sweep(alloc, n.Stage, s); err != nil {
+		if facts[n], r.SweepSeconds, err = sweep(alloc, n, s); err != nil {
 			return r, err
 		}
 	}
@@ -173,27 +173,31 @@ func run(s *engine.Schedule, alloc *volume.Allocator, c engine.Chunk, planes int
 
 // sweep runs a stage's sweeps on the sample, for the facts that its steps need.
 // It returns them, and the mean seconds of a voxel.
-func sweep(alloc *volume.Allocator, stage *stages.Stage, s sample) (facts []float64, seconds float64, err error) {
+func sweep(alloc *volume.Allocator, n *workflows.Node, s sample) (facts []float64, seconds float64, err error) {
+	stage := n.Stage
 	for _, sweep := range stage.Sweeps {
-		tally, err := engine.NewTally(alloc, sweep)
+		counter, err := engine.NewCounter(alloc, sweep, len(n.Swept()))
 		if err != nil {
 			return nil, 0, err
 		}
-		shape := stage.Inputs[0].Shape()
+		shape := n.Swept()[0].Stage.Geometry.Shape()
 		trace, spent := make([]float32, shape[2]), time.Duration(math.MaxInt64)
+		for input := range counter.Traces {
+			counter.Traces[input] = trace
+		}
 		for i := range min(3, shape[0]) {
 			start, traces := machine.ThreadTime(), min(sweptTraces, shape[1])
 			for j := range traces {
 				s.trace(trace, i, j, 0)
-				sweep.Add(tally.Tally, i, j, trace, facts)
+				counter.Add(i, j, facts)
 			}
 			spent = min(spent, (machine.ThreadTime()-start)/time.Duration(traces))
 		}
 		seconds += spent.Seconds() / float64(shape[2]*len(stage.Sweeps))
 		if sweep.Conclude != nil {
-			facts = append(facts, sweep.Conclude(tally.Tally, facts)...)
+			facts = append(facts, sweep.Conclude(counter.Tally.Tally, facts)...)
 		}
-		tally.Release()
+		counter.Release()
 	}
 	return facts, seconds, nil
 }

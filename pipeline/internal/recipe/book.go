@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -23,6 +24,9 @@ type Book struct {
 	Kernels string `json:"kernels"`
 	// Stamps holds the state of each file that is read, as it was opened.
 	Stamps map[string]string `json:"stamps"`
+
+	// steady holds the files that must not change during the run.
+	steady map[string]bool
 }
 
 // Adopt takes over the book of another process, if this one would give the same bits.
@@ -43,8 +47,10 @@ func (b *Book) Adopt(other Book) error {
 // StampInputs notes the state of each file that a graph reads, unless the book has it.
 func (b *Book) StampInputs(g *workflows.Graph) error {
 	stamps := map[string]string{}
+	b.steady = map[string]bool{}
 	for _, n := range g.Nodes {
 		for _, path := range n.Files {
+			b.steady[path] = b.steady[path] || !slices.Contains(n.Unsure, path)
 			var err error
 			if stamps[path] = b.Stamps[path]; stamps[path] == "" {
 				stamps[path], err = inputStamp(path)
@@ -78,7 +84,7 @@ func (b *Book) CheckAll() error { return b.check(func(fs.FileInfo) bool { return
 
 func (b *Book) check(skip func(fs.FileInfo) bool) error {
 	for path, was := range b.Stamps {
-		if info, err := os.Stat(path); err == nil && skip(info) {
+		if info, err := os.Stat(path); !b.steady[path] || err == nil && skip(info) {
 			continue
 		}
 		now, err := inputStamp(path)
@@ -112,11 +118,15 @@ func (b *Book) Recipe(n *workflows.Node) (recipe journal.Recipe) {
 		for _, path := range n.Files {
 			add("the file "+path, b.Stamps[path])
 		}
+		// The stages that lend a grid are not among the inputs.
+		if len(n.Stage.Inputs) > len(n.Inputs) {
+			add("the grid of "+n.Spec.Operator, fmt.Sprint(n.Stage.Inputs))
+		}
 		var inputs []int
 		for _, input := range n.Inputs {
 			inputs = append(inputs, places[input])
 		}
-		places[n.Node], wiring = place, append(wiring, inputs)
+		places[n], wiring = place, append(wiring, inputs)
 	}
 	add("the wiring of the stages", fmt.Sprint(wiring))
 	return recipe

@@ -4,6 +4,7 @@
 package spill
 
 import (
+	"encoding/binary"
 	"fmt"
 	"io"
 
@@ -16,12 +17,14 @@ import (
 // bufferBytes is enough for a call to cost little beside its copying.
 const bufferBytes = 256 << 10
 
+// absent fills the traces that are absent. It is a signalling NaN, which no
+// arithmetic gives, and every piece of a trace that is cut starts with it.
+const absent = 0x7fa0_ab5e
+
 // A Volume lays out one intermediate. It is a [volume.Sink].
 type Volume struct {
 	// Region is the box that is stored.
 	Region volume.Box
-	// Live says which traces are present; the file does not.
-	Live func(i, j int, dst []bool) error
 }
 
 // Layout returns the layout of every intermediate.
@@ -53,32 +56,45 @@ func (v Volume) Extent(box volume.Box) (start, end int64) {
 func (v Volume) Write(dst volume.Store, src volume.Block, buf []byte) (int64, error) {
 	return 0, v.runs(src, buf, func(i, j, traces int, data []byte, offset int64) error {
 		for n, size := 0, len(data)/traces; n < traces; n++ {
-			copy(data[n*size:], arrow.Float32Traits.CastToBytes(src.Trace(i, j+n)))
+			if trace := data[n*size:][:size]; src.Live(i, j+n) {
+				copy(trace, arrow.Float32Traits.CastToBytes(src.Trace(i, j+n)))
+			} else {
+				fill(arrow.Uint32Traits.CastFromBytes(trace), absent)
+			}
 		}
 		_, err := dst.WriteAt(data, offset)
+		if traces == 1 && !src.Live(i, j) {
+			clear(data) // a lone trace was its own buffer
+		}
 		return err
 	})
 }
 
 // Read fills dst from the file, as [volume.Source] does.
 func (v Volume) Read(file io.ReaderAt, dst volume.Block, buf []byte) error {
-	live := make([]bool, dst.Box().Shape()[1])
+	if box := dst.Box(); box.Intersect(v.Region) != box {
+		return fmt.Errorf("%v is read from an intermediate that holds only %v", box, v.Region)
+	}
 	return v.runs(dst, buf, func(i, j, traces int, data []byte, offset int64) error {
 		if _, err := file.ReadAt(data, offset); err != nil {
 			return fmt.Errorf("reading an intermediate: %w", err)
 		}
-		first := dst.Box().Min[1]
-		if j == first {
-			if err := v.Live(i, j, live); err != nil {
-				return err
-			}
-		}
 		for n, size := 0, len(data)/traces; n < traces; n++ {
-			copy(arrow.Float32Traits.CastToBytes(dst.Trace(i, j+n)), data[n*size:])
-			dst.SetLive(i, j+n, live[j+n-first])
+			if trace := data[n*size:][:size]; binary.NativeEndian.Uint32(trace) == absent {
+				dst.SetAbsent(i, j+n)
+			} else {
+				copy(arrow.Float32Traits.CastToBytes(dst.Trace(i, j+n)), trace)
+				dst.SetLive(i, j+n, true)
+			}
 		}
 		return nil
 	})
+}
+
+func fill(words []uint32, word uint32) {
+	for n := range words {
+		words[n] = word
+	}
 }
 
 // runs calls move for each run of a block's traces that is contiguous in the

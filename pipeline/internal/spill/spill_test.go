@@ -12,8 +12,14 @@ import (
 	"github.com/seispipe/pipe/pipeline/internal/store"
 )
 
-func sample(i, j, k int) float32 { return float32(10000*i + 100*j + k) }
-func present(i, j int) bool      { return (i+j)%3 != 0 }
+func sample(i, j, k int) float32 {
+	if !present(i, j) {
+		return 0
+	}
+	return float32(10000*i + 100*j + k)
+}
+
+func present(i, j int) bool { return (i+j)%3 != 0 }
 
 // What is written in tiles of one shape reads back in tiles of another, through
 // buffers of any size.
@@ -26,12 +32,7 @@ func TestRoundTrip(t *testing.T) {
 			}
 		}
 		shape := func() volume.Shape { return volume.Shape(rapid.SliceOfN(rapid.IntRange(1, 7), 3, 3).Draw(t, "shape")) }
-		v := Volume{Live: func(i, j int, dst []bool) error {
-			for n := range dst {
-				dst[n] = present(i, j+n)
-			}
-			return nil
-		}}
+		v := Volume{}
 		v.Region.Min = shape()
 		for axis, n := range shape() {
 			v.Region.Max[axis] = v.Region.Min[axis] + n
@@ -54,6 +55,7 @@ func TestRoundTrip(t *testing.T) {
 		tiles(func(b volume.Block, buf []byte) {
 			for at := range b.Box().Tiles(volume.Shape{1, 1, 1}) {
 				b.Trace(at.Min[0], at.Min[1])[at.Min[2]-b.Box().Min[2]] = sample(at.Min[0], at.Min[1], at.Min[2])
+				b.SetLive(at.Min[0], at.Min[1], present(at.Min[0], at.Min[1]))
 			}
 			_, err := v.Write(file, b, buf)
 			check(err)

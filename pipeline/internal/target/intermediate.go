@@ -9,7 +9,6 @@ import (
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/journal"
-	"github.com/seispipe/pipe/pipeline/internal/lineage"
 	"github.com/seispipe/pipe/pipeline/internal/spill"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/workflows"
@@ -26,13 +25,15 @@ func (s *Set) newIntermediate(n *workflows.Node, region volume.Box) *intermediat
 	recipe := append(s.Book.Recipe(n), journal.Ingredient{Name: "the part of it that is needed", Value: region.String()})
 	name := fmt.Sprintf("the intermediate of %s (%v)", n.Spec.Operator, n.Position)
 	dir := filepath.Join(s.Scratch.Dir(), fmt.Sprintf("%d-%s", n.Index, recipe.ID()))
-	v := spill.Volume{Region: region, Live: lineage.Live(n)}
+	v := spill.Volume{Region: region}
 	s.intermediates[n.Index] = &intermediate{stored{ledger: s.newLedger(name, dir, region, recipe), sink: v, log: s.Log}, n, v}
 	return s.intermediates[n.Index]
 }
 
 // Intake implements [Target].
-func (t *intermediate) Intake() Intake { return Intake{Node: t.node, Layout: spill.Layout()} }
+func (t *intermediate) Intake() Intake {
+	return Intake{Nodes: []*workflows.Node{t.node}, Layout: spill.Layout()}
+}
 
 // Only its inlines start on a block, so tasks can share it no other way.
 func (t *intermediate) demand() demand {

@@ -127,8 +127,8 @@ func (s *Set) findWanted(load func(Target) error) error {
 			}
 		}
 		for _, read := range reads {
-			if read.Spilled {
-				s.intermediates[read.Node].wanted = true
+			for _, t := range s.beneath(read) {
+				t.wanted = true
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/derived"
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/journal"
 	"github.com/seispipe/pipe/pipeline/internal/recipe"
@@ -21,6 +22,7 @@ import (
 type Config struct {
 	Graph   *workflows.Graph
 	Sinks   map[*workflows.Node]volume.Sink // of the write stages
+	Drawn   derived.Inputs
 	Book    *recipe.Book
 	Scratch home.Scratch
 	// Force is set if nothing that earlier runs made may be used.
@@ -143,6 +145,9 @@ func (s *Set) End(failure error) error {
 	}
 	for _, t := range s.all {
 		errs = append(errs, t.close())
+	}
+	for _, drawn := range s.Drawn {
+		drawn.Bind(nil)
 	}
 	if salvage && s.prepared {
 		errs = append(errs, s.keepOrTidy())

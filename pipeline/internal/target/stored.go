@@ -134,5 +134,5 @@ func (w *written) place() place { return w.at }
 
 // Intake implements [Target].
 func (w *written) Intake() Intake {
-	return Intake{Node: w.at.node.Inputs[0], Layout: w.sink.Info().Layout, Final: true, NonFinite: w.at.node.Stage.NonFinite}
+	return Intake{Nodes: w.at.node.Inputs[:1], Layout: w.sink.Info().Layout, Final: true, NonFinite: w.at.node.Stage.NonFinite}
 }

@@ -46,7 +46,7 @@ func (s *Set) newTally(n *workflows.Node, sweep int, region volume.Box) *tally {
 
 // Intake implements [Target].
 func (t *tally) Intake() Intake {
-	return Intake{Node: t.node.Inputs[0], Final: true, NonFinite: t.node.Stage.NonFinite}
+	return Intake{Nodes: t.node.Swept(), Final: true, NonFinite: t.node.Stage.NonFinite}
 }
 
 func (*tally) demand() demand { return demand{} }
@@ -167,32 +167,29 @@ func (t *tally) merge(writers []string, region journal.Region) (_ *engine.Tally,
 
 // NewFeed implements [Target].
 func (t *tally) NewFeed(alloc *volume.Allocator) (Feed, error) {
-	numbers, err := engine.NewTally(alloc, t.sweep)
+	c, err := engine.NewCounter(alloc, t.sweep, len(t.node.Swept()))
 	if err != nil {
 		return nil, err
 	}
-	return counter{numbers, t}, nil
+	return &counter{Counter: c, of: t}, nil
 }
 
 // A counter is one worker's numbers, of the traces that it has yet to commit.
 type counter struct {
-	*engine.Tally
-	of *tally
+	*engine.Counter
+	of     *tally
+	blocks []volume.Block // that wait for those of the other results
 }
 
-func (c counter) Put(block volume.Block, _ []byte) error {
-	box := block.Box()
-	for i := box.Min[0]; i < box.Max[0]; i++ {
-		for j := box.Min[1]; j < box.Max[1]; j++ {
-			if block.Live(i, j) {
-				c.of.sweep.Add(c.Tally.Tally, i, j, block.Trace(i, j), c.of.facts)
-			}
-		}
+func (c *counter) Put(block volume.Block, _ []byte) error {
+	if c.blocks = append(c.blocks, block); len(c.blocks) == len(c.Traces) {
+		c.Count(c.blocks, c.of.facts)
+		c.blocks = c.blocks[:0]
 	}
 	return nil
 }
 
-func (c counter) Commit(boxes []volume.Box) {
+func (c *counter) Commit(boxes []volume.Box) {
 	c.of.counting.Lock()
 	defer c.of.counting.Unlock()
 	c.of.commit(boxes)

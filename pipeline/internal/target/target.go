@@ -65,7 +65,7 @@ type place struct {
 
 // An Intake says what a target takes from its pass.
 type Intake struct {
-	Node   *workflows.Node // whose result it takes
+	Nodes  []*workflows.Node // whose results it takes
 	Layout volume.Layout
 	// Final is set unless a later pass reads the samples back.
 	Final bool
@@ -75,7 +75,8 @@ type Intake struct {
 
 // A Feed gives a target the samples that one worker computes.
 type Feed interface {
-	// Put takes a block of traces that are missing. It may overwrite buf.
+	// Put takes a block of traces that are missing: the same box of each result of
+	// the intake in turn. It may overwrite buf.
 	Put(block volume.Block, buf []byte) error
 	// Commit notes that the whole of some boxes has been put.
 	Commit(boxes []volume.Box)

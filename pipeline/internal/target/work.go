@@ -85,12 +85,33 @@ func (s *Set) Start(number int, pass planner.Pass) (*Work, error) {
 
 func (s *Set) openRead(planned planner.Read) (read Read, err error) {
 	n := s.Graph.Nodes[planned.Node]
-	if !planned.Spilled {
-		return Read{Node: n, Batch: planned.Batch, Layout: n.Source.Info().Layout}, nil
+	if planned.Spilled {
+		read = Read{Node: n, Layout: spill.Layout()}
+		read.Intermediate, err = s.intermediates[planned.Node].reader()
+		return read, err
 	}
-	read = Read{Node: n, Layout: spill.Layout()}
-	read.Intermediate, err = s.intermediates[planned.Node].reader()
-	return read, err
+	for _, t := range s.beneath(planned) {
+		reader, err := t.reader()
+		if err != nil {
+			return read, err
+		}
+		s.Drawn[t.node].Bind(reader)
+	}
+	return Read{Node: n, Batch: planned.Batch, Layout: n.Source.Info().Layout}, nil
+}
+
+// beneath returns the intermediates that a read takes its samples from.
+func (s *Set) beneath(read planner.Read) (list []*intermediate) {
+	if read.Spilled {
+		return []*intermediate{s.intermediates[read.Node]}
+	}
+	for _, n := range s.Graph.Nodes[read.Node].DrawsOn() {
+		// A result that lies wholly apart from the derived one is never made.
+		if t := s.intermediates[n.Index]; t != nil {
+			list = append(list, t)
+		}
+	}
+	return list
 }
 
 // Stop ends the work, once no worker is running.
@@ -113,7 +134,9 @@ func (s *Set) pending(number int) []Target {
 func (s *Set) computed(pass planner.Pass, targets []Target) (stages []*workflows.Node, reads []planner.Read) {
 	needed := map[int]bool{}
 	for _, t := range targets {
-		needed[t.Intake().Node.Index] = true
+		for _, n := range t.Intake().Nodes {
+			needed[n.Index] = true
+		}
 	}
 	for _, index := range slices.Backward(pass.Stages) {
 		if n := s.Graph.Nodes[index]; needed[index] {

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -13,11 +14,12 @@ func write(builtin []volume.Format) stages.Operator {
 	return stages.Operator{
 		Name:    "write",
 		Family:  family,
-		Summary: "Write a volume to a file, and pass it on",
+		Summary: "Write a volume or a map to a file, and pass it on",
 		Doc: "The format follows the extension, in any letter case. Missing folders are made, and the output " +
 			"appears whole or not at all. SEG-Y keeps the headers, byte order, trace order and outline of the " +
 			"survey that the volume came from. A format refuses a parameter that it has no use for.",
-		Grid: stages.SameGrid,
+		Takes: stages.Volumes | stages.Maps,
+		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "path", Kind: stages.Path, Access: stages.WritesVolume, Required: true, Doc: "the file or store to write"},
 		},
@@ -37,8 +39,11 @@ func write(builtin []volume.Format) stages.Operator {
 		},
 		Load: findOptionFiles(writeOptions),
 		Build: func(s *stages.Stage, a *stages.Args) (err error) {
-			s.Write, err = writeFor(a)
-			return err
+			if s.Write, err = writeFor(a); err != nil || s.Write.Format.Writes(s.Geometry.Kind) {
+				return err
+			}
+			return a.Errorf("path", "%s cannot hold a %s; write one of %s",
+				s.Write.Format.Name, cmp.Or(s.Geometry.Kind, "volume"), extensions(a, s.Geometry.Kind))
 		},
 	}
 }
@@ -51,15 +56,20 @@ func writeFor(a *stages.Args) (*stages.Write, error) {
 		return nil, a.Errorf("path", "%w", err)
 	}
 	if format.Create == nil {
-		var written []string
-		for _, other := range a.Formats() {
-			if other.Create != nil {
-				written = append(written, other.Extensions...)
-			}
-		}
-		return nil, a.Errorf("path", "%s can be read but not written; write one of %s", format.Name, strings.Join(written, " "))
+		return nil, a.Errorf("path", "%s can be read but not written; write one of %s", format.Name, extensions(a, volume.VolumeKind))
 	}
 	return &stages.Write{Path: path, Format: format, Options: volume.WriteOptions{}.With(a.Options())}, nil
+}
+
+// extensions lists those of the formats that write a kind of result.
+func extensions(a *stages.Args, kind volume.Kind) string {
+	var list []string
+	for _, format := range a.Formats() {
+		if format.Writes(kind) {
+			list = append(list, format.Extensions...)
+		}
+	}
+	return strings.Join(list, " ")
 }
 
 // tryUndeclared has a format that declares no options lay out a volume of one
