@@ -23,3 +23,6 @@ func LookUp(dst, src Plane, table []float32, origin, scale float64) {
 		simd.LookUp(dst.Row(j), src.Row(j), table, origin, scale)
 	}
 }
+
+// Blend adds src, times a taper along it and one weight, to dst.
+func Blend(dst, src, taper []float32, weight float32) { simd.Blend(dst, src, taper, weight) }

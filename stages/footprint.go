@@ -36,7 +36,7 @@ func (s *Stage) footprint(chosen func(input Field) bool) (total Footprint) {
 		for _, input := range step.Inputs {
 			before, ok := halos[input]
 			for axis := 0; ok && axis < 3; axis++ {
-				total.Halo[axis], reached = max(total.Halo[axis], before[axis]+step.Halo[axis]), true
+				total.Halo[axis], reached = max(total.Halo[axis], before[axis]+step.reach()[axis]), true
 			}
 		}
 		for range step.Outputs {
@@ -89,12 +89,20 @@ func (s *Stage) checkWiring() error {
 			return fmt.Errorf("reads %s on other lines than its input; an operator must adapt such an input", s.Names[n-1])
 		}
 	}
+	for _, step := range s.Steps {
+		if step.Patches == nil {
+			continue
+		}
+		if err := step.Patches.check(step.Step); err != nil {
+			return err
+		}
+	}
 	for _, input := range s.Swept {
 		if g, first := s.Inputs[input], s.Inputs[s.Swept[0]]; g.Kind != first.Kind || g.Shape() != first.Shape() {
 			return fmt.Errorf("%w: %s and %s must both be maps, or volumes of one shape", ErrMismatch, s.inputName(input), s.inputName(s.Swept[0]))
 		}
 	}
-	if oneStep := len(s.Steps) == 1 && slices.Equal(s.Steps[0].Inputs, s.Read()); s.Outline != nil && s.Select == nil && !oneStep {
+	if oneStep := len(s.Steps) == 1 && s.Steps[0].Patches == nil && slices.Equal(s.Steps[0].Inputs, s.Read()); s.Outline != nil && s.Select == nil && !oneStep {
 		return errors.New("has an Outline, so it must be a selection, or one step that reads each input in order")
 	}
 	return nil

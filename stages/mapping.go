@@ -86,7 +86,7 @@ func (f Footprint) mapping(input volume.Shape) Mapping {
 
 // Mapping returns what the step takes from an input of some shape.
 func (s Step) Mapping(input volume.Shape) Mapping {
-	return Footprint{Halo: s.Halo, Trace: s.Trace}.mapping(input)
+	return Footprint{Halo: s.reach(), Trace: s.Trace}.mapping(input)
 }
 
 // Mapping returns what the stage takes from one of the inputs that it reads,

@@ -61,7 +61,7 @@ func (s *Stage) Add(step Step, inputs ...Field) []Field {
 	for _, earlier := range s.Steps {
 		next += Field(earlier.Outputs)
 	}
-	step.Outputs = max(step.Outputs, 1)
+	step.Outputs, step.Trace = max(step.Outputs, 1), step.Trace || step.Patches != nil
 	s.Steps = append(s.Steps, Wired{Step: step, Inputs: inputs})
 	outputs := make([]Field, step.Outputs)
 	for n := range outputs {

@@ -30,6 +30,8 @@ type Step struct {
 	// outputs must be all that this one reads. It takes that one's inputs, and gives
 	// the same bits. The engine runs it where nothing else needs those outputs.
 	Merged *Step
+	// Patches, if set, takes the place of Scratch and Run. The step has whole traces.
+	Patches *Patches
 }
 
 // FilterStep returns the step that applies f. The key may be empty.

@@ -19,6 +19,7 @@ func generate(dir string) error {
 	for name, define := range map[string]func(*vec.File){
 		"amplitude":   amplitude,
 		"analytic":    analytic,
+		"blend":       blend,
 		"codec":       codec,
 		"elementwise": elementwise,
 		"fft":         fft,

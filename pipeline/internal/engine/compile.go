@@ -169,6 +169,11 @@ func (c *compiler) steps(n *workflows.Node) *op {
 			last.geometry.Kind, last.geometry.Samples = n.Stage.Geometry.Kind, n.Stage.Geometry.Samples
 			last.geometry.Samples.Count = step.Samples
 		}
+		if step.Patches != nil {
+			for n, e := range last.in {
+				last.in[n].Mapping = patchInput{e.Mapping, last.lattices()}
+			}
+		}
 		last = c.share(last)
 		for index := range step.Outputs {
 			fields = append(fields, field{last, index})
@@ -217,7 +222,7 @@ func (s *Schedule) merge() {
 		if o.step.Merged == nil {
 			continue
 		}
-		if before := o.in[0].op; before.stage != nil && !before.result && readers[before] == len(o.in) {
+		if before := o.in[0].op; before.stage != nil && before.step.Patches == nil && !before.result && readers[before] == len(o.in) {
 			step := *o.step.Merged
 			step.Outputs = o.step.Outputs // which [stages.Stage.Add] has filled in
 			o.step, o.in, absorbed[before] = step, nil, true

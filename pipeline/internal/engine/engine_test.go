@@ -195,11 +195,13 @@ func TestAnyGraphInAnyChunksEqualsItsDefinition(t *testing.T) {
 		halo := rapid.SampledFrom([][3]int{{0, 0, 0}, {1, 1, 1}, {3, 0, 0}, {0, 2, 0}, {0, 0, 5}, {2, 1, 0}})
 		for range rapid.IntRange(1, 5).Draw(t, "stages") {
 			in := models[len(models)-1-rapid.IntRange(0, 1).Draw(t, "from")]
-			switch rapid.IntRange(0, 6).Draw(t, "kind") {
+			switch rapid.IntRange(0, 7).Draw(t, "kind") {
 			case 0:
 				models = append(models, selected(t, in))
 			case 1:
 				models = append(models, reversed(in, in.node.Stage.Geometry.Samples.Count+rapid.IntRange(0, 1).Draw(t, "longer")*7))
+			case 3:
+				models = append(models, patched(t, in))
 			case 2:
 				models = append(models, ignoring(in, rapid.SampledFrom(alike(in)).Draw(t, "ignored")))
 			default:

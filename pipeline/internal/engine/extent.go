@@ -63,7 +63,11 @@ func (s *Schedule) extents(box volume.Box, clip bool, extents []volume.Box) {
 			computed = computed.Intersect(o.geometry.Shape().Box())
 		}
 		for _, e := range o.in {
-			extents[e.op.index] = extents[e.op.index].Union(e.Needs(computed))
+			needed := e.Needs(computed)
+			if patches, ok := e.Mapping.(patchInput); ok && clip {
+				needed = patches.narrow(computed)
+			}
+			extents[e.op.index] = extents[e.op.index].Union(needed)
 		}
 	}
 }
@@ -72,7 +76,7 @@ func (s *Schedule) extents(box volume.Box, clip bool, extents []volume.Box) {
 type layout struct {
 	rings   []volume.Shape // of each field of each op
 	scratch int            // in float32s
-	marks   int            // in bytes: whole pages
+	marks   int            // in bytes: with the scratch, whole pages
 }
 
 // layout gives all the rings on one grid the same plane. That wastes a halo's
@@ -92,19 +96,25 @@ func (s *Schedule) layout(c Chunk) layout {
 		extent := extents[n].Shape()
 		plane := planes[o.geometry]
 		planes[o.geometry] = volume.Shape{0, max(plane[1], extent[1]), max(plane[2], extent[2])}
-		if o.step.Scratch != nil {
+		if o.step.Patches != nil {
+			l.scratch = max(l.scratch, o.patchScratch())
+		} else if o.step.Scratch != nil {
 			l.scratch = max(l.scratch, o.step.Scratch(extent[1], min(extent[2], o.geometry.Samples.Count)))
 		}
 	}
 	for _, o := range s.ops {
 		ring := planes[o.geometry]
-		ring[0] = o.scale*c.depth() + max(o.ahead-o.behind, 0) + max(o.input.Batch-1, 0)
-		if inlines := o.geometry.Inline.Count; inlines <= o.ahead-o.behind {
+		window := max(o.ahead-o.behind, 0)
+		if o.step.Patches != nil {
+			window += o.step.Patches.Size[0] - 1 // whose sums have begun
+		}
+		ring[0] = o.scale*c.depth() + window + max(o.input.Batch-1, 0)
+		if inlines := o.geometry.Inline.Count; inlines <= window {
 			ring[0] = inlines // fewer than one window
 		}
 		l.rings, l.marks = append(l.rings, ring), l.marks+marksBytes(ring)
 	}
-	l.marks = (l.marks + os.Getpagesize() - 1) &^ (os.Getpagesize() - 1)
+	l.marks += -(4*l.scratch + l.marks) & (os.Getpagesize() - 1)
 	return l
 }
 

@@ -37,6 +37,7 @@ type ring struct {
 	call    stages.Call
 	windows [][][]bool        // for each input, what call.Present holds unless it is nil
 	inputs  []stages.Presence // for the op's own rule of presence, if it has one
+	patcher *patcher          // if the op has patches
 }
 
 // An underlying says which traces of an op's input are present, by the op's own indices.
@@ -85,6 +86,9 @@ func (s *Schedule) NewWorker(alloc *volume.Allocator, c Chunk) (_ *Worker, err e
 			Out: make([]kernels.Plane, o.step.Outputs), Live: make([]bool, l.rings[n][1]),
 			Scratch: arrow.Float32Traits.CastFromBytes(slices.Clip(scratch)), Facts: o.facts,
 			Present: make([]kernels.Presence, len(o.in)),
+		}
+		if o.step.Patches != nil {
+			r.patcher = w.newPatcher(o, r.call.Scratch)
 		}
 		for _, e := range o.in {
 			planes := e.Needs(inline(0)).Shape()[0]
@@ -146,7 +150,9 @@ func (w *Worker) start(box volume.Box) (front int) {
 	for n, o := range w.schedule.ops {
 		r := &w.rings[n]
 		r.box = w.extents[n].Intersect(o.geometry.Shape().Box())
-		r.next = r.box.Min[0]
+		if r.next = r.box.Min[0]; r.patcher != nil {
+			r.next = r.patcher.start(r)
+		}
 		for index, buffer := range r.buffers {
 			r.blocks[index] = buffer.Block(w.extents[n])
 		}
@@ -180,10 +186,17 @@ func (w *Worker) advance(ctx context.Context, o *op, r *ring, end int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if o.input.Read == nil {
-			if err := w.compute(o, r); err != nil {
-				return err
-			}
+		var err error
+		if r.patcher != nil {
+			err = w.patch(ctx, o, r)
+		} else if o.input.Read == nil {
+			err = w.compute(o, r)
+		}
+		if err != nil {
+			return err
+		}
+		if r.next < r.box.Min[0] {
+			continue // only its patches were wanted
 		}
 		for _, block := range r.blocks {
 			reflect(block, r.next, o.geometry.Shape())
@@ -193,15 +206,47 @@ func (w *Worker) advance(ctx context.Context, o *op, r *ring, end int) error {
 	return nil
 }
 
+// patch finishes the next plane of an op that has patches.
+func (w *Worker) patch(ctx context.Context, o *op, r *ring) error {
+	if err := r.patcher.roll(ctx, r); err != nil || r.next < r.box.Min[0] {
+		return err
+	}
+	box := r.nextPlane()
+	for _, e := range o.in {
+		e.Mask(&w.rings[e.op.index].blocks[0], r.next, box.Min[1], r.call.Live)
+	}
+	r.markAbsent(o, box)
+	return nil
+}
+
+// nextPlane returns the box of the ring's next plane, and takes all its traces for present.
+func (r *ring) nextPlane() volume.Box {
+	box := r.box
+	box.Min[0], box.Max[0] = r.next, r.next+1
+	r.call.At, r.call.Live = box.Min, r.call.Live[:box.Shape()[1]]
+	for j := range r.call.Live {
+		r.call.Live[j] = true
+	}
+	return box
+}
+
+// markAbsent notes which traces of a plane turned out to be absent. The last op of
+// a stage also zeroes them.
+func (r *ring) markAbsent(o *op, box volume.Box) {
+	block := r.blocks[0].Slice(box)
+	block.SetAllLive()
+	for j, live := range r.call.Live {
+		if !live && o.result {
+			block.SetAbsent(r.next, box.Min[1]+j)
+		} else if !live {
+			block.SetLive(r.next, box.Min[1]+j, false)
+		}
+	}
+}
+
 // compute runs an op's step for its next plane.
 func (w *Worker) compute(o *op, r *ring) error {
-	i, call := r.next, &r.call
-	box := r.box
-	box.Min[0], box.Max[0] = i, i+1
-	call.At, call.Live = box.Min, call.Live[:box.Shape()[1]]
-	for j := range call.Live {
-		call.Live[j] = true
-	}
+	i, call, box := r.next, &r.call, r.nextPlane()
 	for n, e := range o.in {
 		needed, blocks := e.Needs(box), w.rings[e.op.index].blocks
 		window := blocks[e.index].Slice(needed)
@@ -230,16 +275,7 @@ func (w *Worker) compute(o *op, r *ring) error {
 	if err != nil {
 		return fmt.Errorf("%v: %w", o.stage.Position, err)
 	}
-
-	r.blocks[0].Slice(box).SetAllLive()
-	for j, live := range call.Live {
-		if live {
-			continue
-		}
-		if r.blocks[0].SetLive(i, box.Min[1]+j, false); o.result {
-			clear(call.Out[0].Row(j))
-		}
-	}
+	r.markAbsent(o, box)
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/engine"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -16,7 +17,7 @@ type enlargement map[*workflows.Node]volume.Shape
 // enlarge gives a slice's results room for its chunk, and each input of a stage as
 // much more as the stage's mapping then needs.
 func enlarge(s planner.Slice) enlargement {
-	room := volume.Shape{max(s.Chunk[0], rolledPlanes), s.Chunk[1], 0}
+	room := volume.Shape{max(s.Chunk[0], rolled(compile(s, engine.Input{Read: sample{}.read}, nil))), s.Chunk[1], 0}
 	if s.Thin {
 		room[0] = 0
 	}

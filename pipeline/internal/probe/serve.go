@@ -109,7 +109,7 @@ func measure(slice planner.Slice, limit int64, s sample) (r reply, err error) {
 
 	planes := slice.Chunk[0]
 	if !slice.Resident {
-		planes = min(rolledPlanes, slice.Results[0].Stage.Geometry.Inline.Count)
+		planes = min(rolled(schedule), slice.Results[0].Stage.Geometry.Inline.Count)
 	}
 	r.Seconds, err = run(schedule, alloc, engine.Chunk{Shape: slice.Chunk, Resident: slice.Resident}, planes, clock, func() {
 		// The high-water mark catches memory that has been freed again. It also counts
@@ -119,6 +119,9 @@ func measure(slice planner.Slice, limit int64, s sample) (r reply, err error) {
 	})
 	return r, err
 }
+
+// rolled returns the most planes of a rolling chunk that are timed.
+func rolled(s *engine.Schedule) int { return max(rolledPlanes, 3*s.Period()) }
 
 // run computes planes of a chunk and returns the seconds of one. It calls full
 // at the end, while the chunk's memory is still held.
@@ -130,19 +133,24 @@ func run(s *engine.Schedule, alloc *volume.Allocator, c engine.Chunk, planes int
 	defer w.Release()
 	var times []float64 // of a plane
 	var start, last time.Duration
+	var untimed int // planes
 	emit := func(result int, block volume.Block, _ []byte) error {
 		if result > 0 {
 			return nil
 		}
+		// Patches do the work of many planes at once, so those are timed together.
+		if untimed += block.Box().Shape()[0]; untimed < s.Period() {
+			return nil
+		}
 		now := clock()
-		times, last = append(times, (now-last).Seconds()/float64(block.Box().Shape()[0])), now
-		if now-start > enough && len(times) > 3 {
+		times, last, untimed = append(times, (now-last).Seconds()/float64(untimed)), now, 0
+		if now-start > enough && len(times)*s.Period() > 3 {
 			return errEnough
 		}
 		return nil
 	}
 	compute := func(planes int) error {
-		times, start = times[:0], clock()
+		times, start, untimed = times[:0], clock(), 0
 		last = start
 		err := w.Run(context.Background(), volume.Shape{planes, c.Shape[1], c.Shape[2]}.Box(), emit)
 		// A stage gets the sample, not what earlier stages would make of it, so bad
@@ -158,13 +166,13 @@ func run(s *engine.Schedule, alloc *volume.Allocator, c engine.Chunk, planes int
 		if err := compute(1); err != nil {
 			return 0, err
 		}
-		planes = min(planes, 1+int(2*enough/max(clock()-start, 1)))
+		planes = min(planes, s.Period()+int(2*enough/max(clock()-start, 1)))
 	}
 	if err := compute(planes); err != nil {
 		return 0, err
 	}
 	if len(times) == 0 {
-		times = append(times, (clock() - start).Seconds())
+		times = append(times, (clock()-start).Seconds()/float64(s.Period()))
 	}
 	slices.Sort(times)
 	full()
