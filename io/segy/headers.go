@@ -1,6 +1,7 @@
 package segy
 
 import (
+	"iter"
 	"sync"
 
 	"github.com/seispipe/pipe/io/segy/internal/index"
@@ -35,15 +36,7 @@ func (h *headers) Encoding() volume.HeaderEncoding {
 }
 
 func (h *headers) Positions(i, j int, dst []int64) error {
-	return h.index.Walk(row(i, j, len(dst)), len(dst), func(span index.Span) error {
-		for n := range span.Count {
-			_, at := span.Cell(n)
-			if dst[at-j] = span.Position; span.Position >= 0 {
-				dst[at-j] += int64(n)
-			}
-		}
-		return nil
-	})
+	return positions(h.index, i, j, dst)
 }
 
 func (h *headers) Traces(i, j int, dst []byte) error {
@@ -79,4 +72,23 @@ type headerTile struct {
 
 func (t headerTile) at(i, j int) []byte {
 	return t.bytes[((i-t.box.Min[0])*(t.box.Max[1]-t.box.Min[1])+j-t.box.Min[1])*t.size:][:t.size]
+}
+
+// tiles cuts a box into pieces whose headers, of some size, fit in tileBytes, and
+// whose traces are neighbours in a file where they can be.
+func tiles(box volume.Box, size int, crosslineSorted bool) iter.Seq[volume.Box] {
+	capacity, inlines := tileBytes/max(size, 1), 1
+	if crosslineSorted {
+		inlines = min(box.Shape()[0], capacity, 64)
+	}
+	crosslines := capacity / inlines
+	return func(yield func(volume.Box) bool) {
+		for i := box.Min[0]; i < box.Max[0]; i += inlines {
+			for j := box.Min[1]; j < box.Max[1]; j += crosslines {
+				if !yield(box.Intersect(volume.Box{Min: [3]int{i, j, 0}, Max: [3]int{i + inlines, j + crosslines, box.Max[2]}})) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -8,13 +8,14 @@ import (
 
 	"github.com/seispipe/pipe/io/internal/numbers"
 	"github.com/seispipe/pipe/io/segy/internal/header"
+	"github.com/seispipe/pipe/io/segy/internal/rewrite"
 	"github.com/seispipe/pipe/io/volume"
 )
 
 func declareOptions(unix bool) *volume.Options {
 	const lastByte, lastCode = header.TraceBytes - 1, 16
 	widths, orders := []string{"2", "4"}, []string{"big", "little"}
-	return &volume.Options{
+	declared := &volume.Options{
 		Read: []volume.Option{
 			{Name: "inline_byte", Type: volume.IntegerOption, Min: 1, Max: lastByte, Doc: "where the inline number starts in a trace header, from 1"},
 			{Name: "crossline_byte", Type: volume.IntegerOption, Min: 1, Max: lastByte, Doc: "where the crossline number starts in a trace header, from 1"},
@@ -31,10 +32,19 @@ func declareOptions(unix bool) *volume.Options {
 			{Name: "scale", Type: volume.NumberOption, AboveMin: true, Max: math.Inf(1), Doc: "multiplies samples on their way to an integer format"},
 			{Name: "byte_order", Choices: orders, Doc: "the byte order of a SEG-Y or Seismic Unix file"},
 			{Name: "fill_holes", Type: volume.BoolOption, Doc: "write a dead SEG-Y trace wherever the outline has none"},
+			{Name: "inline_byte", Type: volume.IntegerOption, Min: 1, Max: lastByte - 2, Doc: "where to write the inline number in a trace header, from 1, as 4 bytes; it also stays where it was"},
+			{Name: "crossline_byte", Type: volume.IntegerOption, Min: 1, Max: lastByte - 2, Doc: "where to write the crossline number, likewise"},
 		},
 		CheckRead:  checkRead,
 		CheckWrite: func(o volume.WriteOptions) error { return checkWrite(o, unix) },
 	}
+	if !unix {
+		declared.Write = append(declared.Write, volume.Option{
+			Name: "text_header", Type: volume.FileOption, Choices: []string{rewrite.KeepText, rewrite.AutoText},
+			Doc: "the SEG-Y text header: `keep` the input's (the default), `auto` for the true geometry and history, or a template file",
+		})
+	}
+	return declared
 }
 
 func checkRead(o volume.ReadOptions) error {
@@ -57,7 +67,7 @@ func checkCode(code int) error {
 }
 
 func checkWrite(o volume.WriteOptions, unix bool) error {
-	if err := checkCode(o.SampleFormat); err != nil {
+	if err := cmp.Or(checkCode(o.SampleFormat), checkLineBytes(o.Values())); err != nil {
 		return err
 	}
 	code := cmp.Or(o.SampleFormat, header.IEEECode)
@@ -70,6 +80,29 @@ func checkWrite(o volume.WriteOptions, unix bool) error {
 			"set scale, to 1 if they are whole numbers already", code, t)
 	case !integer && o.Scale != 0 && o.Scale != 1:
 		return errors.New("scale applies only to an integer sample_format: remove it, or scale the samples with expr")
+	}
+	return nil
+}
+
+// checkLineBytes refuses places for the line numbers that would spoil the file.
+func checkLineBytes(options volume.Values) error {
+	var chosen []header.Field
+	for _, name := range []string{"inline_byte", "crossline_byte"} {
+		if options.Int(name) == 0 {
+			continue
+		}
+		f := header.Word(options.Int(name))
+		switch axis := sampleAxisWord(f); {
+		case axis != "":
+			return fmt.Errorf("%s cannot be %d: %s", name, f.Byte, axis)
+		case f.Overlaps(header.TraceKind):
+			return fmt.Errorf("%s cannot be %d: bytes %v must say whether a trace is dead", name, f.Byte, header.TraceKind)
+		case f.Overlaps(header.TimeScalar):
+			return fmt.Errorf("%s cannot be %d: bytes %v scale the first sample", name, f.Byte, header.TimeScalar)
+		case len(chosen) > 0 && f.Overlaps(chosen[0]):
+			return fmt.Errorf("inline_byte and crossline_byte must be at least 4 apart, but bytes %v and %v overlap", chosen[0], f)
+		}
+		chosen = append(chosen, f)
 	}
 	return nil
 }

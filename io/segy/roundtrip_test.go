@@ -65,6 +65,9 @@ func (f *fixture) part(s volume.Selection) *fixture {
 		}
 		want.traces = append(want.traces, trace{t.cell, slices.Clone(t.header), data})
 	}
+	if f.little {
+		want.raised()
+	}
 	count, interval := uint16(s.Count[2]), uint16(4000*s.Step[2])
 	return want.set(3221, count).set(115, count).set(3217, interval).set(117, interval).set(109, int16(4*s.Origin[2]))
 }

@@ -1,8 +1,11 @@
 package segy
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/seispipe/pipe/io/internal/flat"
 	"github.com/seispipe/pipe/io/segy/internal/index"
@@ -33,12 +36,55 @@ func newSink(ctx context.Context, out volume.Output, unix bool) (*sink, error) {
 	if s.outline, err = newOutline(ctx, out, s.origin); err != nil {
 		return nil, err
 	}
-	s.frame, s.warnings = s.headers.Frame(), s.headers.Warnings
+	s.frame = s.headers.Frame()
+	if err := s.settle(ctx); err != nil {
+		s.outline.close()
+		return nil, err
+	}
+	s.warnings = s.headers.Warnings
 	if fill := float64(s.outline.Traces) / float64(out.Geometry.Shape().Traces()); fill < survey.MinFill {
 		s.warnings = append(s.warnings, fmt.Sprintf("the traces fill only %.2g%% of the grid, "+
 			"which may be too sparse to read back; set fill_holes", 100*fill))
 	}
 	return s, nil
+}
+
+// settle makes the file's headers, which describe its traces.
+func (s *sink) settle(ctx context.Context) error {
+	if s.outline.filled && s.origin.Headers != nil && !rewrite.ChangesOf(s.origin.Headers).NewFile && s.headers.Renumbers() {
+		return errors.New("fill_holes cannot number the traces that it adds once headers has renumbered the lines; " +
+			"write the file with fill_holes first, and renumber that")
+	}
+	example, err := s.example(ctx)
+	if err != nil {
+		return err
+	}
+	return s.headers.Settle(rewrite.Contents{Traces: s.outline.Traces, Example: example})
+}
+
+// example returns the header of the first live trace that inherits one, if any does.
+func (s *sink) example(ctx context.Context) ([]byte, error) {
+	if s.origin.Headers == nil || s.out.Live == nil {
+		return nil, nil
+	}
+	shape, size, live := s.out.Geometry.Shape(), s.origin.traceBytes, make([]bool, tileBytes)
+	for box := range tiles(volume.Shape{shape[0], shape[1], 1}.Box(), 1, false) {
+		i, marks := box.Min[0], live[:box.Shape()[1]]
+		if err := cmp.Or(context.Cause(ctx), s.out.Live(i, box.Min[1], marks)); err != nil {
+			return nil, err
+		}
+		if n := slices.Index(marks, true); n >= 0 {
+			j, original, made := box.Min[1]+n, make([]byte, 2*size), make([]byte, s.frame.HeaderBytes)
+			if err := s.origin.read(headerTile{row(i, j, 1), size, original}, original[size:]); err != nil {
+				return nil, err
+			}
+			if s.headers.Trace(made, original[:size], rewrite.Trace{I: i, J: j, Live: true}) != nil {
+				break // the fault is reported, with its place in the file, when the trace is written
+			}
+			return made, nil
+		}
+	}
+	return nil, nil
 }
 
 // tileBytes is the part of Write's buffer that holds inherited headers. It has
@@ -58,23 +104,15 @@ func (s *sink) Info() volume.SinkInfo {
 	}
 }
 
-func (s *sink) Begin(store volume.Store) error { return s.headers.WriteFile(store, s.outline.Traces) }
+func (s *sink) Begin(store volume.Store) error { return s.headers.WriteFile(store) }
 
 // Write takes the box a tile at a time: as many traces as it can hold the
 // inherited headers of, and neighbours in the file where it can.
 func (s *sink) Write(store volume.Store, src volume.Block, buf []byte) (clipped int64, err error) {
-	box, capacity, inlines := src.Box(), tileBytes/max(s.origin.traceBytes, 1), 1
-	if s.outline.Along == 0 {
-		inlines = min(box.Shape()[0], capacity, 64)
-	}
-	crosslines := capacity / inlines
-	for i := box.Min[0]; i < box.Max[0]; i += inlines {
-		for j := box.Min[1]; j < box.Max[1]; j += crosslines {
-			tile := box.Intersect(volume.Box{Min: [3]int{i, j, 0}, Max: [3]int{i + inlines, j + crosslines, s.frame.Samples}})
-			count, err := s.writeTile(store, src.Slice(tile), headerTile{tile, s.origin.traceBytes, buf[:tileBytes]}, buf[tileBytes:])
-			if clipped += count; err != nil {
-				return clipped, err
-			}
+	for tile := range tiles(src.Box(), s.origin.traceBytes, s.outline.Along == 0) {
+		count, err := s.writeTile(store, src.Slice(tile), headerTile{tile, s.origin.traceBytes, buf[:tileBytes]}, buf[tileBytes:])
+		if clipped += count; err != nil {
+			return clipped, err
 		}
 	}
 	return clipped, nil

@@ -3,6 +3,7 @@ package segy
 import (
 	"bytes"
 	"encoding/hex"
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -33,6 +34,15 @@ func busy(f *fixture) *fixture {
 		word(1, counter).set(33, int16(3)).set(111, int16(12)).located(73).set(233, []byte("private!"))
 }
 
+// raised marks a fixture as an output that needed revision 2.
+func (f *fixture) raised() *fixture { return f.revision2().set(3503, int16(1)) }
+
+// card fills a line of the text header, counted from 1.
+func (f *fixture) card(n int, text string) *fixture {
+	copy(f.head[80*(n-1):], fmt.Sprintf("C%2d %-76s", n, text))
+	return f
+}
+
 func TestHeadersAreKeptAndCorrected(t *testing.T) {
 	type opts = volume.WriteOptions
 	long := func(f *fixture) *fixture {
@@ -46,14 +56,14 @@ func TestHeadersAreKeptAndCorrected(t *testing.T) {
 		opts     opts
 	}{
 		{"unchanged", busy(plain()), busy(plain()), opts{}},
-		{"little-endian", busy(little()), busy(little()), opts{}},
+		{"little-endian", busy(little()), busy(little()).raised(), opts{}},
 		{"other words", plain().linesAt(9, 21), plain().linesAt(9, 21), opts{}},
 		{"stale counts", plain().set(115, int16(462)).set(3505, int16(9)), plain(), opts{}},
 		{"missing interval", plain().set(117, int16(0)), plain(), opts{}},
 		{"ended text", plain().text("((SEG: EndText))").set(3505, int16(-1)), plain().text("((SEG: EndText))").set(3505, int16(1)), opts{}},
 		{"revision 2", long(plain()).set(3529, int32(1)).then(spaces(3200)), long(plain()), opts{}},
 		{"4-byte count of extra headers", long(plain()).set(3507, int32(1)), long(plain()), opts{}},
-		{"to little-endian", busy(plain()), busy(little()), opts{ByteOrder: "little"}},
+		{"to little-endian", busy(plain()), busy(little()).raised(), opts{ByteOrder: "little"}},
 		{"revision 2 to big-endian", long(little()), long(plain()), opts{ByteOrder: "big"}},
 		{"Seismic Unix", unix(little()), unix(little()), opts{}},
 		{"Seismic Unix to big-endian", unix(little()), unix(plain()), opts{ByteOrder: "big"}},
@@ -79,7 +89,7 @@ func TestHeadersFollowTheSampleAxis(t *testing.T) {
 		{"own scalar", plain().set(215, int16(-100)), plain().set(215, int16(-100)).set(109, int16(-250)), volume.Samples{First: -2.5, Interval: 4, Unit: "ms"}},
 		{"new scalar", muted(), plain().set(215, int16(-10)).set(109, []int16{25, 120}), volume.Samples{First: 2.5, Interval: 4, Unit: "ms"}},
 		{"junk scalar", plain().set(215, int16(37)), plain().set(109, int16(8)), volume.Samples{First: 8, Interval: 4, Unit: "ms"}},
-		{"deep", plain(), plain().set(3255, int16(2)).set(109, int16(4000)).set(215, int16(10)), volume.Samples{First: 40000, Interval: 4, Unit: "ft"}},
+		{"deep", plain(), plain().card(38, "PIPE: SAMPLES ARE DEPTHS IN FT").set(3255, int16(2)).set(109, int16(4000)).set(215, int16(10)), volume.Samples{First: 40000, Interval: 4, Unit: "ft"}},
 		{"fractional interval", long().set(240+145, 4000.0), long().set(240+145, 62.5).set(3273, 62.5).set(117, int16(0)).set(3217, int16(0)),
 			volume.Samples{Interval: 0.0625, Unit: "ms"}},
 		{"Seismic Unix", unix(0.004, 0), unix(0.002, 0.1).set(109, int16(100)).set(117, int16(2000)), volume.Samples{First: 100, Interval: 2, Unit: "ms"}},

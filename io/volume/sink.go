@@ -16,6 +16,9 @@ type Output struct {
 	// Live sets dst[n] to whether trace (i, j+n) of the output is present. It
 	// agrees with the blocks that the sink is given.
 	Live func(i, j int, dst []bool) error
+	// History describes the stages that made the volume, in order. It depends on
+	// nothing but the workflow.
+	History []string
 	// Memory and Scratch bound and spill an index, as in [ReadOptions].
 	Memory  int64
 	Scratch string

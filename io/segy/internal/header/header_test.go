@@ -20,13 +20,13 @@ func TestHolds(t *testing.T) {
 }
 
 func FuzzText(f *testing.F) {
-	f.Add(NewText([]string{"((SEG: EndText))"})[:160])
+	f.Add(EncodeCards([]string{"((SEG: EndText))", ""}, false))
 	f.Add([]byte("C 1 \x1b[2J" + strings.Repeat("\x00", 80)))
 	f.Fuzz(func(t *testing.T, block []byte) {
 		EndsText(block)
 		text, _ := Text(block)
 		for line := range strings.SplitSeq(Wrap(text), "\n") {
-			if len(line) > columns || strings.ContainsFunc(line, func(r rune) bool { return r < ' ' || r > '~' }) {
+			if len(line) > Columns || strings.ContainsFunc(line, func(r rune) bool { return r < ' ' || r > '~' }) {
 				t.Errorf("the line %q is not safe to print", line)
 			}
 		}

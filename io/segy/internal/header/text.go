@@ -2,12 +2,19 @@ package header
 
 import (
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/charmap"
 )
 
-const columns = 80
+// A text header is a deck of cards, each of which starts with its number.
+const (
+	Columns   = 80
+	CardCount = TextBytes / Columns
+	CardWidth = Columns - len("C40 ")
+)
 
 // Text decodes a text header as whichever of EBCDIC and ASCII has the more
 // printable characters. All others become spaces, so it is safe to print.
@@ -38,11 +45,15 @@ func printable(r rune) bool { return r >= ' ' && r <= '~' }
 
 // Wrap cuts decoded text into its 80-column lines, without trailing blanks.
 func Wrap(text string) string {
-	var lines []string
-	for ; len(text) >= columns; text = text[columns:] {
-		lines = append(lines, strings.TrimRight(text[:columns], " "))
+	return strings.TrimRight(strings.Join(Cards(text), "\n"), "\n")
+}
+
+// Cards is [Wrap] as a list, with the blank cards at its end.
+func Cards(text string) (cards []string) {
+	for ; len(text) >= Columns; text = text[Columns:] {
+		cards = append(cards, strings.TrimRight(text[:Columns], " "))
 	}
-	return strings.TrimRight(strings.Join(lines, "\n"), "\n")
+	return cards
 }
 
 // EndsText reports whether an extended text header is marked as the last.
@@ -56,17 +67,45 @@ func EndsText(block []byte) bool {
 	return false
 }
 
-// NewText returns a revision 1 text header in EBCDIC that starts with lines.
-func NewText(lines []string) []byte {
-	cards := make([]string, TextBytes/columns)
-	copy(cards, lines)
-	cards[len(cards)-2], cards[len(cards)-1] = "SEG Y REV1", "END TEXTUAL HEADER"
-	block := make([]byte, 0, TextBytes)
-	for n, card := range cards {
-		for _, r := range fmt.Sprintf("C%2d %-76.76s", n+1, card) {
-			b, _ := charmap.CodePage037.EncodeRune(r) // a character that it lacks is replaced
-			block = append(block, b)
+var cardNumber = regexp.MustCompile(`^[Cc] ?(\d\d?)(?:[ :.]|$)|^[Cc]$`)
+
+// Card returns the card at an index, which holds line.
+func Card(index int, line string) string { return fmt.Sprintf("C%2d %s", index+1, line) }
+
+// Numbered reports whether a card starts with a number, as in "C 1" or "C01".
+func Numbered(card string) bool { return cardNumber.MatchString(card) }
+
+// CardText returns what follows the number of a card.
+func CardText(card string) string {
+	return strings.TrimRight(card[len(cardNumber.FindString(card)):], " ")
+}
+
+// Renumber gives a card the number of an index, if it has another.
+func Renumber(card string, index int) string {
+	if found := cardNumber.FindStringSubmatch(card); found == nil || strings.TrimLeft(found[1], "0") == strconv.Itoa(index+1) {
+		return card
+	}
+	return Card(index, CardText(card))
+}
+
+// Encodable reports whether EBCDIC has a character that shows as c does.
+func Encodable(c rune) bool { return printable(c) || c > 0xa0 && c <= 0xff }
+
+// EncodeCards pads or cuts each card to its width, and encodes them in EBCDIC, or in
+// ASCII if that is asked for and will do. What neither has becomes a question mark.
+func EncodeCards(cards []string, ascii bool) (block []byte) {
+	var text []rune
+	for _, card := range cards {
+		for _, c := range fmt.Sprintf("%-*.*s", Columns, Columns, card) {
+			if !Encodable(c) {
+				c = '?'
+			}
+			text, ascii = append(text, c), ascii && printable(c)
 		}
 	}
+	if ascii {
+		return []byte(string(text))
+	}
+	block, _ = charmap.CodePage037.NewEncoder().Bytes([]byte(string(text))) // it has all of Latin-1
 	return block
 }

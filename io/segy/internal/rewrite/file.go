@@ -1,17 +1,24 @@
 package rewrite
 
 import (
-	"fmt"
+	"cmp"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/seispipe/pipe/io/segy/internal/header"
 	"github.com/seispipe/pipe/io/volume"
 )
 
-// WriteFile writes what comes before the first of so many traces.
-func (r *Rewriter) WriteFile(w io.WriterAt, traces int64) error {
+// Contents is what a file's headers say of its traces.
+type Contents struct {
+	Traces int64
+	// Example is the header that the output gives a live trace, or nil.
+	Example []byte
+}
+
+// Settle makes the text and binary headers. It comes before any call of File or
+// WriteFile, and before the output's trace headers are made.
+func (r *Rewriter) Settle(c Contents) error {
 	if r.unix {
 		return nil
 	}
@@ -19,26 +26,69 @@ func (r *Rewriter) WriteFile(w io.WriterAt, traces int64) error {
 	if r.head == nil {
 		h = r.newFile()
 	} else {
-		h = r.inheritedFile(traces)
+		h = r.inheritedFile(c.Traces)
 	}
 	h.Set(header.FormatCode, r.code)
 	h.Set(header.FileSamples, r.samples)
 	h.Set(header.FileInterval, r.interval)
-	unit := r.geometry.Samples.Unit
-	if unit == volume.Milliseconds {
-		unit = r.geometry.LengthUnit
+	r.setLengths(h, c)
+	r.markRevision(h)
+	r.file = h.Bytes
+	return r.setText(h.Bytes[:header.TextBytes], c)
+}
+
+// File returns the text and binary headers.
+func (r *Rewriter) File() []byte { return r.file }
+
+// WriteFile writes what comes before the first trace.
+func (r *Rewriter) WriteFile(w io.WriterAt) error {
+	if r.unix {
+		return nil
 	}
-	switch unit {
-	case volume.Metres:
-		h.Set(header.LengthUnit, header.Metres)
-	case volume.Feet:
-		h.Set(header.LengthUnit, header.Feet)
-	}
-	_, err := w.WriteAt(h.Bytes, 0)
+	_, err := w.WriteAt(r.file, 0)
 	if err == nil && len(r.head) > header.FileBytes {
 		_, err = w.WriteAt(r.head[header.FileBytes:], header.FileBytes)
 	}
 	return err
+}
+
+// setLengths fills in the one unit that depths and coordinates must share.
+func (r *Rewriter) setLengths(h header.Header, c Contents) {
+	ground, depth := cmp.Or(r.geometry.LengthUnit, h.Lengths()), r.geometry.Samples.Unit
+	_, located := r.coordinates(c)
+	r.lengths = depth
+	switch {
+	case depth == volume.Milliseconds:
+		r.lengths = ground
+	case located && ground != "" && ground != depth:
+		r.lengths = ground
+		r.warn("the depths are in %s and the coordinates in %s, but bytes %v give one unit for both; they keep the coordinates' "+
+			"unit, so tell other programs that of the depths", depth, ground, header.LengthUnit)
+	case located && ground == "" && depth == volume.Feet:
+		r.warn("bytes %v now say feet, for the depths; other programs will take the coordinates to be in feet too, "+
+			"though the input did not give their unit", header.LengthUnit)
+	}
+	if r.lengths != "" {
+		h.Set(header.LengthUnit, map[volume.Unit]int{volume.Metres: header.Metres, volume.Feet: header.Feet}[r.lengths])
+	}
+}
+
+// coordinates returns the words that hold X and Y, if any do.
+func (r *Rewriter) coordinates(c Contents) ([2]header.Field, bool) {
+	for _, xy := range [][2]header.Field{header.CDPXY, header.SourceXY} {
+		made := r.from.TraceBytes == 0 && r.geometry.Map != volume.Map{} // its origin may be at zero
+		if !r.holdsAny(xy) && (made || c.Example != nil && (header.Header{Bytes: c.Example, Little: r.little}).Pair(xy) != [2]int{}) {
+			return xy, true
+		}
+	}
+	return [2]header.Field{}, false
+}
+
+// holdsAny reports whether line numbers lie in either of two fields.
+func (r *Rewriter) holdsAny(fields [2]header.Field) bool {
+	return slices.ContainsFunc(slices.Concat(r.lines[:], r.chosen[:]), func(f header.Field) bool {
+		return f.Overlaps(fields[0]) || f.Overlaps(fields[1])
+	})
 }
 
 func (r *Rewriter) inheritedFile(traces int64) header.Header {
@@ -85,20 +135,7 @@ func (r *Rewriter) longInterval() float64 {
 }
 
 func (r *Rewriter) newFile() header.Header {
-	g, domain := r.geometry, "DEPTH"
-	if g.Samples.Unit == volume.Milliseconds {
-		domain = "TIME"
-	}
-	unit := strings.ToUpper(string(g.Samples.Unit))
 	h := header.Header{Bytes: make([]byte, header.FileBytes), Little: r.little}
-	copy(h.Bytes, header.NewText([]string{
-		"POST-STACK " + domain + " VOLUME WRITTEN BY PIPE",
-		fmt.Sprintf("INLINES %d TO %d, STEP %d", g.Inline.First, g.Inline.Last(), g.Inline.Step),
-		fmt.Sprintf("CROSSLINES %d TO %d, STEP %d", g.Crossline.First, g.Crossline.Last(), g.Crossline.Step),
-		fmt.Sprintf("%d SAMPLES, %.9g %s APART, FROM %.9g %[3]s", g.Samples.Count, g.Samples.Interval, unit, g.Samples.First),
-		fmt.Sprintf("INLINE AT BYTES %v, CROSSLINE AT %v", header.Lines[0], header.Lines[1]),
-		fmt.Sprintf("X AT BYTES %v, Y AT %v, THEIR SCALAR AT %v", header.CDPXY[0], header.CDPXY[1], header.CoordinateScalar),
-	}))
 	const stacked = 4
 	h.Set(header.EnsembleTraces, 1)
 	h.Set(header.EnsembleFold, 1)

@@ -19,16 +19,28 @@ type Rewriter struct {
 	geometry volume.Geometry
 	from     volume.HeaderEncoding // zero if there are no headers to inherit
 	head     []byte                // the inherited file headers, if any
+	fromUnit volume.Unit           // of the origin's sample axis
+	changes  Changes
 	code     int
+	scale    float64
+	text     string // the option text_header
+	history  []string
 
 	unix, little, revision2 bool
 	headerBytes             int
-	lines                   [2]header.Field
+	// Line numbers lie in these words of the origin and of the output, and also in
+	// any that the user chose.
+	fromLines, lines, chosen [2]header.Field
 
 	samples, interval  int // for the 2-byte fields; 0 if only revision 2's hold them
 	delay, timeScalar  int
 	coordinateScalar   int
 	convert, reordered bool // between the two formats, and between byte orders
+
+	// Settle finds these.
+	file     []byte
+	revision int
+	lengths  volume.Unit // as the binary header gives it
 }
 
 // New returns the rewriter for an output, or the reason why the format cannot
@@ -37,6 +49,9 @@ func New(out volume.Output, origin volume.Headers, unix bool) (*Rewriter, error)
 	r := &Rewriter{
 		geometry:    out.Geometry,
 		code:        cmp.Or(out.Options.SampleFormat, header.IEEECode),
+		scale:       out.Options.Scale,
+		text:        cmp.Or(out.Options.Values().Text("text_header"), KeepText),
+		history:     out.History,
 		unix:        unix,
 		headerBytes: header.TraceBytes,
 		lines:       header.Lines,
@@ -46,6 +61,7 @@ func New(out volume.Output, origin volume.Headers, unix bool) (*Rewriter, error)
 	}
 	if origin != nil {
 		r.inherit(origin)
+		r.fromUnit = out.Origin.Info().Geometry.Samples.Unit
 	}
 	if order := out.Options.ByteOrder; order != "" {
 		r.little = order == "little"
@@ -58,7 +74,7 @@ func New(out volume.Output, origin volume.Headers, unix bool) (*Rewriter, error)
 		r.Warnings = append(r.Warnings, fmt.Sprintf("the headers state a sample interval of %g %s, which was only assumed; "+
 			"set sample_interval on read", axis.Interval, axis.Unit))
 	}
-	if err := cmp.Or(r.fitLines(), r.fitSamples(), r.fitDelay()); err != nil {
+	if err := cmp.Or(r.placeLines(out.Options.Values()), r.fitLines(), r.fitSamples(), r.fitDelay()); err != nil {
 		return nil, err
 	}
 	if origin == nil || out.Options.FillHoles {
@@ -68,7 +84,12 @@ func New(out volume.Output, origin volume.Headers, unix bool) (*Rewriter, error)
 }
 
 func (r *Rewriter) inherit(origin volume.Headers) {
-	r.from = origin.Encoding()
+	r.from, r.changes = origin.Encoding(), ChangesOf(origin)
+	r.fromLines = [2]header.Field{
+		{Byte: r.from.InlineByte, Width: r.from.InlineWidth},
+		{Byte: r.from.CrosslineByte, Width: r.from.CrosslineWidth},
+	}
+	r.warnOfLostChanges()
 	r.convert = r.unix != r.from.SeismicUnix
 	// Seismic Unix is often little-endian, and much software takes no such SEG-Y.
 	r.little = r.from.LittleEndian && (r.unix || !r.convert)
@@ -78,12 +99,8 @@ func (r *Rewriter) inherit(origin volume.Headers) {
 		}
 		return
 	}
-	r.headerBytes = r.from.TraceBytes
-	r.lines = [2]header.Field{
-		{Byte: r.from.InlineByte, Width: r.from.InlineWidth},
-		{Byte: r.from.CrosslineByte, Width: r.from.CrosslineWidth},
-	}
-	if head := origin.File(); !r.unix && len(head) >= header.FileBytes {
+	r.headerBytes, r.lines = r.from.TraceBytes, r.fromLines
+	if head := origin.File(); !r.unix && len(head) >= header.FileBytes && !r.changes.NewFile {
 		r.head = head
 		r.revision2 = header.Header{Bytes: head, Little: r.from.LittleEndian}.Revision2()
 	}
@@ -100,9 +117,11 @@ func (r *Rewriter) Frame() tracefile.Frame {
 
 func (r *Rewriter) fitLines() error {
 	for axis, lines := range [2]volume.Lines{r.geometry.Inline, r.geometry.Crossline} {
-		if f := r.lines[axis]; f.Byte != 0 && (!f.Holds(lines.First) || !f.Holds(lines.Last())) {
-			return fmt.Errorf("trace header bytes %v cannot hold line numbers from %d to %d; write .zarr or .arrow instead",
-				f, lines.First, lines.Last())
+		for _, f := range []header.Field{r.lines[axis], r.chosen[axis]} {
+			if f.Byte != 0 && (!f.Holds(lines.First) || !f.Holds(lines.Last())) {
+				return fmt.Errorf("trace header bytes %v cannot hold line numbers from %d to %d; write .zarr or .arrow instead",
+					f, lines.First, lines.Last())
+			}
 		}
 	}
 	return nil

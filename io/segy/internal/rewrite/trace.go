@@ -25,11 +25,10 @@ func (r *Rewriter) Trace(dst, original []byte, t Trace) error {
 	}
 	// The user's words need not lie where the standard has fields of their width.
 	if original == nil || r.convert || r.reordered {
-		for axis, number := range [2]int{r.geometry.Inline.At(t.I), r.geometry.Crossline.At(t.J)} {
-			if r.lines[axis].Byte != 0 {
-				h.Set(r.lines[axis], number)
-			}
-		}
+		r.setLines(h, r.lines, original, t)
+	}
+	if original != nil {
+		r.keepChanges(h, original)
 	}
 	if !t.Live {
 		h.Set(header.TraceKind, header.DeadKind)
@@ -49,7 +48,9 @@ func (r *Rewriter) Trace(dst, original []byte, t Trace) error {
 			h.SetFloat(header.ExtensionInterval, r.longInterval())
 		}
 	}
-	return r.correctDelay(h)
+	err := r.correctDelay(h)
+	r.setLines(h, r.chosen, original, t)
+	return err
 }
 
 func (r *Rewriter) newTrace(h header.Header, t Trace) {
