@@ -101,7 +101,7 @@ func modelKey(g group, resident bool) string {
 			continue
 		}
 		// fmt prints maps in the order of their keys.
-		fmt.Fprintf(&key, "%v of %v at %g%s; ", n.Spec, places(n.Inputs), samples.Interval, samples.Unit)
+		fmt.Fprintf(&key, "{%s %v %v} of %v at %g%s; ", n.Spec.Operator, n.Spec.Args, n.Spec.Params, places(n.Inputs), samples.Interval, samples.Unit)
 		// What the parameters do not show: an adapter's selection, and inputs of unlike lengths.
 		for _, input := range n.Stage.Inputs {
 			if input.Samples.Count != samples.Count || input.Kind != volume.VolumeKind {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
 )
@@ -12,17 +13,18 @@ import (
 // with defaults filled in and units converted. An optional parameter that was
 // not given reads as the zero value.
 type Args struct {
-	values  map[string][]any
-	params  map[string]any
-	asked   map[string]any // those of params that Param has returned
-	formats []volume.Format
-	options []string       // the parameters that are formats' options
-	samples volume.Samples // zero until the stage is built
-	ground  volume.Unit    // of the coordinates, if it is known
-	timed   bool           // the stage depends on the sample interval
-	inputs  []named
-	loaded  any
-	admit   func(path string, bytes int64) error // see [Registry.Load]
+	values          map[string][]any
+	params          map[string]any
+	asked           map[string]any // those of params that Param has returned
+	formats         []volume.Format
+	options         []string       // the parameters that are formats' options
+	samples         volume.Samples // zero until the stage is built
+	ground          volume.Unit    // of the coordinates, if it is known
+	timed           bool           // the stage depends on the sample interval
+	results, hiding []string       // in reach, and those of them that HasResult has found
+	inputs          []named
+	loaded          any
+	admit           func(path string, bytes int64) error // see [Registry.Load]
 
 	// Until the sample axis is known, a length such as 40ms cannot be converted.
 	unconverted     map[string]bool // by parameter
@@ -93,6 +95,16 @@ func (a *Args) Param(name string) (any, bool) {
 		return q.Value, true // JSON has no infinities, so a Spec holds them as text
 	}
 	return v, true
+}
+
+// HasResult reports whether an earlier result has a name, which then hides a built-in
+// one. Only those that [Operator.Uses] asks about are kept for the stage's Build.
+func (a *Args) HasResult(name string) bool {
+	found := slices.Contains(a.results, name)
+	if found && !slices.Contains(a.hiding, name) {
+		a.hiding = append(a.hiding, name)
+	}
+	return found
 }
 
 // Formats returns those of the registry that builds the stage.

@@ -26,7 +26,7 @@ func (r Registry) Lookup(name string) (Operator, error) {
 }
 
 // Check holds each value of spec to its declaration, as far as it can without
-// any geometry. It returns spec with only the Params that the stage reads, and
+// any geometry. It returns spec with only the Params and Results that the stage reads, and
 // the names of the results that it reads besides its first input.
 func (r Registry) Check(spec Spec) (checked Spec, names []string, err error) {
 	op, a, err := r.bind(spec, volume.Geometry{})
@@ -34,7 +34,7 @@ func (r Registry) Check(spec Spec) (checked Spec, names []string, err error) {
 		return spec, nil, err
 	}
 	inputs, err := op.namedInputs(a)
-	spec.Params = a.asked
+	spec.Params, spec.Results = a.asked, a.hiding
 	return spec, namesOf(inputs), err
 }
 
@@ -87,7 +87,7 @@ func (r Registry) bind(spec Spec, g volume.Geometry) (Operator, *Args, error) {
 	if err != nil {
 		return op, nil, err
 	}
-	a := &Args{values: map[string][]any{}, params: spec.Params, formats: r.Formats, samples: g.Samples, ground: g.LengthUnit, unconverted: map[string]bool{}}
+	a := &Args{values: map[string][]any{}, params: spec.Params, results: spec.Results, formats: r.Formats, samples: g.Samples, ground: g.LengthUnit, unconverted: map[string]bool{}}
 	var errs []error
 	var known []string
 	for _, p := range op.Params {

@@ -31,6 +31,9 @@ func (op Operator) reference() string {
 	if op.Needs != "" {
 		fmt.Fprintf(&b, "\nNeeds: %s.\n", strings.TrimSuffix(op.Needs, "."))
 	}
+	if op.Takes != 0 {
+		fmt.Fprintf(&b, "\nTakes %s.\n", op.Takes.noun())
+	}
 	if len(op.Params) > 0 {
 		b.WriteString("\n| Parameter | Default | Takes | Meaning |\n|---|---|---|---|\n")
 	}

@@ -71,4 +71,6 @@ type Spec struct {
 	Args map[string]any `json:"args,omitempty"`
 	// Params holds the workflow's params that the stage's expression uses.
 	Params map[string]any `json:"params,omitempty"`
+	// Results holds the names of earlier results that hide built-in names in that expression.
+	Results []string `json:"results,omitempty"`
 }

@@ -122,7 +122,7 @@ func (p *parser) argument(param *stages.Param, n *document.Node, v any) (any, bo
 // check holds a spec to its operator's declaration.
 func (p *parser) check(e *entry, unsettled map[string]bool) (names []string) {
 	if e.op.Uses != nil {
-		e.spec.Params = map[string]any{}
+		e.spec.Params, e.spec.Results = map[string]any{}, p.named
 		for name, v := range p.values {
 			if _, faulty := v.(value.Faulty); !faulty {
 				e.spec.Params[name] = value.Plain(v)

@@ -132,7 +132,7 @@ func (p *parser) connect(e, input *entry, explicit bool, names []string) {
 	source, ignoresInput := e.expression()
 	var others []string
 	if source != nil {
-		others = append(slices.Sorted(maps.Keys(p.values)), "x", "inline", "crossline", "time")
+		others = append(slices.Sorted(maps.Keys(p.values)), "x", "inline", "crossline", "time", "easting", "northing")
 	}
 	e.inputs = []*entry{input}
 	for _, name := range names {

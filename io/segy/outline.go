@@ -22,6 +22,9 @@ func newOutline(ctx context.Context, out volume.Output, from origin) (outline, e
 	var o outline
 	var err error
 	switch own, ok := from.Headers.(*headers); {
+	case out.Beyond && from.Headers != nil && out.Origin.Info().LiveTraces < out.Origin.Info().Geometry.Shape().Traces():
+		o.filled = true
+		o.Index, err = index.Follow(ctx, shape, liveRanks(out.Live, shape), limits)
 	case ok && own.index.Traces == own.file.Traces && from.entire:
 		o = outline{Index: own.index, borrowed: true}
 	case ok && own.index.Regular(): // a selection keeps the order

@@ -13,6 +13,8 @@ type Output struct {
 	Origin Source
 	// Under is that selection. If it is zero, the line numbers give it.
 	Under Selection
+	// Beyond is set if the volume may have traces where its origin has none.
+	Beyond bool
 	// Live sets dst[n] to whether trace (i, j+n) of the output is present. It
 	// agrees with the blocks that the sink is given.
 	Live func(i, j int, dst []bool) error

@@ -17,6 +17,12 @@ func Exact(n *workflows.Node) bool {
 	return !slices.ContainsFunc(Of(n), func(n *workflows.Node) bool { return n.Stage.Drops })
 }
 
+// Widens reports whether a node's result may have traces that one of its sources
+// lacks. Only a stage's own rule can do that, and a selection's has nothing to add.
+func Widens(n *workflows.Node) bool {
+	return slices.ContainsFunc(Beneath(n), func(a Ancestor) bool { return a.Stage.Outline != nil && a.Stage.Select == nil })
+}
+
 // Live returns the outline of a node's result, without computing it.
 func Live(n *workflows.Node) Outline { return outlines{}.of(n) }
 

@@ -25,7 +25,7 @@ func Operators() []stages.Operator {
 		Family:  "Pointwise and geometry",
 		Summary: "Compute an expression at each sample",
 		Doc: "Names are earlier results, `x` (the stage's input), params (`gains[0]` from a list), `inline`, " +
-			"`crossline`, `time` in ms or `depth`, and `pi`. A param with a unit is read in Hz, in ms, or in the " +
+			"`crossline`, `time` in ms or `depth`, `easting`, `northing` and `pi`. A param with a unit is read in Hz, in ms, or in the " +
 			"unit of the depth axis (metres on time data).\n\n" +
 			"Operators are `+ - * / % **`, `< <= > >= == !=`, `and`, `or`, `not` and `c ? a : b`. A comparison gives " +
 			"1 or 0, and any number but 0 is true. Every number is a float64, so `1/2` is 0.5; `%` has the sign of " +
@@ -33,17 +33,21 @@ func Operators() []stages.Operator {
 			"`x == -999.99` finds that value.\n\n" +
 			"Functions are `" + strings.Join(functionNames(), "`, `") + "`. Angles are in radians, `log` is " +
 			"natural, and `round` takes ties to even.\n\n" +
+			"A map is spread down the traces of the volumes, and maps alone give a map, which has no unit. The result " +
+			"is absent wherever a name is, except within `present(a)`, which is 1 or 0, and `coalesce(a, b, ...)`, " +
+			"which is the first that is present. So to fill gaps write `coalesce(a, 0)`, not `where(present(a), a, 0)`.\n\n" +
 			"A NaN or Inf in the result is an error that gives its position. The branch that `where(c, a, b)` " +
 			"does not choose may hold them: write `where(b != 0, a / b, 0)`.",
+		Takes:  stages.Volumes | stages.Maps,
 		Needs:  "one sample",
 		Grid:   stages.SameGrid,
 		Params: []stages.Param{{Name: parameter, Doc: "what to compute", Kind: stages.Expression, Required: true}},
 		Uses: func(a *stages.Args) ([]string, error) {
-			f, err := parse(a.Text(parameter), scope{param: a.Param})
+			f, err := parse(a.Text(parameter), scope{param: a.Param, result: a.HasResult})
 			if err != nil {
 				return nil, a.Errorf(parameter, "%w", err)
 			}
-			return f.results(), nil
+			return f.results, nil
 		},
 		Check: checkDomain,
 		Build: build,
@@ -63,34 +67,68 @@ func checkDomain(a *stages.Args) error {
 }
 
 func build(s *stages.Stage, a *stages.Args) error {
-	text, axes := a.Text(parameter), survey.Axes(s.Geometry)
-	f, err := parse(text, scope{param: a.Param, unit: s.Geometry.Samples.Unit})
+	text := a.Text(parameter)
+	f, err := parse(text, scope{param: a.Param, result: a.HasResult, unit: s.Geometry.Samples.Unit})
 	if err != nil {
 		return a.Errorf(parameter, "%w", err)
 	}
-	g, fields := newGraph(), []stages.Field{stages.Input}
-	names := map[string]*value{"x": g.leaf(samples, 0)}
-	for _, name := range f.results() {
-		names[name] = g.leaf(samples, len(fields))
-		fields = append(fields, stages.Input+stages.Field(len(fields)))
-	}
-	for n, axis := range axes {
-		names[axis.Name] = g.leaf(coordinate, n)
-	}
+	g := newGraph()
+	names := g.leaves(s)
 	for _, name := range f.names {
 		if names[name] == nil {
-			return a.Errorf(parameter, "%s is the sample axis, but the stage's input is in %s (%s)", name, axes[2].Name, axes[2].Unit)
+			return a.Errorf(parameter, "%w", lacking(name, s.Geometry))
 		}
 		if name == "time" {
 			_, _, _ = a.Time() // to warn of an assumed interval
 		}
 	}
-	p, geometry := schedule(g.lower(f.root, names), axes), s.Geometry
-	s.Add(stages.Step{Scratch: p.scratch, Run: func(c *stages.Call) error {
+	if asksPresence(f.root) {
+		s.Outline = g.present(f.root, names).outline
+	}
+	if s.Geometry.Kind == volume.MapKind {
+		s.Geometry = s.Geometry.AsMap("")
+	}
+	p, geometry := schedule(g.lower(f.root, names), s.Geometry), s.Geometry
+	step := stages.Step{Scratch: p.scratch, Run: func(c *stages.Call) error {
 		p.run(c)
 		return checkFinite(c, geometry, text)
-	}}, fields...)
+	}}
+	if slices.ContainsFunc(s.Inputs, func(input volume.Geometry) bool { return input.Kind != geometry.Kind }) {
+		step.Trace, step.Samples = true, geometry.Samples.Count
+	}
+	s.Add(step, s.Read()...)
 	return nil
+}
+
+// leaves returns the value of each name that a stage's expression may use.
+func (g *graph) leaves(s *stages.Stage) map[string]*value {
+	names := map[string]*value{}
+	for n, axis := range survey.Axes(s.Geometry) {
+		if n < 2 || s.Geometry.Kind != volume.MapKind {
+			names[axis.Name] = g.leaf(coordinate, n)
+		}
+	}
+	if s.Geometry.Map != (volume.Map{}) {
+		names["easting"], names["northing"] = g.leaf(position, 0), g.leaf(position, 1)
+	}
+	for n, name := range append([]string{"x"}, s.Names...) {
+		if names[name] = g.leaf(samples, n); s.Inputs[n].Kind != s.Geometry.Kind {
+			names[name] = g.leaf(spread, n)
+		}
+	}
+	return names
+}
+
+// lacking says why a built-in name has no value on a grid.
+func lacking(name string, g volume.Geometry) error {
+	switch axis := survey.Axes(g)[2]; {
+	case name == "easting" || name == "northing":
+		return fmt.Errorf("%s needs coordinates, and the stage's input has none", name)
+	case g.Kind == volume.MapKind:
+		return fmt.Errorf("%s is the sample axis, and maps alone have none; name a volume too, or give the stage one with `from`", name)
+	default:
+		return fmt.Errorf("%s is the sample axis, but the stage's input is in %s (%s)", name, axis.Name, axis.Unit)
+	}
 }
 
 func checkFinite(c *stages.Call, g volume.Geometry, text string) error {

@@ -33,6 +33,8 @@ func functions() map[string]function {
 		"sign":  {1, "where(a > 0, 1, where(a < 0, -1, a))"},
 		"clip":  {3, "min(max(a, b), c)"},
 
+		"present": {1, ""}, "coalesce": {2, ""},
+
 		"sqrt": {1, ""}, "exp": {1, ""}, "log": {1, ""},
 		"pow":   {2, "a ** b"},
 		"hypot": {2, "sqrt(a*a + b*b)"},

@@ -12,6 +12,9 @@ const (
 	constant   = "constant"
 	samples    = "samples"    // of the input at index
 	coordinate = "coordinate" // on the axis at index
+	spread     = "spread"     // of the map at index, down a trace
+	position   = "position"   // on the ground: easting at index 0, and northing at 1
+	presence   = "presence"   // 1 or 0, of the input at index
 )
 
 // A value is a number at each sample.
@@ -49,7 +52,7 @@ func (g *graph) constant(x float64) *value {
 }
 
 func (g *graph) leaf(op string, index int) *value {
-	return g.intern(value{op: op, index: index, varies: op == samples || index == 1})
+	return g.intern(value{op: op, index: index, varies: op != coordinate || index == 1})
 }
 
 // lower returns the value of a formula's tree.
@@ -61,11 +64,18 @@ func (g *graph) lower(node ast.Node, names map[string]*value) *value {
 		return names[strings.TrimPrefix(n.Value, variable)]
 	}
 	call := node.(*ast.CallNode)
+	name := call.Callee.(*ast.IdentifierNode).Value
+	if name == "present" {
+		return g.present(call.Arguments[0], names)
+	}
 	var args [3]*value
 	for n, arg := range call.Arguments {
 		args[n] = g.lower(arg, names)
 	}
-	return g.call(call.Callee.(*ast.IdentifierNode).Value, args)
+	if name == "coalesce" {
+		return g.call("where", [3]*value{g.present(call.Arguments[0], names), args[0], args[1]})
+	}
+	return g.call(name, args)
 }
 
 func (g *graph) call(name string, args [3]*value) *value {
@@ -89,7 +99,7 @@ func (g *graph) call(name string, args [3]*value) *value {
 
 // comparable rounds a constant to the precision of the samples that it meets.
 func (g *graph) comparable(v, other *value) *value {
-	if v.op == constant && other.op == samples {
+	if v.op == constant && (other.op == samples || other.op == spread) {
 		return g.constant(float64(float32(v.number())))
 	}
 	return v

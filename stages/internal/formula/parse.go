@@ -23,25 +23,28 @@ import (
 // A formula is a checked expression. Its tree holds only floats, variables and
 // calls of [functions]: operators have become calls, and params their values.
 type formula struct {
-	root  ast.Node
-	names []string // of the variables, in order of first use
+	root    ast.Node
+	names   []string // of the variables, in order of first use
+	results []string // those of them that the workflow must supply
 }
 
 // variable starts the name of a variable in the tree, so that a result may
 // have the name of a function.
 const variable = "$"
 
-// results returns the names that the workflow must supply.
-func (f formula) results() []string {
-	return slices.DeleteFunc(slices.Clone(f.names), func(name string) bool {
-		return slices.Contains([]string{"x", "inline", "crossline", "time", "depth"}, name)
-	})
-}
-
 // A scope gives params their values. The zero value has none.
 type scope struct {
-	param func(name string) (any, bool)
-	unit  volume.Unit // of the sample axis, if it is known
+	param  func(name string) (any, bool)
+	unit   volume.Unit            // of the sample axis, if it is known
+	result func(name string) bool // reports whether an earlier one has the name
+}
+
+// builtIn reports whether a variable is one that needs no result.
+func (s scope) builtIn(name string) bool {
+	if name == "easting" || name == "northing" {
+		return s.result == nil || !s.result(name)
+	}
+	return slices.Contains([]string{"x", "inline", "crossline", "time", "depth"}, name)
 }
 
 func parse(text string, in scope) (formula, error) {
@@ -68,7 +71,7 @@ func parse(text string, in scope) (formula, error) {
 	if _, err := checker.Check(tree, config); err != nil {
 		return formula{}, explain(err, "")
 	}
-	return formula{root: tree.Node, names: r.names}, nil
+	return formula{root: tree.Node, names: r.names, results: slices.DeleteFunc(slices.Clone(r.names), in.builtIn)}, nil
 }
 
 // explain puts an error of expr-lang on one line.
@@ -172,7 +175,7 @@ func (r *rewriter) binary(n *ast.BinaryNode) ast.Node {
 }
 
 func (r *rewriter) call(at ast.Node, name string, args ...ast.Node) ast.Node {
-	if (name == "min" || name == "max") && len(args) > 2 {
+	if (name == "min" || name == "max" || name == "coalesce") && len(args) > 2 {
 		args = []ast.Node{args[0], &ast.CallNode{Callee: &ast.IdentifierNode{Value: name}, Arguments: args[1:]}}
 	}
 	call := &ast.CallNode{Callee: &ast.IdentifierNode{Value: name}}

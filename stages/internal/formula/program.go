@@ -19,6 +19,7 @@ type program struct {
 	registers     int
 	result        int
 	axes          [3]survey.Axis
+	ground        volume.Map
 }
 
 type instruction struct {
@@ -29,7 +30,7 @@ type instruction struct {
 }
 
 // schedule orders the values that result depends on, and gives them registers.
-func schedule(result *value, axes [3]survey.Axis) *program {
+func schedule(result *value, g volume.Geometry) *program {
 	var order []*value
 	uses := map[*value]int{}
 	var visit func(v *value)
@@ -43,7 +44,7 @@ func schedule(result *value, axes [3]survey.Axis) *program {
 	}
 	visit(result)
 
-	p, register := &program{axes: axes}, map[*value]int{}
+	p, register := &program{axes: survey.Axes(g), ground: g.Map}, map[*value]int{}
 	var free []int // never those of values that must outlast a row
 	for _, v := range order {
 		in := instruction{value: v, kernel: kernel(v.op)}
@@ -106,6 +107,15 @@ func (p *program) execute(instructions []instruction, b *bank, c *stages.Call, r
 			kernels.Widen(dst, c.In[in.index][0].Row(row)[b.first:])
 		case in.op == constant:
 			fill(dst, in.number())
+		case in.op == spread:
+			fill(dst, float64(c.In[in.index][0].Row(row)[0]))
+		case in.op == presence && c.Present[in.index].Has(0, row):
+			fill(dst, 1)
+		case in.op == presence:
+			fill(dst, 0)
+		case in.op == position:
+			easting, northing := p.ground.At(c.At[0], c.At[1]+row)
+			fill(dst, [2]float64{easting, northing}[in.index])
 		case in.index < 2:
 			fill(dst, p.axes[in.index].At(c.At[in.index]+in.index*row))
 		default:

@@ -15,6 +15,7 @@ func clip() stages.Operator {
 		Doc:     "`min(max(x, low), high)`.",
 		Needs:   "one sample",
 		Grid:    stages.SameGrid,
+		Takes:   stages.Volumes | stages.Maps,
 		Params: []stages.Param{
 			{Name: "low", Doc: "the least value", Default: math.Inf(-1)},
 			{Name: "high", Doc: "the greatest value", Default: math.Inf(1)},

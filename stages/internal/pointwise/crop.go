@@ -18,6 +18,7 @@ func crop() stages.Operator {
 			"what the box needs, and the result equals the same box of a full run.",
 		Needs: "one sample",
 		Grid:  stages.PartOfGrid,
+		Takes: stages.Volumes | stages.Maps,
 		Params: []stages.Param{
 			{Name: "inline", Doc: "first and last inline", Kind: stages.Integer, Count: 2, Span: true},
 			{Name: "crossline", Doc: "first and last crossline", Kind: stages.Integer, Count: 2, Span: true},

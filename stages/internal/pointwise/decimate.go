@@ -14,6 +14,7 @@ func decimate() stages.Operator {
 			"`resample` has one.",
 		Needs: "one sample",
 		Grid:  stages.PartOfGrid,
+		Takes: stages.Volumes | stages.Maps,
 		Params: []stages.Param{
 			{Name: "step", Doc: "the step on each axis", Kind: stages.Offset, Count: 3, Default: []any{2, 2, 1},
 				Range: stages.Between(1, volume.MaxLines)},

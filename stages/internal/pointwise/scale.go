@@ -13,6 +13,7 @@ func scale() stages.Operator {
 		Doc:     "`gain·x + bias`. A gain of -1 reverses the polarity.",
 		Needs:   "one sample",
 		Grid:    stages.SameGrid,
+		Takes:   stages.Volumes | stages.Maps,
 		Params: []stages.Param{
 			{Name: "gain", Doc: "the factor", Default: 1},
 			{Name: "bias", Doc: "what is added afterwards", Default: 0},

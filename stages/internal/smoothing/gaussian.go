@@ -19,6 +19,7 @@ func gaussian() stages.Operator {
 			"scipy's `gaussian_filter`. A sigma of 0 leaves its axis alone.",
 		Needs: "truncate × sigma on each side",
 		Grid:  stages.SameGrid,
+		Takes: stages.Volumes | stages.Maps,
 		Params: []stages.Param{
 			{Name: "sigma", Doc: "the standard deviation on each axis", Kind: stages.Distance, Count: 3, Default: 1, Range: stages.AtLeast(0)},
 			{Name: "truncate", Doc: "where the weights end, in sigmas", Default: Truncate, Range: stages.Above(0)},

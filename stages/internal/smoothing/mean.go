@@ -15,6 +15,7 @@ func mean() stages.Operator {
 		Doc:     "scipy's `uniform_filter`. The sum is direct, so a window of zeros gives exactly zero.",
 		Needs:   "half the window on each side",
 		Grid:    stages.SameGrid,
+		Takes:   stages.Volumes | stages.Maps,
 		Params: []stages.Param{
 			{Name: "size", Doc: "the window", Kind: stages.Window, Count: 3, Default: 3, Range: stages.Between(1, MaxWindow)},
 		},

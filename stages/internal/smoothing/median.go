@@ -18,6 +18,7 @@ func median() stages.Operator {
 		Doc:     "scipy's `median_filter`. It removes spikes and keeps edges. Windows of up to 27 samples are the quickest.",
 		Needs:   "half the window on each side",
 		Grid:    stages.SameGrid,
+		Takes:   stages.Volumes | stages.Maps,
 		Params: []stages.Param{{
 			Name: "size", Kind: stages.Window, Count: 3, Default: 3, Range: stages.Between(1, maxMedian),
 			Doc: fmt.Sprintf("the window: at most %d samples in all", maxMedian),

@@ -15,6 +15,7 @@ func equalize() stages.Operator {
 			"a bin. A constant volume gives 0.",
 		Needs: "two sweeps of the volume",
 		Grid:  stages.SameGrid,
+		Takes: stages.Volumes | stages.Maps,
 		Params: []stages.Param{
 			{Name: "bins", Doc: "bins of the histogram", Kind: stages.Integer, Default: 256, Range: stages.Between(2, 1<<16)},
 			liveOnly(),

@@ -14,6 +14,7 @@ func normalize() stages.Operator {
 			"`(x-min)/(max-min)`; both give 0 on a constant volume. `maxabs` is `x/max(abs(x))` and `rms` is `x/rms`.",
 		Needs: "one sweep of the volume",
 		Grid:  stages.SameGrid,
+		Takes: stages.Volumes | stages.Maps,
 		Params: []stages.Param{
 			{Name: "method", Doc: "the statistics to use", Kind: stages.Text, Default: "zscore",
 				Choices: []string{"zscore", "minmax", "maxabs", "rms"}},

@@ -18,6 +18,7 @@ func percentileClip() stages.Operator {
 			"interpolated linearly as NumPy does.",
 		Needs: "two sweeps of the volume",
 		Grid:  stages.SameGrid,
+		Takes: stages.Volumes | stages.Maps,
 		Params: []stages.Param{
 			{Name: "low", Doc: "the lower percentile", Default: 1, Range: percent},
 			{Name: "high", Doc: "the upper percentile", Default: 99, Range: percent},

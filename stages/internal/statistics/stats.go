@@ -17,6 +17,7 @@ func stats() stages.Operator {
 			"number of present traces that are all zero. Absent traces are not counted. `version` is 1.",
 		Needs: "one sweep of the volume",
 		Grid:  stages.SameGrid,
+		Takes: stages.Volumes | stages.Maps,
 		Params: []stages.Param{
 			{Name: "path", Doc: "the JSON file to write", Kind: stages.Path, Access: stages.WritesReport, Required: true},
 			{Name: "live_only", Doc: "leave dead (all-zero) traces out of the statistics", Kind: stages.Bool, Default: false},

@@ -36,6 +36,9 @@ func Axes(g volume.Geometry) [3]Axis {
 func AxesFor(g volume.Geometry, a *stages.Args) ([3]Axis, error) {
 	axes := Axes(g)
 	for _, name := range []string{"time", "depth"} {
+		if a.Has(name) && g.Kind == volume.MapKind {
+			return axes, a.Errorf(name, "the input is a map, which has no sample axis")
+		}
 		if a.Has(name) && name != axes[2].Name {
 			return axes, a.Errorf(name, "the input is in %s (%s): write %[1]s instead", axes[2].Name, axes[2].Unit)
 		}
