@@ -43,22 +43,12 @@ func withCluster(tests func() int) (code int, err error) {
 		return 0, fmt.Errorf("building pipe: %w\n%s", err, out)
 	}
 
-	// A shell takes the cluster down when its input closes, however this process
-	// ends: a panic or a timeout runs no deferred call.
 	cluster := filepath.Join(dir, "cluster")
-	keeper := exec.Command("sh", "-c", `cat; exec ../tools/slurm-local down "$0"`, cluster)
-	keeper.Stderr, keeper.SysProcAttr = os.Stderr, &syscall.SysProcAttr{Setpgid: true}
-	alive, err := keeper.StdinPipe()
-	if err == nil {
-		err = keeper.Start()
-	}
+	stop, err := startCluster(cluster)
 	if err != nil {
 		return 0, err
 	}
-	defer func() { err = errors.Join(err, alive.Close(), keeper.Wait()) }()
-	if out, err := exec.Command("../tools/slurm-local", "up", cluster).CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("starting Slurm: %w\n%s", err, out)
-	}
+	defer func() { err = errors.Join(err, stop()) }()
 	err = errors.Join(
 		os.Setenv("SLURM_CONF", filepath.Join(cluster, "slurm.conf")),
 		os.Setenv("PIPE_CACHE", filepath.Join(dir, "cache")),
@@ -71,16 +61,39 @@ func withCluster(tests func() int) (code int, err error) {
 	return tests(), nil
 }
 
+// startCluster starts a cluster in dir, with some of slurm-local's settings.
+func startCluster(dir string, settings ...string) (stop func() error, err error) {
+	// A shell takes the cluster down when its input closes, however this process
+	// ends: a panic or a timeout runs no deferred call.
+	keeper := exec.Command("sh", "-c", `cat; exec ../tools/slurm-local down "$0"`, dir)
+	keeper.Stderr, keeper.SysProcAttr = os.Stderr, &syscall.SysProcAttr{Setpgid: true}
+	alive, err := keeper.StdinPipe()
+	if err == nil {
+		err = keeper.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	stop = func() error { return errors.Join(alive.Close(), keeper.Wait()) }
+	up := exec.Command("../tools/slurm-local", "up", dir)
+	up.Env = append(os.Environ(), settings...)
+	if out, err := up.CombinedOutput(); err != nil {
+		return nil, errors.Join(fmt.Errorf("starting Slurm: %w\n%s", err, out), stop())
+	}
+	return stop, nil
+}
+
 // A folder is where one test runs its commands.
 type folder struct {
 	*testing.T
 	dir string
+	env []string // added to that of its commands
 }
 
 // newFolder returns a folder with a copy of testdata in it.
 func newFolder(t *testing.T, name string) folder {
 	t.Parallel()
-	f := folder{t, filepath.Join(t.TempDir(), name)}
+	f := folder{T: t, dir: filepath.Join(t.TempDir(), name)}
 	f.check(os.CopyFS(f.dir, os.DirFS("testdata")))
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -110,7 +123,7 @@ func (f folder) exits(code int, name string, args ...string) string {
 	defer cancel()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Dir, cmd.Stderr = f.dir, &stderr
+	cmd.Dir, cmd.Stderr, cmd.Env = f.dir, &stderr, append(os.Environ(), f.env...)
 	out, err := cmd.Output()
 	if cmd.ProcessState.ExitCode() != code {
 		f.Fatalf("%s %q: %v, want exit code %d\n%s%s", name, args, err, code, out, &stderr)

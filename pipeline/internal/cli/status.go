@@ -16,7 +16,7 @@ import (
 func (a *app) statusCommand() *cli.Command {
 	return &cli.Command{
 		Name: "status", ArgsUsage: "WORKFLOW",
-		Usage:  "show how far a run has come, and why a task failed",
+		Usage:  "show how far a run has come, and why a task waits or failed",
 		Flags:  workflowFlags(),
 		Action: a.status,
 	}

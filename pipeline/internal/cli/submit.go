@@ -95,7 +95,7 @@ func (a *app) follow(c *cli.Context, s *cluster.Submission, outputs []string, op
 	}
 
 	a.console.log.Info("submitted jobs "+strings.Join(s.Jobs(), ", ")+"; they go on if this command is stopped", "jobs", s.Jobs())
-	status, err := s.Wait(c.Context, a.console.progress)
+	status, err := s.Wait(c.Context, a.console.log, a.console.progress)
 	if err == nil {
 		advise.Conclude(c.Context, s.Dir, a.console.log)
 		err = a.confirm(c, status, func() string {

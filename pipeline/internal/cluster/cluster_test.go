@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -85,7 +86,7 @@ func TestWaitShowsProgressWithoutAskingSlurm(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 	defer cancel()
 	var shown string
-	_, err := s.Wait(ctx, func(task string, done, total int64) {
+	_, err := s.Wait(ctx, slog.New(slog.DiscardHandler), func(task string, done, total int64) {
 		shown = fmt.Sprint(task, " ", 100*done/total)
 		if err := end(s.Last()); err != nil {
 			t.Error(err)
@@ -106,6 +107,7 @@ func TestStatusJoinsSlurmsAccountWithTheTasks(t *testing.T) {
 		code        int
 	}{
 		{"requeued", "PENDING", ended(exit.Interrupted), Waiting, "", 0},
+		{"started by another cluster", "REVOKED", nil, Running, "", 0},
 		{"running", "RUNNING", begun, Running, "", 0},
 		{"done, and forgotten by Slurm", "", ended(0), Done, "", 0},
 		{"done, its outcome not yet visible", "COMPLETED", nil, Done, "", 0},

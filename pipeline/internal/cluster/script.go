@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/seispipe/pipe/pipeline/internal/exit"
 )
 
 // warning is the seconds before its time limit at which a task is told to stop.
@@ -25,17 +27,21 @@ func (s *Submission) Script(number int) (string, error) {
 	if number != s.Last().Step {
 		options = append(options, "--array="+ranges(s.tasks(number)))
 	}
-	options = append(options,
-		"--nodes=1", "--ntasks=1",
-		fmt.Sprintf("--cpus-per-task=%d", step.CPUs),
-		fmt.Sprintf("--mem=%dM", (step.Memory+mebibyte-1)/mebibyte),
-		fmt.Sprintf("--time=%d", step.Minutes),
-		// Only the batch shell gets the signal, so pipe must take its place.
-		fmt.Sprintf("--signal=B:USR1@%d", warning),
-		"--requeue", "--open-mode=append",
-	)
-	return "#!/bin/sh\n#SBATCH " + strings.Join(options, "\n#SBATCH ") + "\nexec " + command + "\n", nil
+	options = append(append(options, "--nodes=1", "--ntasks=1"), s.site.requests(step)...)
+	// Only the batch shell gets the signal, so pipe must take its place.
+	options = append(options, fmt.Sprintf("--signal=B:USR1@%d", warning), "--requeue", "--open-mode=append")
+	return "#!/bin/sh\n#SBATCH " + strings.Join(options, "\n#SBATCH ") + "\n" +
+		fmt.Sprintf(addressSpaceCheck, leastAddressSpace>>10, exit.DoesNotFit) + "exec " + command + "\n", nil
 }
+
+// addressSpaceCheck says in words what Go's runtime, which fails before pipe
+// begins, would say with a stack.
+const addressSpaceCheck = `space=$(ulimit -v)
+if [ "$space" != unlimited ] && [ "$space" -lt %[1]d ]; then
+	echo "pipe needs %[1]d KiB of address space and has $space (ulimit -v); under VSizeFactor, ask for more memory" >&2
+	exit %[2]d
+fi
+`
 
 // Command returns the shell command of a step's task, given that of its shard.
 func (s *Submission) Command(number int, shard string) (string, error) {
@@ -57,10 +63,7 @@ func (s *Submission) SbatchOptions(number int, opts Options, after string) []str
 		log += "-%a"
 	}
 	options := []string{"--output=" + log + ".log"}
-	if opts.Partition != "" {
-		options = append(options, "--partition="+opts.Partition)
-	}
-	options = append(options, opts.Sbatch...)
+	options = append(options, opts.sbatch()...)
 	if after != "" {
 		// Without the second, the jobs after a failed one would wait for ever.
 		options = append(options, "--dependency=afterok:"+after, "--kill-on-invalid-dep=yes")

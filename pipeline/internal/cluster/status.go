@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/seispipe/pipe/pipeline/internal/exit"
@@ -167,58 +166,16 @@ func logTail(path string) string {
 	return "; its log ends:\n" + strings.Join(kept[max(len(kept)-lines, 0):], "\n")
 }
 
-// Wait returns the status once no job is alive. It looks at the tasks' files
-// often, and asks Slurm's controller ever more rarely.
-func (s *Submission) Wait(ctx context.Context, progress func(task string, done, total int64)) (*Status, error) {
-	const shortestGap, longestGap = 3 * time.Second, time.Minute
-	start, asked, failures := time.Now(), time.Now(), 0
-	look := s.watcher(progress)
-	for !s.finished() {
-		gap := min(max(time.Since(start)/2, shortestGap), longestGap)
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(gap / 8):
-		}
-		if look(); time.Since(asked) < gap {
-			continue
-		}
-		asked = time.Now()
-		st, err := s.Status(ctx)
-		if err != nil {
-			// A controller may be away for some minutes while the jobs go on.
-			if failures++; failures > 10 {
-				return nil, err
-			}
-			continue
-		}
-		if failures = 0; st.Over() {
-			return st, nil
-		}
-	}
-	return s.Status(ctx)
-}
+const stuckAdvice = "if that will not change, use `pipe cancel` and submit again"
 
-// watcher returns a function that reports any progress in the first unfinished
-// step. It rests between looks, since a step may have thousands of journals.
-func (s *Submission) watcher(progress func(task string, done, total int64)) func() {
-	const scale, restFactor = 1000, 20
-	var next time.Time
-	step, shown := 0, int64(-1)
-	return func() {
-		began := time.Now()
-		if began.Before(next) {
-			return
-		}
-		for step < s.Last().Step && !slices.ContainsFunc(s.tasks(step), func(t Task) bool { return !s.succeeded(t) }) {
-			step, shown = step+1, -1
-		}
-		done := int64(scale * leastShare(s.Steps[step].Folders))
-		if next = time.Now().Add(restFactor * time.Since(began)); done != shown {
-			shown = done
-			progress(s.stepName(step), done, scale)
+// waits returns Slurm's reasons for which the step's tasks wait, each once.
+func (step StepStatus) waits() (reasons []string) {
+	for _, t := range step.Tasks {
+		if t.State == Waiting && t.Why != "" && !slices.Contains(reasons, t.Why) {
+			reasons = append(reasons, t.Why)
 		}
 	}
+	return reasons
 }
 
 func (st *Status) String() string {
@@ -238,6 +195,13 @@ func (st *Status) String() string {
 			fmt.Fprintf(&text, " (job %s)", step.Job)
 		}
 		text.WriteString("\n")
+		for _, reason := range step.waits() {
+			why, stuck := slurm.Explain(reason)
+			if stuck {
+				why += "; " + stuckAdvice
+			}
+			fmt.Fprintf(&text, "  waiting: %s\n", why)
+		}
 		for _, t := range step.Tasks {
 			if t.State == Failed {
 				fmt.Fprintf(&text, "  task %d: %s\n    log: %s\n", t.Shard, strings.ReplaceAll(t.Why, "\n", "\n    "), t.Log)

@@ -50,6 +50,8 @@ type Submission struct {
 
 	// Dir is the folder in which the submission is kept.
 	Dir string `json:"-"`
+
+	site site // known only to the process that submits
 }
 
 // A Step is one job of a submission.

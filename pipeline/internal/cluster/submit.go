@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"math"
 	"os"
@@ -26,14 +27,6 @@ const (
 	// MaxNodes keeps an array within Slurm's default MaxArraySize.
 	MaxNodes = 1000
 	mebibyte = 1 << 20
-	// stepOverhead is for what counts against a job besides pipe: Slurm's own
-	// daemon, and pages on their way to the disk.
-	stepOverhead = 256 * mebibyte
-	// leastBudget leaves a task room to profile on a processor that is new to it.
-	leastBudget = 64 * mebibyte
-	// A shared file system is slower and less steady than what was measured. A
-	// limit that is still too short costs only a requeue.
-	timeFactor, timeMargin = 3, 10 * time.Minute
 	// edgeRate is a cautious rate, in bytes a second, for the last job's copying.
 	edgeRate = 50e6
 	// manyEdgeBytes is more than the bands of sorted files ever leave over.
@@ -55,12 +48,21 @@ type Options struct {
 	Trial func(dir string) (string, error)
 }
 
+// sbatch returns all the options that the user has for sbatch.
+func (o Options) sbatch() []string {
+	if o.Partition == "" {
+		return o.Sbatch
+	}
+	return append([]string{"--partition=" + o.Partition}, o.Sbatch...)
+}
+
 // Submit plans a workflow and submits what is left of it. It returns nil if every
 // output is up to date.
 func Submit(ctx context.Context, w *workflows.Workflow, opts Options) (submitted *Submission, err error) {
 	if opts.Nodes < 1 || opts.Nodes > MaxNodes {
 		return nil, exit.Usagef("--nodes must be from 1 to %d, not %d", MaxNodes, opts.Nodes)
 	}
+	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	s := &Submission{Version: formatVersion, Created: time.Now().UTC(), Workflow: w.Path, Text: w.Text, Settings: opts.Settings, Manual: opts.Manual}
 	s.Settings.Force = false // the tasks must keep each other's work
 	if s.WorkDir, err = os.Getwd(); err != nil {
@@ -80,16 +82,13 @@ func Submit(ctx context.Context, w *workflows.Workflow, opts Options) (submitted
 	}
 
 	// Unless told otherwise, plan for the least node of the partition.
-	var node slurm.Partition
-	if !opts.Manual {
-		if node, err = slurm.Describe(ctx, opts.Partition); err != nil && !opts.DryRun {
-			return nil, err
-		}
+	if s.site, err = findSite(ctx, opts); err != nil {
+		return nil, err
 	}
-	opts.Workers = cmp.Or(opts.Workers, w.Resources.Workers, node.CPUs)
-	opts.Memory = cmp.Or(opts.Memory, w.Resources.Memory, int64(job.DefaultShare*float64(node.Memory)))
-	if opts.Memory > node.Memory && slices.ContainsFunc(opts.Sbatch, func(o string) bool { return strings.HasPrefix(o, "--constraint") }) {
-		node.Memory = 0 // the constraint picks a larger node than the least
+	opts.Workers = cmp.Or(opts.Workers, w.Resources.Workers, s.site.CPUs)
+	opts.Memory = cmp.Or(opts.Memory, w.Resources.Memory, s.site.budget())
+	if s.site.asked.Constraint != "" && !s.site.countsNoMemory() && opts.Memory > s.site.Memory {
+		s.site.Memory = math.MaxInt64 // the constraint picks a larger node than the least
 	}
 	opts.Elsewhere = true
 	if !opts.DryRun {
@@ -109,14 +108,14 @@ func Submit(ctx context.Context, w *workflows.Workflow, opts Options) (submitted
 	}
 	s.Pin = j.Pin()
 	shards, edgeBytes := j.Shards(s.Plan, opts.Nodes)
-	if edgeBytes > manyEdgeBytes && opts.Log != nil {
+	if edgeBytes > manyEdgeBytes {
 		opts.Log.Warn("the last job must copy " + planner.FormatSize(edgeBytes) +
 			", since an output's traces are not in the order of the tasks' bands; .zarr avoids that")
 	}
 	if opts.DryRun {
 		j.ForeseeDisk(s.Plan, shards)
 	}
-	if err := s.addSteps(ctx, j, shards, edgeBytes, node); err != nil || opts.DryRun {
+	if err := s.addSteps(ctx, j, shards, edgeBytes); err != nil || opts.DryRun {
 		return s, err
 	}
 
@@ -146,18 +145,7 @@ func (s *Submission) removeUnused(submitted *Submission) {
 }
 
 // addSteps sizes each job from the models.
-func (s *Submission) addSteps(ctx context.Context, j *job.Job, shards [][]job.Shard, edgeBytes int64, node slurm.Partition) error {
-	size := func(step *Step, budget int64, seconds float64) {
-		budget = max(budget, leastBudget)
-		step.Memory = max(int64(float64(budget)/job.DefaultShare), budget+stepOverhead)
-		limit := time.Duration(timeFactor*seconds*float64(time.Second)) + timeMargin
-		// A budget that the least node cannot hold is meant for a larger one.
-		if budget < node.Memory {
-			step.Memory = min(step.Memory, node.Memory)
-		}
-		limit = min(limit, cmp.Or(node.MaxTime, limit))
-		step.PredictedSeconds, step.Minutes = seconds, int(math.Ceil(limit.Minutes()))
-	}
+func (s *Submission) addSteps(ctx context.Context, j *job.Job, shards [][]job.Shard, edgeBytes int64) error {
 	for number, folders := range j.Folders(s.Plan) {
 		widest := slices.MaxFunc(shards[number], func(a, b job.Shard) int { return cmp.Compare(a.Band.Shape().Traces(), b.Band.Shape().Traces()) })
 		pass, err := j.Refit(ctx, s.Plan.Passes[number], widest.Band)
@@ -165,13 +153,15 @@ func (s *Submission) addSteps(ctx context.Context, j *job.Job, shards [][]job.Sh
 			return err
 		}
 		step := Step{Title: pass.Title, Shards: shards[number], Folders: folders, CPUs: pass.Memory.Busy}
-		size(&step, pass.Needs, pass.PredictedSeconds)
+		if err := s.site.size(&step, pass.Needs, pass.PredictedSeconds); err != nil {
+			return err
+		}
 		s.Steps = append(s.Steps, step)
 	}
 	last := Step{Title: "check every part, and publish", CPUs: 1}
-	size(&last, leastBudget+s.Plan.Passes[0].Memory.Shared+reportBytes(j), float64(edgeBytes)/edgeRate)
+	err := s.site.size(&last, leastBudget+s.Plan.Passes[0].Memory.Shared+reportBytes(j), float64(edgeBytes)/edgeRate)
 	s.Steps = append(s.Steps, last)
-	return nil
+	return err
 }
 
 func reportBytes(j *job.Job) (most int64) {
@@ -237,7 +227,7 @@ func (s *Submission) Summary() (text string) {
 		} else {
 			text += "  "
 		}
-		text += fmt.Sprintf("%d x (%s, %s, at most %d min)\n", len(s.tasks(number)), step.Processors(), planner.FormatSize(step.Memory), step.Minutes)
+		text += fmt.Sprintf("%d x (%s)\n", len(s.tasks(number)), s.site.describe(step))
 	}
 	return text
 }

@@ -13,6 +13,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// RuntimeAddressSpace is what a Go process maps beyond the memory that it uses:
+// about 1.25 GiB, and room for its heap to grow.
+const RuntimeAddressSpace = 1408 << 20
+
 // Limits are the memory, in bytes, and the CPUs that this process was given.
 // A source names a limit in words that fit into a sentence.
 type Limits struct {
@@ -40,14 +44,22 @@ func Detect() Limits {
 	if unix.Getrlimit(unix.RLIMIT_RSS, &rss) == nil && rss.Cur < math.MaxInt64 {
 		h.rlimitRSS = int64(rss.Cur)
 	}
+	var space unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_AS, &space) == nil && space.Cur < math.MaxInt64 {
+		h.addressSpace = int64(space.Cur)
+	}
 	return h.limits()
 }
+
+// unsetMemory is what Slurm takes a node to have if its RealMemory is unset.
+const unsetMemory = 1 << 20
 
 // A host is all that limits are read from. A zero is an unknown.
 type host struct {
 	root                        fs.FS
 	getenv                      func(string) string
 	total, available, rlimitRSS int64
+	addressSpace                int64
 	affinity                    int
 }
 
@@ -57,7 +69,10 @@ func (h host) limits() Limits {
 	h.slurm(&l)
 	h.lsf(&l)
 	h.cgroups(&l)
-	l.soft(h.rlimitRSS, "ulimit -m")
+	l.soft(h.addressSpace-RuntimeAddressSpace, "ulimit -v")
+	if h.rlimitRSS > unsetMemory {
+		l.soft(h.rlimitRSS, "ulimit -m")
+	}
 	l.soft(h.available, "available memory")
 	return l
 }
@@ -68,14 +83,19 @@ func (h host) slurm(l *Limits) {
 	perTask := number(h.getenv("SLURM_CPUS_PER_TASK"))
 	l.cpus(onNode)
 	l.cpus(perTask)
-	l.hard(number(h.getenv("SLURM_MEM_PER_NODE"))<<20, source)
+	allocated := func(bytes int64) {
+		if bytes > unsetMemory {
+			l.hard(bytes, source)
+		}
+	}
+	allocated(number(h.getenv("SLURM_MEM_PER_NODE")) << 20)
 	if onNode == 0 {
 		onNode = max(perTask, 1)
 	}
-	l.hard(number(h.getenv("SLURM_MEM_PER_CPU"))*onNode<<20, source)
+	allocated(number(h.getenv("SLURM_MEM_PER_CPU")) * onNode << 20)
 	// A job that asks for a whole node gets neither variable, only this.
 	if h.getenv("SLURM_JOB_ID") != "" {
-		l.hard(h.rlimitRSS, source)
+		allocated(h.rlimitRSS)
 	}
 }
 

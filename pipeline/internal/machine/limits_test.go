@@ -101,3 +101,14 @@ func TestDetectReadsTheEnvironment(t *testing.T) {
 		t.Errorf("got %+v", l)
 	}
 }
+
+func TestLimitsThatSitesLeaveOdd(t *testing.T) {
+	slurm := map[string]string{"SLURM_JOB_ID": "7", "SLURM_MEM_PER_NODE": "1"}
+	h := host{root: fstest.MapFS{}, getenv: func(name string) string { return slurm[name] }, total: 8 << 30, rlimitRSS: 1 << 20}
+	if l := h.limits(); l.Memory != h.total {
+		t.Errorf("with RealMemory unset: %+v", l)
+	}
+	if h.addressSpace = RuntimeAddressSpace + 1<<30; h.limits().Memory != 1<<30 {
+		t.Errorf("with little address space: %+v", h.limits())
+	}
+}

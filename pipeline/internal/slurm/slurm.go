@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
@@ -48,14 +49,17 @@ type State struct {
 	Reason string
 }
 
+// revoked is the state of a job that another cluster of the federation has started.
+const revoked = "REVOKED"
+
 // Over reports whether the job has ended for good.
 func (s State) Over() bool {
 	return slices.Contains([]string{
-		"", "COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL", "BOOT_FAIL", "DEADLINE", "PREEMPTED", "REVOKED",
+		"", "COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL", "BOOT_FAIL", "DEADLINE", "PREEMPTED",
 	}, s.Name)
 }
 
-// States returns, in one call, the state of each job and of each task of an
+// States returns the state of each job and of each task of an
 // array, as 12 or 12_3. Those that Slurm has forgotten are left out.
 func States(ctx context.Context, ids []string) (map[string]State, error) {
 	states := map[string]State{}
@@ -63,17 +67,30 @@ func States(ctx context.Context, ids []string) (map[string]State, error) {
 		return states, nil
 	}
 	numbers, cluster := split(ids)
-	out, err := call(ctx, "", "squeue", append(cluster, "--noheader", "--array", "--states=all", "--format=%i %T %r",
-		"--jobs="+strings.Join(numbers, ","))...)
-	if err != nil && !strings.Contains(err.Error(), "Invalid job id") {
+	err := ask(ctx, states, numbers, cluster...)
+	if slices.ContainsFunc(slices.Collect(maps.Values(states)), func(s State) bool { return s.Name == revoked }) {
+		err = ask(ctx, states, numbers, "--federation")
+	}
+	if err != nil {
 		return nil, err
 	}
+	return states, nil
+}
+
+// ask adds what squeue says of some jobs to states.
+func ask(ctx context.Context, states map[string]State, numbers []string, where ...string) error {
+	out, err := call(ctx, "", "squeue", append(where, "--noheader", "--array", "--states=all", "--format=%i %T %r",
+		"--jobs="+strings.Join(numbers, ","))...)
+	if err != nil && !strings.Contains(err.Error(), "Invalid job id") {
+		return err
+	}
 	for line := range strings.Lines(out) {
-		if fields := strings.SplitN(strings.TrimSpace(line), " ", 3); len(fields) == 3 {
+		fields := strings.SplitN(strings.TrimSpace(line), " ", 3)
+		if len(fields) == 3 && (fields[1] != revoked || states[fields[0]].Name == "") {
 			states[fields[0]] = State{Name: fields[1], Reason: strings.TrimPrefix(fields[2], "None")}
 		}
 	}
-	return states, nil
+	return nil
 }
 
 // Running reports whether any of the jobs may still be alive. If Slurm cannot be
