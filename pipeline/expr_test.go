@@ -3,7 +3,11 @@ package pipeline_test
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline"
@@ -48,5 +52,62 @@ func TestEastingYieldsToAResultOfThatName(t *testing.T) {
 	x, y := g.Nodes[0].Stage.Geometry.Map.At(2, 3)
 	if ground, own := floats(t, "ground.npy")[11], floats(t, "own.npy")[11]; ground != float32(x+y/1e4) || own != 6 {
 		t.Errorf("got %v and %v, want %v and 6", ground, own, x+y/1e4)
+	}
+}
+
+func TestALoopCombinesItsRounds(t *testing.T) {
+	t.Chdir(t.TempDir())
+	// Each round peaks at the inline of its own number, and crossline 2 is a tie.
+	loop := "from: seis, for: {n: [1Hz, 3Hz, 2Hz, 9Hz]}, when: n < 5Hz, stages: [expr: '(0 * x + 7 - abs(inline - n)) * (crossline == 1)'], combine: "
+	want := map[string]string{
+		"sum": "[18 0 19 0 18 0]", "mean": "[6 0 6.3333335 0 6 0]", "max": "[7 0 7 0 7 0]", "min": "[5 0 6 0 5 0]",
+		"value_at_max": "[1 1 2 1 3 1]", "value_at_min": "[3 1 1 1 1 1]",
+	}
+	list := []string{"as: seis, " + synthetic(3, 2, 1)}
+	for by := range want {
+		list = append(list, loop+by+", as: by_"+by, "from: by_"+by+", write: "+by+".npy")
+	}
+	must[*pipeline.Result](t)(pipe.Run(t.Context(), workflow(t, list...), pipeline.Options{}))
+	for by, want := range want {
+		if got := fmt.Sprint(floats(t, by+".npy")); got != want {
+			t.Errorf("%s gives %s, want %s", by, got, want)
+		}
+	}
+	for want, loop := range map[string]string{
+		`did you mean "mean"`:      "for: {n: [1]}, combine: maen",
+		`"dip" is not one`:         "for: {n: [dip]}, combine: value_at_max",
+		"a loop with one variable": "for: {n: [1], m: [2]}, combine: value_at_max",
+		"nothing to combine":       "for: {n: [1]}, when: n > 1, combine: sum",
+	} {
+		path := workflow(t, synthetic(3, 2, 1), loop+", stages: [scale: 2]", "write: a.npy")
+		if _, err := pipe.Plan(t.Context(), path, pipeline.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", loop, err, want)
+		}
+	}
+}
+
+func TestAnExpressionUsesStatisticsOfWholeResults(t *testing.T) {
+	ragged := raggedSurvey(t, volume.Shape{6, 7, 5})
+	path := workflow(t, "as: holed, read: "+ragged, "write: holed.npy", "as: full, "+synthetic(6, 7, 5), "write: full.npy",
+		"expr: 'x / rms(x) + 2 * mean(holed) + 3 * std(holed) + 5 * min(holed) + 7 * max(x)'", "write: out.npy")
+	must[*pipeline.Result](t)(pipe.Run(t.Context(), path, pipeline.Options{Chunking: "2x3x5"}))
+	var holed, full []float64
+	for n, v := range floats(t, "holed.npy") {
+		if trace := n / 5; trace/7+trace%7 > 3 && trace%11 != 5 {
+			holed = append(holed, float64(v))
+		}
+		full = append(full, float64(floats(t, "full.npy")[n]))
+	}
+	mean, std := stat.PopMeanStdDev(holed, nil)
+	fullMean, fullStd := stat.PopMeanStdDev(full, nil)
+	for n, got := range floats(t, "out.npy") {
+		want := full[n]/math.Hypot(fullMean, fullStd) + 2*mean + 3*std + 5*slices.Min(holed) + 7*slices.Max(full)
+		if math.Abs(float64(got)-want) > 1e-6*max(math.Abs(want), 1) {
+			t.Fatalf("sample %d is %v, want %v", n, got, want)
+		}
+	}
+	if _, err := pipe.Plan(t.Context(), workflow(t, synthetic(1, 1, 1), "expr: mean(x * x)", "write: a.npy"), pipeline.Options{}); err == nil ||
+		!strings.Contains(err.Error(), "compute x * x in a stage of its own") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -17,14 +17,15 @@ import (
 // or would do nothing on them.
 func arguments() map[string]string {
 	return map[string]string{
-		"exec":  fmt.Sprintf("{command: [%q, program, smooth], halo: 1}", command().Path),
-		"expr":  "'sqrt(abs(x)) * time + inline - crossline'",
-		"mute":  "{like: survey}",
-		"crop":  "{inline: [3, 1000], crossline: [2, 1000], time: [20ms, 9000ms]}",
-		"clip":  "{low: -0.5, high: 0.5}",
-		"scale": "{gain: 3, bias: 1}",
-		"stats": "report.json",
-		"qc":    "report.png",
+		"exec":    fmt.Sprintf("{command: [%q, program, smooth], halo: 1}", command().Path),
+		"expr":    "'sqrt(abs(x)) * time + inline - crossline'",
+		"mute":    "{like: survey}",
+		"combine": "{by: value_at_max, with: survey, values: [1, 2]}",
+		"crop":    "{inline: [3, 1000], crossline: [2, 1000], time: [20ms, 9000ms]}",
+		"clip":    "{low: -0.5, high: 0.5}",
+		"scale":   "{gain: 3, bias: 1}",
+		"stats":   "report.json",
+		"qc":      "report.png",
 	}
 }
 

@@ -30,10 +30,12 @@ func Schema(r stages.Registry) ([]byte, error) {
 	stage := closed(keys)
 	stage["oneOf"] = oneOperator
 	loop := closed(object{
-		"for":    object{"type": "object", "minProperties": 1, "description": "Names and their lists. The stages run for each combination."},
-		"stages": list,
-		"from":   from,
-		"when":   when,
+		"for":     object{"type": "object", "minProperties": 1, "description": "Names and their lists. The stages run for each combination."},
+		"stages":  list,
+		"combine": object{"type": "string", "description": "What the loop gives of its rounds, as the operator of this name does."},
+		"as":      keys["as"],
+		"from":    from,
+		"when":    when,
 	}, "for", "stages")
 
 	top := closed(object{

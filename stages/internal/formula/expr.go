@@ -1,4 +1,5 @@
-// Package formula holds the operator that computes a user's expression.
+// Package formula holds the operators that compute a user's expression, or combine
+// several results.
 //
 // The text is parsed and checked by expr-lang (parse.go), lowered to a graph of
 // elementwise operations (graph.go), and scheduled as a short program in which
@@ -18,11 +19,15 @@ import (
 
 const parameter = "expression"
 
-// Operators returns the expr operator.
-func Operators() []stages.Operator {
-	return []stages.Operator{{
+const family = "Pointwise and geometry"
+
+// Operators returns the operators of this package.
+func Operators() []stages.Operator { return []stages.Operator{expression(), combine()} }
+
+func expression() stages.Operator {
+	return stages.Operator{
 		Name:    "expr",
-		Family:  "Pointwise and geometry",
+		Family:  family,
 		Summary: "Compute an expression at each sample",
 		Doc: "Names are earlier results, `x` (the stage's input), params (`gains[0]` from a list), `inline`, " +
 			"`crossline`, `time` in ms or `depth`, `easting`, `northing` and `pi`. A param with a unit is read in Hz, in ms, or in the " +
@@ -33,6 +38,9 @@ func Operators() []stages.Operator {
 			"`x == -999.99` finds that value.\n\n" +
 			"Functions are `" + strings.Join(functionNames(), "`, `") + "`. Angles are in radians, `log` is " +
 			"natural, and `round` takes ties to even.\n\n" +
+			"`mean(a)`, `std(a)`, `rms(a)`, `min(a)` and `max(a)` are statistics of the whole of a result, which is " +
+			"swept first: `x / rms(x)`, or `monitor * rms(base) / rms(monitor)`. They take `x` or a name, and leave out " +
+			"absent traces.\n\n" +
 			"A map is spread down the traces of the volumes, and maps alone give a map, which has no unit. The result " +
 			"is absent wherever a name is, except within `present(a)`, which is 1 or 0, and `coalesce(a, b, ...)`, " +
 			"which is the first that is present. So to fill gaps write `coalesce(a, 0)`, not `where(present(a), a, 0)`.\n\n" +
@@ -51,7 +59,7 @@ func Operators() []stages.Operator {
 		},
 		Check: checkDomain,
 		Build: build,
-	}}
+	}
 }
 
 // checkDomain refuses an expression of both time and depth, which no survey has.
@@ -85,19 +93,33 @@ func build(s *stages.Stage, a *stages.Args) error {
 	if asksPresence(f.root) {
 		s.Outline = g.present(f.root, names).outline
 	}
+	g.addStep(s, g.lower(f.root, names), fmt.Sprintf("expr %q", text))
+	return nil
+}
+
+// addStep has a stage compute a value. The title is for errors.
+func (g *graph) addStep(s *stages.Stage, result *value, title string) {
 	if s.Geometry.Kind == volume.MapKind {
 		s.Geometry = s.Geometry.AsMap("")
 	}
-	p, geometry := schedule(g.lower(f.root, names), s.Geometry), s.Geometry
+	g.sweep(s)
+	p, geometry := schedule(result, s.Geometry), s.Geometry
 	step := stages.Step{Scratch: p.scratch, Run: func(c *stages.Call) error {
 		p.run(c)
-		return checkFinite(c, geometry, text)
+		return checkFinite(c, geometry, title)
 	}}
 	if slices.ContainsFunc(s.Inputs, func(input volume.Geometry) bool { return input.Kind != geometry.Kind }) {
 		step.Trace, step.Samples = true, geometry.Samples.Count
 	}
 	s.Add(step, s.Read()...)
-	return nil
+}
+
+// input returns the value of one of a stage's inputs.
+func (g *graph) input(s *stages.Stage, n int) *value {
+	if s.Inputs[n].Kind != s.Geometry.Kind {
+		return g.leaf(spread, n)
+	}
+	return g.leaf(samples, n)
 }
 
 // leaves returns the value of each name that a stage's expression may use.
@@ -112,9 +134,7 @@ func (g *graph) leaves(s *stages.Stage) map[string]*value {
 		names["easting"], names["northing"] = g.leaf(position, 0), g.leaf(position, 1)
 	}
 	for n, name := range append([]string{"x"}, s.Names...) {
-		if names[name] = g.leaf(samples, n); s.Inputs[n].Kind != s.Geometry.Kind {
-			names[name] = g.leaf(spread, n)
-		}
+		names[name] = g.input(s, n)
 	}
 	return names
 }
@@ -131,11 +151,11 @@ func lacking(name string, g volume.Geometry) error {
 	}
 }
 
-func checkFinite(c *stages.Call, g volume.Geometry, text string) error {
+func checkFinite(c *stages.Call, g volume.Geometry, title string) error {
 	for j := range c.Out[0].Rows {
 		row := c.Out[0].Row(j)
 		if k := kernels.FirstNonFinite(row); k >= 0 && c.Live[j] {
-			return volume.BadData(fmt.Sprintf("expr %q", text), "gives %v at %s; guard what overflows or is undefined, "+
+			return volume.BadData(title, "gives %v at %s; guard what overflows or is undefined, "+
 				"as in where(b != 0, a / b, 0)", row[k], g.Where(c.At[0], c.At[1]+j, c.At[2]+k))
 		}
 	}

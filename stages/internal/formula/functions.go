@@ -34,6 +34,7 @@ func functions() map[string]function {
 		"clip":  {3, "min(max(a, b), c)"},
 
 		"present": {1, ""}, "coalesce": {2, ""},
+		"_min": {1, ""}, "_max": {1, ""}, "mean": {1, ""}, "std": {1, ""}, "rms": {1, ""},
 
 		"sqrt": {1, ""}, "exp": {1, ""}, "log": {1, ""},
 		"pow":   {2, "a ** b"},

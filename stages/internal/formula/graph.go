@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
+
+	"github.com/seispipe/pipe/stages"
 )
 
 // The operations that have no arguments. All others are named after a kernel.
@@ -15,6 +17,7 @@ const (
 	spread     = "spread"     // of the map at index, down a trace
 	position   = "position"   // on the ground: easting at index 0, and northing at 1
 	presence   = "presence"   // 1 or 0, of the input at index
+	fact       = "fact"       // at index, of those that the sweep finds
 )
 
 // A value is a number at each sample.
@@ -34,6 +37,7 @@ type graph struct {
 	values      map[value]*value
 	functions   map[string]function
 	definitions map[string]ast.Node
+	swept       []stages.Field // the inputs whose statistics are used
 }
 
 func newGraph() *graph {
@@ -71,6 +75,9 @@ func (g *graph) lower(node ast.Node, names map[string]*value) *value {
 	var args [3]*value
 	for n, arg := range call.Arguments {
 		args[n] = g.lower(arg, names)
+	}
+	if which, ok := statisticOf(name); ok {
+		return g.statistic(args[0], which)
 	}
 	if name == "coalesce" {
 		return g.call("where", [3]*value{g.present(call.Arguments[0], names), args[0], args[1]})

@@ -175,6 +175,12 @@ func (r *rewriter) binary(n *ast.BinaryNode) ast.Node {
 }
 
 func (r *rewriter) call(at ast.Node, name string, args ...ast.Node) ast.Node {
+	if (name == "min" || name == "max") && len(args) == 1 {
+		name = "_" + name
+	}
+	if _, ok := statisticOf(name); ok && len(args) == 1 {
+		return r.statistic(at, name, args[0])
+	}
 	if (name == "min" || name == "max" || name == "coalesce") && len(args) > 2 {
 		args = []ast.Node{args[0], &ast.CallNode{Callee: &ast.IdentifierNode{Value: name}, Arguments: args[1:]}}
 	}
@@ -236,12 +242,21 @@ func (r *rewriter) number(at ast.Node, v any) ast.Node {
 	case []any:
 		return r.fail(at, "%s is a list: take one item, as in %[1]s[0], or loop over it with `for`", at)
 	}
-	if q, ok := stages.ParseQuantity(fmt.Sprint(v)); ok {
-		for _, unit := range []string{string(r.unit), "ms", "Hz", "m"} {
-			if result.Value, ok = q.In(unit); ok {
-				return result
+	var ok bool
+	if result.Value, ok = inUnits(fmt.Sprint(v), r.unit); !ok {
+		return r.fail(at, "%s is text (%v), not a number", at, v)
+	}
+	return result
+}
+
+// inUnits reads a quantity in the unit of the sample axis, or else in ms, Hz or m.
+func inUnits(text string, axis volume.Unit) (float64, bool) {
+	if q, ok := stages.ParseQuantity(text); ok {
+		for _, unit := range []string{string(axis), "ms", "Hz", "m"} {
+			if number, ok := q.In(unit); ok {
+				return number, true
 			}
 		}
 	}
-	return r.fail(at, "%s is text (%v), not a number", at, v)
+	return 0, false
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // present returns the value that is 1 where a formula's tree has a value, and 0
-// elsewhere. It has one where all its names do, except within present and coalesce.
+// elsewhere. It has one where all its names do, except within present, coalesce
+// and statistics.
 func (g *graph) present(node ast.Node, names map[string]*value) *value {
 	always := g.constant(1)
 	call, isCall := node.(*ast.CallNode)
@@ -19,11 +20,11 @@ func (g *graph) present(node ast.Node, names map[string]*value) *value {
 		}
 		return always
 	}
-	switch call.Callee.(*ast.IdentifierNode).Value {
-	case "present":
-		return always
-	case "coalesce":
+	switch name := call.Callee.(*ast.IdentifierNode).Value; {
+	case name == "coalesce":
 		return g.apply("max", g.present(call.Arguments[0], names), g.present(call.Arguments[1], names))
+	case needsNoValue(name):
+		return always
 	}
 	all := always
 	for _, arg := range call.Arguments {
@@ -36,14 +37,20 @@ func (g *graph) present(node ast.Node, names map[string]*value) *value {
 	return all
 }
 
-// asksPresence reports whether a formula's tree calls present or coalesce.
+// needsNoValue reports whether a function has a value where its argument has none.
+func needsNoValue(function string) bool {
+	_, statistic := statisticOf(function)
+	return statistic || function == "present"
+}
+
+// asksPresence reports whether a formula's tree calls any of those.
 func asksPresence(node ast.Node) bool {
 	call, isCall := node.(*ast.CallNode)
 	if !isCall {
 		return false
 	}
 	name := call.Callee.(*ast.IdentifierNode).Value
-	return name == "present" || name == "coalesce" || slices.ContainsFunc(call.Arguments, asksPresence)
+	return needsNoValue(name) || name == "coalesce" || slices.ContainsFunc(call.Arguments, asksPresence)
 }
 
 // outline returns the [stages.Stage.Outline] of a value that [graph.present] gave.

@@ -107,6 +107,8 @@ func (p *program) execute(instructions []instruction, b *bank, c *stages.Call, r
 			kernels.Widen(dst, c.In[in.index][0].Row(row)[b.first:])
 		case in.op == constant:
 			fill(dst, in.number())
+		case in.op == fact:
+			fill(dst, c.Facts[in.index])
 		case in.op == spread:
 			fill(dst, float64(c.In[in.index][0].Row(row)[0]))
 		case in.op == presence && c.Present[in.index].Has(0, row):
