@@ -26,27 +26,44 @@ func threeTraces(window int) func(rows, cols int) int {
 	return func(_, cols int) int { return 3 * wholeLines(cols+window-1) }
 }
 
-func rms(dst Plane, src []Plane, scratch []float32) {
-	rows, cols := src[0].Rows, src[0].Cols
-	height, width, stride := rows-dst.Rows+1, cols-dst.Cols+1, wholeLines(cols)
-	gain := float32(1 / math.Sqrt(float64(len(src))*float64(height)*float64(width)))
+func rms(dst Plane, src []Plane, present Presence, scratch []float32) {
+	cols := src[0].Cols
+	height, width, stride := src[0].Rows-dst.Rows+1, cols-dst.Cols+1, wholeLines(cols)
 	across, runs, squares := scratch[:cols], scratch[stride:], scratch[2*stride:]
-	for j := range rows {
-		row := squares[j*stride:][:cols]
-		simd.Product(row, src[0].Row(j), src[0].Row(j))
-		for _, plane := range src[1:] {
-			simd.AddSquare(row, plane.Row(j))
-		}
-		top := j + 1 - height
-		if top < 0 {
+	gainOf := func(traces int) float32 { return float32(1 / math.Sqrt(float64(traces)*float64(width))) }
+	rows, next, wholeGain := present.slider(height), 0, gainOf(len(src)*height)
+	for j := range dst.Rows {
+		gain := wholeGain
+		switch rows.at(j) {
+		case absent:
 			continue
+		case partial:
+			gain = gainOf(present.count(j, height))
 		}
+		for next = max(next, j); next < j+height; next++ {
+			sumSquares(squares[next*stride:][:cols], src, present, next)
+		}
+		row := squares[j*stride:][:cols]
 		if height > 1 {
-			simd.SumRuns(across, squares[top*stride:], stride, height, nil, 0)
+			simd.SumRuns(across, squares[j*stride:], stride, height, nil, 0)
 			row = across
 		}
-		sumWindows(dst.Row(top), row, runs)
-		simd.ScaledRoot(dst.Row(top), dst.Row(top), gain)
+		sumWindows(dst.Row(j), row, runs)
+		simd.ScaledRoot(dst.Row(j), dst.Row(j), gain)
+	}
+}
+
+// sumSquares sums the squares of row j over the planes that have it.
+func sumSquares(dst []float32, planes []Plane, present Presence, j int) {
+	if present.Has(0, j) {
+		simd.Product(dst, planes[0].Row(j), planes[0].Row(j))
+	} else {
+		clear(dst)
+	}
+	for i := 1; i < len(planes); i++ {
+		if present.Has(i, j) {
+			simd.AddSquare(dst, planes[i].Row(j))
+		}
 	}
 }
 
@@ -56,7 +73,7 @@ func NewAGC(window int) *Filter {
 	return windowFilter([3]int{1, 1, window}, threeTraces(window), agc)
 }
 
-func agc(dst Plane, window []Plane, scratch []float32) {
+func agc(dst Plane, window []Plane, _ Presence, scratch []float32) {
 	src := window[0]
 	width := src.Cols - dst.Cols + 1
 	gain := float32(1 / math.Sqrt(float64(width)))
@@ -76,7 +93,7 @@ func NewPowerWeightedMean(window int) *Filter {
 	return &Filter{halo: [3]int{0, 0, window / 2}, scratch: threeTraces(window), apply: powerWeightedMean}
 }
 
-func powerWeightedMean(out []Plane, in [][]Plane, _ [3]int, scratch []float32) {
+func powerWeightedMean(out []Plane, in [][]Plane, _ Presence, _ [3]int, scratch []float32) {
 	dst, src, amplitude := out[0], in[0][0], in[1][0]
 	stride := wholeLines(src.Cols)
 	terms, total, runs := scratch[:src.Cols], scratch[stride:][:dst.Cols], scratch[2*stride:]

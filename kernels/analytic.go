@@ -36,7 +36,7 @@ func NewFrequency(dt float64) *Filter {
 	return &Filter{
 		trace:   true,
 		scratch: func(_, cols int) int { return cols + 1 },
-		apply: func(dst []Plane, src [][]Plane, _ [3]int, scratch []float32) {
+		apply: func(dst []Plane, src [][]Plane, _ Presence, _ [3]int, scratch []float32) {
 			frequency(dst[0], src[0][0], src[1][0], dt, scratch)
 		},
 	}
@@ -83,7 +83,7 @@ func NewGabor(wavelet []complex64) *Filter {
 	for _, tap := range wavelet {
 		taps = append(taps, real(tap), imag(tap))
 	}
-	return windowFilter([3]int{1, 1, 2*reach + 1}, nil, func(dst Plane, src []Plane, _ []float32) {
+	return windowFilter([3]int{1, 1, 2*reach + 1}, nil, func(dst Plane, src []Plane, _ Presence, _ []float32) {
 		for j := range dst.Rows {
 			simd.Gabor(dst.Row(j), src[0].Row(j), taps, reach)
 		}

@@ -48,7 +48,7 @@ func (c *cellCounter) scratch(_, cols int) int {
 	return (c.pairs.span[0]*c.pairs.span[1] + fewCellsRows) * c.pairs.stride(cols)
 }
 
-func (c *cellCounter) apply(dst Plane, grey []Plane, scratch []float32) {
+func (c *cellCounter) apply(dst Plane, grey []Plane, present Presence, scratch []float32) {
 	span := c.pairs.span
 	cells := Plane{Data: scratch, Rows: span[0] * span[1], Cols: dst.Cols + span[2] - 1, Stride: c.pairs.stride(dst.Cols)}
 	family, _ := simd.Active() // its error is reported at start-up
@@ -56,20 +56,66 @@ func (c *cellCounter) apply(dst Plane, grey []Plane, scratch []float32) {
 	for level := range MaxGreyLevels {
 		counts[level*MaxGreyLevels+level] = MaxTextureWindow
 	}
-	for j := range dst.Rows + span[1] - 1 {
-		// The order of the rows does not matter, so the newest replace the oldest.
-		for i := range span[0] {
-			a, b := c.pairs.rows(grey, i, j)
-			simd.PairCells(cells.Row(j%span[1]*span[0]+i), a, b)
-		}
-		switch out := j - (span[1] - 1); {
-		case out < 0:
-		case c.few != nil && family != simd.Go:
-			c.few.sum(dst.Row(out), cells, c.root, scratch[cells.Rows*cells.Stride:])
-		default:
-			c.slide(dst.Row(out), cells, &counts)
+	fill := func(dst []float32, cells Plane) {
+		if c.few != nil && family != simd.Go {
+			c.few.sum(dst, cells, c.root, scratch[cells.Rows*cells.Stride:])
+		} else {
+			c.slide(dst, cells, &counts)
 		}
 	}
+	rows, next := present.slider(grey[0].Rows-dst.Rows+1), 0
+	for j := range dst.Rows {
+		switch rows.at(j) {
+		case whole:
+			// The order of the rows does not matter, so the newest replace the oldest.
+			for next = max(next, j); next < j+span[1]; next++ {
+				for i := range span[0] {
+					a, b := c.pairs.rows(grey, i, next)
+					simd.PairCells(cells.Row(next%span[1]*span[0]+i), a, b)
+				}
+			}
+			fill(dst.Row(j), cells)
+		case partial:
+			some := c.presentCells(cells, grey, present, j)
+			fill(dst.Row(j), some)
+			c.makeUp(dst.Row(j), float64(cells.Rows)/float64(some.Rows))
+			next = 0
+		}
+	}
+}
+
+// presentCells fills the first rows of cells with the present pairs of the window
+// of row j, and returns those.
+func (c *cellCounter) presentCells(cells Plane, grey []Plane, present Presence, j int) Plane {
+	cells.Rows = 0
+	for i := range c.pairs.span[0] {
+		for row := j; row < j+c.pairs.span[1]; row++ {
+			if c.pairs.has(present, i, row) {
+				a, b := c.pairs.rows(grey, i, row)
+				simd.PairCells(cells.Row(cells.Rows), a, b)
+				cells.Rows++
+			}
+		}
+	}
+	if cells.Rows == 0 {
+		a, b := c.pairs.alone(grey, j)
+		simd.PairCells(cells.Row(0), a, b)
+		cells.Rows = 1
+	}
+	return cells
+}
+
+// makeUp corrects a texture whose counts were divided by a whole window's pairs,
+// which are ratio times as many as there were.
+func (c *cellCounter) makeUp(x []float32, ratio float64) {
+	if c.root {
+		simd.Affine(x, x, 0, ratio, 0)
+		simd.Clip(x, x, 0, 1)
+		return
+	}
+	// Rounding the origin as x was rounded leaves a constant window at exactly 0.
+	simd.Affine(x, x, float64(float32(math.Log(ratio)/ratio)), ratio, 0)
+	simd.Clip(x, x, 0, math.MaxFloat32)
 }
 
 // slide fills one trace. It leaves counts as it found them.

@@ -76,10 +76,13 @@ func eigenFilter(want solution, outputs int, use func(dst []Plane, j, k int, a, 
 	return &Filter{outputs: outputs, scratch: vectorScratch, apply: s.apply, solver: s}
 }
 
-func (s *solver) apply(dst []Plane, tensor [][]Plane, _ [3]int, scratch []float32) {
+func (s *solver) apply(dst []Plane, tensor [][]Plane, present Presence, _ [3]int, scratch []float32) {
 	var rows [tensorElements][]float32
 	parts := strips(dst[0].Cols, vectorStrip)
 	for j := range dst[0].Rows {
+		if !present.Has(0, j) {
+			continue
+		}
 		for k, cols := range parts {
 			for n := range rows {
 				rows[n] = tensor[n][0].segment(j, k, cols)

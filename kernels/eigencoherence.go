@@ -10,13 +10,9 @@ const gramBlock = 64
 // cost is the cube of the lesser of the window's traces and samples.
 func NewEigenCoherence(size [3]int, steer Steering) *Filter {
 	stride := neighbourStride(size)
-	// The Gram matrices of the traces and of the time slices have the same
-	// eigenvalues, but for zeros. Take the smaller.
-	g := gram{order: size[0] * size[1], across: stride, length: size[2], along: 1}
-	if g.length < g.order {
-		g = gram{order: g.length, across: g.along, length: g.order, along: g.across}
-	}
+	order := smallerGram(size[0]*size[1], size[2], stride).order
 	reduce := func(dst []float32, u Plane, work []float32) {
+		g := smallerGram(u.Rows, size[2], stride)
 		scale, squares, matrix := work[:u.Cols], work[stride:], work[2*stride:]
 		simd.Stack(scale, squares, u.Data, stride, u.Rows)
 		simd.InverseEnergy(scale[:len(dst)], squares, size[2])
@@ -25,12 +21,21 @@ func NewEigenCoherence(size [3]int, steer Steering) *Filter {
 			g.largest(dst[k:end], u.Data[k:], scale[k:end], matrix)
 		}
 	}
-	return neighbourFilter(size, steer, 2*stride+g.order*g.order*gramBlock, reduce)
+	return neighbourFilter(size, steer, 2*stride+order*order*gramBlock, reduce)
 }
 
 // A gram is the matrix of the dot products of order vectors, which start across
 // samples apart and have length elements that lie along samples apart.
 type gram struct{ order, across, length, along int }
+
+// smallerGram returns the Gram matrix of a window's traces or that of its time
+// slices. They have the same eigenvalues, but for zeros.
+func smallerGram(traces, samples, stride int) gram {
+	if samples < traces {
+		return gram{order: samples, across: 1, length: traces, along: stride}
+	}
+	return gram{order: traces, across: stride, length: samples, along: 1}
+}
 
 // largest sets dst[i] to the largest eigenvalue of the Gram matrix of the
 // vectors from x[i], times scale[i], which must make its trace 1 or 0.

@@ -8,7 +8,7 @@ type Filter struct {
 	trace   bool
 	outputs int                      // 0 means 1
 	scratch func(rows, cols int) int // nil means none
-	apply   func(dst []Plane, src [][]Plane, at [3]int, scratch []float32)
+	apply   func(dst []Plane, src [][]Plane, present Presence, at [3]int, scratch []float32)
 	solver  *solver // of a filter that reads a tensor
 }
 
@@ -35,19 +35,26 @@ func (f *Filter) Scratch(rows, cols int) int {
 // faces of the volume. at is the index in the volume of dst's first sample.
 // scratch must start on a cache line, and may hold anything.
 func (f *Filter) Apply(dst []Plane, src [][]Plane, at [3]int, scratch []float32) {
-	f.apply(dst, src, at, scratch)
+	f.apply(dst, src, nil, at, scratch)
+}
+
+// ApplyPresent is Apply over those traces of src that are present. The others
+// count for nothing, whatever they hold, and it may leave anything in the absent rows
+// of dst. A trace whose window lacks none gets the same bits as from Apply.
+func (f *Filter) ApplyPresent(dst []Plane, src [][]Plane, present Presence, at [3]int, scratch []float32) {
+	f.apply(dst, src, present, at, scratch)
 }
 
 // windowFilter returns the filter of one input that has a window of this size.
-func windowFilter(size [3]int, scratch func(rows, cols int) int, apply func(dst Plane, window []Plane, scratch []float32)) *Filter {
-	return &Filter{halo: haloOf(size), scratch: scratch, apply: func(dst []Plane, src [][]Plane, _ [3]int, scratch []float32) {
-		apply(dst[0], src[0], scratch)
+func windowFilter(size [3]int, scratch func(rows, cols int) int, apply func(dst Plane, window []Plane, present Presence, scratch []float32)) *Filter {
+	return &Filter{halo: haloOf(size), scratch: scratch, apply: func(dst []Plane, src [][]Plane, present Presence, _ [3]int, scratch []float32) {
+		apply(dst[0], src[0], present, scratch)
 	}}
 }
 
 // traceFilter returns the filter of one input that takes whole traces.
 func traceFilter(scratch int, apply func(dst, src Plane, scratch []float32)) *Filter {
-	return &Filter{trace: true, scratch: fixed(scratch), apply: func(dst []Plane, src [][]Plane, _ [3]int, scratch []float32) {
+	return &Filter{trace: true, scratch: fixed(scratch), apply: func(dst []Plane, src [][]Plane, _ Presence, _ [3]int, scratch []float32) {
 		apply(dst[0], src[0][0], scratch)
 	}}
 }

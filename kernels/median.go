@@ -22,7 +22,8 @@ type median struct {
 	merges [][2]int32
 }
 
-// NewMedian returns the median of a window.
+// NewMedian returns the median of a window. If its present samples are even in
+// number, that is the mean of the middle two.
 func NewMedian(size [3]int) *Filter {
 	m := newMedian(size[0] * size[1] * size[2])
 	return windowFilter(size, fixed(m.scratch()), m.apply)
@@ -65,34 +66,75 @@ func selectionNetwork(n, rank int) (network [][2]int32) {
 	return network[first:]
 }
 
+// block returns the samples that are sorted at once.
+func (m *median) block() int {
+	if m.count > largestNetwork {
+		return mergeBlock
+	}
+	return networkBlock
+}
+
+// scratch has a block of each infinity, one for a second result, and the keys.
 func (m *median) scratch() int {
 	if m.count > largestNetwork {
-		return (1 + m.runs()*sortedRun) * mergeBlock
+		return (3 + m.runs()*sortedRun) * mergeBlock
 	}
-	return 2 * networkBlock
+	return 3 * networkBlock
 }
 
 // apply sets each sample of dst to the median of a window of src. The window
 // spans all the planes, and one more row and column than they have beyond dst's.
-func (m *median) apply(dst Plane, src []Plane, scratch []float32) {
-	w := medianWindow{src, src[0].Rows - dst.Rows + 1, src[0].Cols - dst.Cols + 1}
-	if m.count > largestNetwork {
-		m.mergeRuns(dst, w, scratch)
-	} else {
-		m.sortAtOnce(dst, w, scratch)
+// It may hold fewer samples than m was made for.
+func (m *median) apply(dst Plane, src []Plane, present Presence, scratch []float32) {
+	block := m.block()
+	w := medianWindow{
+		planes: src, present: present, rows: src[0].Rows - dst.Rows + 1, cols: src[0].Cols - dst.Cols + 1,
+		spare: [][]float32{infinities(scratch[:block], -1), infinities(scratch[block:2*block], 1)},
+	}
+	var inputs [largestNetwork][]float32
+	middle := func(dst []float32, j, k int) (samples int) {
+		if m.count > largestNetwork {
+			return m.mergeRuns(dst, &w, j, k, &inputs, scratch[3*block:])
+		}
+		return sortAtOnce(dst, &w, j, k, &inputs)
+	}
+	for j := range dst.Rows {
+		if !present.Has(len(src)/2, j+w.rows/2) {
+			continue
+		}
+		for k := 0; k < dst.Cols; k += block {
+			out := dst.Row(j)[k:min(k+block, dst.Cols)]
+			if middle(out, j, k)%2 == 1 {
+				continue
+			}
+			// One infinity was left over, and the other gives the other middle sample.
+			other := scratch[2*block:][:len(out)]
+			w.turn++
+			middle(other, j, k)
+			w.turn--
+			simd.CombineRows(out, [][]float32{out, other}, []float32{0.5, 0.5})
+		}
 	}
 }
 
 type medianWindow struct {
 	planes     []Plane
+	present    Presence
 	rows, cols int
+	// spare has the two infinities. Taken in turn, they fill a window up and leave
+	// its median where it is. In an array, they would make the planes escape to the heap.
+	spare [][]float32
+	turn  int // which comes first
 }
 
-// each yields the samples from each place in the window at (j, k) onwards.
-func (w medianWindow) each(j, k int, yield func(n int, samples []float32)) {
-	n := 0
-	for _, plane := range w.planes {
+// each yields the samples from each place in the window at (j, k) onwards, and
+// returns how many places there are.
+func (w *medianWindow) each(j, k int, yield func(n int, samples []float32)) (n int) {
+	for i, plane := range w.planes {
 		for row := range w.rows {
+			if !w.present.Has(i, j+row) {
+				continue
+			}
 			trace := plane.Row(j + row)[k:]
 			for col := range w.cols {
 				yield(n, trace[col:])
@@ -100,6 +142,7 @@ func (w medianWindow) each(j, k int, yield func(n int, samples []float32)) {
 			}
 		}
 	}
+	return n
 }
 
 // infinities fills x with the infinity of the given sign.
@@ -111,53 +154,48 @@ func infinities(x []float32, sign int) []float32 {
 	return x
 }
 
-// sortAtOnce uses the smallest kernel that will do. Its spare inputs get the two
-// infinities in turn, which leave the median where it is.
-func (m *median) sortAtOnce(dst Plane, w medianWindow, scratch []float32) {
-	var rows [largestNetwork][]float32
-	spare := [2][]float32{infinities(scratch[:networkBlock], -1), infinities(scratch[networkBlock:2*networkBlock], 1)}
-	for n := m.count; n < len(rows); n++ {
-		rows[n] = spare[n%2]
-	}
-	for j := range dst.Rows {
-		for k := 0; k < dst.Cols; k += networkBlock {
-			w.each(j, k, func(n int, samples []float32) { rows[n] = samples })
-			switch out := dst.Row(j)[k:min(k+networkBlock, dst.Cols)]; {
-			case m.count <= 5:
-				simd.MedianOf5(out, rows[:])
-			case m.count <= 9:
-				simd.MedianOf9(out, rows[:])
-			case m.count <= 17:
-				simd.MedianOf17(out, rows[:])
-			default:
-				simd.MedianOf27(out, rows[:])
-			}
+// sortAtOnce uses the smallest kernel that will do, and returns the samples in the window.
+func sortAtOnce(dst []float32, w *medianWindow, j, k int, rows *[largestNetwork][]float32) int {
+	count := w.each(j, k, func(n int, samples []float32) { rows[n] = samples })
+	fill := func(inputs int) [][]float32 {
+		for n := count; n < inputs; n++ {
+			rows[n] = w.spare[(n+w.turn)%2]
 		}
+		return rows[:]
 	}
+	switch {
+	case count <= 5:
+		simd.MedianOf5(dst, fill(5))
+	case count <= 9:
+		simd.MedianOf9(dst, fill(9))
+	case count <= 17:
+		simd.MedianOf17(dst, fill(17))
+	default:
+		simd.MedianOf27(dst, fill(27))
+	}
+	return count
 }
 
 // mergeRuns sorts runs of the window and then the runs themselves: a network
-// still sorts when its items are sorted runs and each exchange is a merge.
-func (m *median) mergeRuns(dst Plane, w medianWindow, scratch []float32) {
+// still sorts when its items are sorted runs and each exchange is a merge. It
+// returns the samples in the window.
+func (m *median) mergeRuns(dst []float32, w *medianWindow, j, k int, rows *[largestNetwork][]float32, keys []float32) int {
 	const run = sortedRun * mergeBlock
-	var rows [sortedRun][]float32
-	spare, keys := infinities(scratch[:mergeBlock], 1), scratch[mergeBlock:]
-	for j := range dst.Rows {
-		for k := 0; k < dst.Cols; k += mergeBlock {
-			out := dst.Row(j)[k:min(k+mergeBlock, dst.Cols)]
-			add := func(n int, samples []float32) {
-				if rows[n%sortedRun] = samples; n%sortedRun == sortedRun-1 {
-					simd.SortEight(len(out), keys[n/sortedRun*run:], mergeBlock, rows[:])
-				}
-			}
-			w.each(j, k, add)
-			for n := m.count; n%sortedRun != 0; n++ {
-				add(n, spare)
-			}
-			for _, pair := range m.merges {
-				simd.MergeEights(len(out), keys[pair[0]*run:], keys[pair[1]*run:])
-			}
-			simd.FromKeys(out, keys[m.count/2*mergeBlock:])
+	add := func(n int, samples []float32) {
+		if rows[n%sortedRun] = samples; n%sortedRun == sortedRun-1 {
+			simd.SortEight(len(dst), keys[n/sortedRun*run:], mergeBlock, rows[:])
 		}
 	}
+	count := w.each(j, k, add)
+	for n := count; n < m.count; n++ {
+		add(n, w.spare[(n+w.turn)%2])
+	}
+	for n := m.count; n%sortedRun != 0; n++ {
+		add(n, w.spare[1])
+	}
+	for _, pair := range m.merges {
+		simd.MergeEights(len(dst), keys[pair[0]*run:], keys[pair[1]*run:])
+	}
+	simd.FromKeys(dst, keys[m.count/2*mergeBlock:])
+	return count
 }

@@ -11,6 +11,41 @@ const batchRows = 9
 type rowSum struct {
 	rows    [batchRows][]float32
 	weights [batchRows]float32
+	dst     []float32 // of the sum that has begun
+	count   int       // of its rows that wait in the batch
+}
+
+// begin starts a sum whose rows are not known in advance. It is in dst after end.
+func (s *rowSum) begin(dst []float32) { s.dst, s.count = dst, 0 }
+
+func (s *rowSum) add(row []float32, weight float32) {
+	if s.count == batchRows {
+		s.end()
+		s.rows[0], s.weights[0], s.count = s.dst, 1, 1
+	}
+	s.rows[s.count], s.weights[s.count] = row, weight
+	s.count++
+}
+
+func (s *rowSum) end() {
+	if s.count == 0 {
+		clear(s.dst)
+		return
+	}
+	simd.CombineRows(s.dst, s.rows[:], s.weights[:s.count])
+}
+
+// ofPresent is ofPlanes over the planes that have trace j. It returns the sum of their taps.
+func (s *rowSum) ofPresent(dst []float32, planes []Plane, present Presence, j, k int, taps []float32) (weight float32) {
+	s.begin(dst)
+	for i, tap := range taps {
+		if present[i][j] {
+			s.add(planes[i].segment(j, k, len(dst)), tap)
+			weight += tap
+		}
+	}
+	s.end()
+	return weight
 }
 
 // ofPlanes sums trace j of a plane for each tap, from sample k.
@@ -32,13 +67,19 @@ func (s *rowSum) ofRing(dst, ring []float32, stride, first int, taps []float32) 
 		rows, weights := s.batch(dst, taps, done)
 		for t := range rows {
 			rows[t] = ring[slot*stride:]
-			if slot++; slot == len(taps) {
-				slot = 0
-			}
+			slot = following(slot, len(taps))
 		}
 		simd.CombineRows(dst, s.rows[:], weights)
 		done += len(rows)
 	}
+}
+
+// following returns the next slot of a ring. It is quicker than a remainder.
+func following(slot, slots int) int {
+	if slot++; slot == slots {
+		return 0
+	}
+	return slot
 }
 
 // along sums x shifted by one sample for each tap.

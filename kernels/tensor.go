@@ -40,7 +40,7 @@ func (w tensorWindow) scratch(_, cols int) int {
 	return (w.size[1] + 1) * tensorElements * wholeLines(min(cols, tensorStrip)+w.size[2]-1)
 }
 
-func (w tensorWindow) apply(dst []Plane, gradient [][]Plane, _ [3]int, scratch []float32) {
+func (w tensorWindow) apply(dst []Plane, gradient [][]Plane, present Presence, _ [3]int, scratch []float32) {
 	var (
 		sum     rowSum
 		vectors [3 * batchRows][]float32
@@ -54,40 +54,67 @@ func (w tensorWindow) apply(dst []Plane, gradient [][]Plane, _ [3]int, scratch [
 		stride := wholeLines(wide)
 		slot := tensorElements * stride
 		line, ring := scratch[:slot], scratch[slot:]
-		for j := range dst[0].Rows + depth - 1 {
-			products := ring[j%depth*slot:][:slot]
-			for done := 0; done < w.size[0]; done += batchRows {
-				count := min(batchRows, w.size[0]-done)
-				for axis, planes := range gradient {
-					for t := range count {
-						vectors[3*t+axis] = planes[done+t].segment(j, k, wide)
-					}
-				}
-				if done == 0 {
-					simd.OuterProducts(products, stride, vectors[:], count, wide)
-				} else {
-					simd.OuterProducts(line, stride, vectors[:], count, wide)
-					simd.CombineRows(products, [][]float32{products, line}, []float32{1, 1})
-				}
-			}
-			if j < depth-1 {
+		rows, next := present.slider(depth), 0
+		for j := range dst[0].Rows {
+			cover := rows.at(j)
+			if cover == absent {
 				continue
 			}
-			sum.ofRing(line, ring, slot, j+1, w.across)
+			for next = max(next, j); next < j+depth; next++ {
+				sumProducts(ring[next%depth*slot:][:slot], line, &vectors, gradient, present, next, k, wide)
+			}
+			if cover == whole {
+				sum.ofRing(line, ring, slot, j, w.across)
+			} else {
+				share := float32(1 / (float64(present.count(j, depth)) * float64(w.size[2])))
+				sum.begin(line)
+				for row := j; row < j+depth; row++ {
+					sum.add(ring[row%depth*slot:], share)
+				}
+				sum.end()
+			}
 			if w.solver == nil {
 				for n := range out {
-					out[n] = dst[n].segment(j-depth+1, k, cols)
+					out[n] = dst[n].segment(j, k, cols)
 				}
 				simd.SumAlong(out[:], line, stride, w.size[2], cols)
 				continue
 			}
 			// The oldest slot has been summed for the last time, and then the line is free too.
-			oldest := ring[(j+1)%depth*slot:]
+			oldest := ring[j%depth*slot:]
 			for n := range out {
 				out[n] = oldest[n*stride:][:cols]
 			}
 			simd.SumAlong(out[:], line, stride, w.size[2], cols)
-			w.solver.solve(dst, j-depth+1, k, out[:], line)
+			w.solver.solve(dst, j, k, out[:], line)
 		}
+	}
+}
+
+// sumProducts fills a slot with the outer products of cols samples of trace j,
+// summed over the planes that have it. It may overwrite spare and vectors.
+func sumProducts(slot, spare []float32, vectors *[3 * batchRows][]float32, gradient [][]Plane, present Presence, j, k, cols int) {
+	stride, planes := len(slot)/tensorElements, len(gradient[0])
+	count, begun := 0, false
+	for i := range planes {
+		if present.Has(i, j) {
+			for axis := range gradient {
+				vectors[3*count+axis] = gradient[axis][i].segment(j, k, cols)
+			}
+			count++
+		}
+		if count == 0 || count < batchRows && i < planes-1 {
+			continue
+		}
+		if begun {
+			simd.OuterProducts(spare, stride, vectors[:], count, cols)
+			simd.CombineRows(slot, [][]float32{slot, spare}, []float32{1, 1})
+		} else {
+			simd.OuterProducts(slot, stride, vectors[:], count, cols)
+		}
+		count, begun = 0, true
+	}
+	if !begun {
+		clear(slot)
 	}
 }

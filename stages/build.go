@@ -68,6 +68,7 @@ func (r Registry) Build(spec Spec, inputs ...volume.Geometry) (*Stage, error) {
 	if err := op.Build(s, a); err != nil {
 		return nil, err
 	}
+	op.readAbsentAsZero(s, a)
 	if !op.Source {
 		if err := s.checkGrid(); err != nil {
 			return nil, err

@@ -21,8 +21,13 @@ language, and ` + "`pipe ops NAME`" + ` prints one entry of this page.
   Bare numbers count traces or samples. Windows are odd and centred.
 - "Needs" is the input that one sample of the result depends on. Beyond the faces of the volume it is
   reflected (c b a | a b c), unless the entry says otherwise.
-- A trace that the input lacks or flags dead is absent. It reads as zeros in its neighbours' windows,
-  is zero again after every stage, and stays out of whole-volume statistics.
+- A trace that the input lacks or flags dead is absent. It is zero after every stage, and stays out of
+  whole-volume statistics and of its neighbours' windows, so flat layers show no outline and no hole:
+  - Means, medians and coherences are those of the present traces, with their weights scaled to the whole.
+    The median of an even count is the mean of the middle two.
+  - A lateral difference is a weighted mean of the steps between adjacent present traces. So it is one-sided at
+    an edge, and zero where there is no such step.
+  - ` + "`absent: zero`" + ` reads absent traces as zeros instead. A trace of zeros that is not flagged is always present.
 - A ratio whose divisor is zero is zero, except in ` + "`expr`" + `.
 
 `

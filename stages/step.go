@@ -34,7 +34,8 @@ type Step struct {
 	Patches *Patches
 }
 
-// FilterStep returns the step that applies f. The key may be empty.
+// FilterStep returns the step that applies f, to absent traces as to any others;
+// [PresentStep] leaves them out. The key may be empty.
 func FilterStep(key string, f *kernels.Filter) Step {
 	return Step{Key: key, Halo: f.Halo(), Trace: f.Trace(), Outputs: f.Outputs(), Scratch: f.Scratch, Run: func(c *Call) error {
 		f.Apply(c.Out, c.In, c.At, c.Scratch)

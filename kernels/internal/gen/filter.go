@@ -16,6 +16,10 @@ func filter(f *vec.File) {
 		dst, rows := k.Floats("dst"), k.Rows("rows")
 		dst.Set(0, weightedSum(k, func(t vec.Int) vec.Value { return rows.Row(t).At(0) }, 3, 5, 7, 9))
 	})
+	f.Kernel("CombineDifferences", "sets dst[i] to the sum of taps[t] * (a[t][i] - b[t][i]).", func(k *vec.Kernel) {
+		dst, a, b := k.Floats("dst"), k.Rows("a"), k.Rows("b")
+		dst.Set(0, weightedSum(k, func(t vec.Int) vec.Value { return a.Row(t).At(0).Sub(b.Row(t).At(0)) }))
+	})
 }
 
 // weightedSum declares the taps, and sums in their order. common lists the

@@ -1,24 +1,21 @@
 package main
 
-import "github.com/seispipe/pipe/kernels/internal/gen/vec"
+import (
+	"slices"
+
+	"github.com/seispipe/pipe/kernels/internal/gen/vec"
+)
 
 // neighbours shifts traces along a dip and measures their semblance.
 func neighbours(f *vec.File) {
 	f.Kernel("Shift", "sets dst[i] to x at i + reach + a*p[i] + b*q[i], interpolated linearly.\n"+
 		"The shift must be at most reach either way.", func(k *vec.Kernel) {
-		dst, x, reach := k.Floats("dst"), k.Floats("x"), k.Int("reach")
-		a, p, b, q := k.Scalar("a", vec.F32), k.Floats("p"), k.Scalar("b", vec.F32), k.Floats("q")
 		k.Unroll(4, 2)
-		shift := p.At(0).MulAdd(a, q.At(0).Mul(b))
-		whole := shift.Floor().Min(k.Broadcast(reach.Sub(1)).To(vec.F32))
-		part, above := shift.Sub(whole), whole.To(vec.I32).Add(k.Broadcast(reach))
-		// Trying each of the few candidates is much faster than a gather.
-		zero := k.Const(vec.F32, 0)
-		pair := k.Loop(reach.Mul(2), []vec.Value{zero, zero}, func(t vec.Int, pair []vec.Value) []vec.Value {
-			here := above.Equal(k.Broadcast(t))
-			return []vec.Value{here.Select(x.At(t), pair[0]), here.Select(x.At(t.Add(1)), pair[1])}
-		})
-		dst.Set(0, pair[1].MulAdd(part, k.Const(vec.F32, 1).Sub(part).Mul(pair[0])))
+		shift(k, 2, func(x []vec.Value, part, rest vec.Value) vec.Value { return line(x[0], x[1], part, rest) })
+	})
+	f.Kernel("ShiftSinc", "is [Shift] with a sinc of eight taps, for which x has three more samples at each end.", func(k *vec.Kernel) {
+		k.Unroll(2, 1)
+		shift(k, 2*sincSide, sinc)
 	})
 	f.Kernel("Stack", "sets sums[i] and squares[i] to the sum of x[i+t*stride] and of its\n"+
 		"square, for t below count.", func(k *vec.Kernel) {
@@ -45,6 +42,25 @@ func neighbours(f *vec.File) {
 		})
 		dst.Set(0, atMostOne(energy[1].Equal(0).Select(0, energy[0].Div(energy[1].Mul(traces)))))
 	})
+}
+
+// shift reads a trace at shifted positions. interpolate is given the taps around
+// one, and how far it lies from each of the middle two.
+func shift(k *vec.Kernel, taps int, interpolate func(x []vec.Value, part, rest vec.Value) vec.Value) {
+	dst, x, reach := k.Floats("dst"), k.Floats("x"), k.Int("reach")
+	a, p, b, q := k.Scalar("a", vec.F32), k.Floats("p"), k.Scalar("b", vec.F32), k.Floats("q")
+	shift := p.At(0).MulAdd(a, q.At(0).Mul(b))
+	whole := shift.Floor().Min(k.Broadcast(reach.Sub(1)).To(vec.F32))
+	part, above := shift.Sub(whole), whole.To(vec.I32).Add(k.Broadcast(reach))
+	// Trying each of the few candidates is much faster than a gather.
+	around := k.Loop(reach.Mul(2), slices.Repeat([]vec.Value{k.Const(vec.F32, 0)}, taps), func(t vec.Int, around []vec.Value) []vec.Value {
+		here := above.Equal(k.Broadcast(t))
+		for n := range around {
+			around[n] = here.Select(x.At(t.Add(n)), around[n])
+		}
+		return around
+	})
+	dst.Set(0, interpolate(around, part, k.Const(vec.F32, 1).Sub(part)))
 }
 
 // atMostOne clips a share. Unlike Min, it lets the NaN of an overflow be seen.

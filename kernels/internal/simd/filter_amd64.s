@@ -2980,3 +2980,352 @@ rest4:
 done:
 	VZEROUPPER
 	RET
+
+// func combineDifferencesAVX512(dst []float32, a [][]float32, b [][]float32, taps []float32, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·combineDifferencesAVX512(SB), $136-104
+	MOVQ         a_base+24(FP), AX
+	MOVQ         AX, SI
+	MOVQ         b_base+48(FP), AX
+	MOVQ         AX, DI
+	MOVQ         taps_base+72(FP), AX
+	MOVQ         AX, R9
+	MOVQ         a_base+24(FP), R14
+	MOVQ         (R14), AX
+	MOVQ         AX, R10
+	MOVQ         b_base+48(FP), R14
+	MOVQ         (R14), AX
+	MOVQ         AX, R11
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, R12
+	MOVQ         taps_len+80(FP), AX
+	ADDQ         $-1, AX
+	MOVQ         AX, R13
+	MOVQ         $+3, AX
+	MOVQ         AX, (SP)
+	LEAQ         71(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000060
+	JL           rest8
+	VBROADCASTSS (R9), Z31
+
+samples7:
+	VMOVUPS (R10)(BX*4), Z30
+	VMOVUPS 64(R10)(BX*4), Z29
+	VMOVUPS 128(R10)(BX*4), Z28
+	VMOVUPS 192(R10)(BX*4), Z27
+	VMOVUPS 256(R10)(BX*4), Z26
+	VMOVUPS 320(R10)(BX*4), Z25
+	VSUBPS  (R11)(BX*4), Z30, Z30
+	VSUBPS  64(R11)(BX*4), Z29, Z29
+	VSUBPS  128(R11)(BX*4), Z28, Z28
+	VSUBPS  192(R11)(BX*4), Z27, Z27
+	VSUBPS  256(R11)(BX*4), Z26, Z26
+	VSUBPS  320(R11)(BX*4), Z25, Z25
+	VMULPS  Z31, Z30, Z0
+	VMULPS  Z31, Z29, Z1
+	VMULPS  Z31, Z28, Z2
+	VMULPS  Z31, Z27, Z3
+	VMULPS  Z31, Z26, Z4
+	VMULPS  Z31, Z25, Z5
+	MOVQ    $0x00000000, R8
+	MOVQ    $+0, AX
+	MOVQ    AX, CX
+	CMPQ    R13, $0x00
+	JLE     end2
+
+turn1:
+	MOVQ         24(SI)(CX*8), AX
+	VMOVUPS      (AX)(BX*4), Z30
+	VMOVUPS      64(AX)(BX*4), Z29
+	VMOVUPS      128(AX)(BX*4), Z28
+	VMOVUPS      192(AX)(BX*4), Z27
+	VMOVUPS      256(AX)(BX*4), Z26
+	VMOVUPS      320(AX)(BX*4), Z25
+	MOVQ         24(DI)(CX*8), AX
+	VSUBPS       (AX)(BX*4), Z30, Z30
+	VSUBPS       64(AX)(BX*4), Z29, Z29
+	VSUBPS       128(AX)(BX*4), Z28, Z28
+	VSUBPS       192(AX)(BX*4), Z27, Z27
+	VSUBPS       256(AX)(BX*4), Z26, Z26
+	VSUBPS       320(AX)(BX*4), Z25, Z25
+	VBROADCASTSS 4(R9)(R8*4), Z24
+	VFMADD231PS  Z24, Z30, Z0
+	VFMADD231PS  Z24, Z29, Z1
+	VFMADD231PS  Z24, Z28, Z2
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z24, Z26, Z4
+	VFMADD231PS  Z24, Z25, Z5
+	MOVQ         (SP), AX
+	ADDQ         AX, CX
+	INCQ         R8
+	CMPQ         R8, R13
+	JL           turn1
+
+end2:
+	VMOVUPS Z0, (R12)(BX*4)
+	VMOVUPS Z1, 64(R12)(BX*4)
+	VMOVUPS Z2, 128(R12)(BX*4)
+	VMOVUPS Z3, 192(R12)(BX*4)
+	VMOVUPS Z4, 256(R12)(BX*4)
+	VMOVUPS Z5, 320(R12)(BX*4)
+	ADDQ    $0x00000060, BX
+	LEAQ    96(BX), DX
+	CMPQ    DX, n+96(FP)
+	JLE     samples7
+
+rest8:
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest10
+	VBROADCASTSS (R9), Z31
+
+samples9:
+	VMOVUPS (R10)(BX*4), Z30
+	VSUBPS  (R11)(BX*4), Z30, Z30
+	VMULPS  Z31, Z30, Z0
+	MOVQ    $0x00000000, R8
+	MOVQ    $+0, AX
+	MOVQ    AX, CX
+	CMPQ    R13, $0x00
+	JLE     end4
+
+turn3:
+	MOVQ         24(SI)(CX*8), AX
+	VMOVUPS      (AX)(BX*4), Z30
+	MOVQ         24(DI)(CX*8), AX
+	VSUBPS       (AX)(BX*4), Z30, Z30
+	VBROADCASTSS 4(R9)(R8*4), Z29
+	VFMADD231PS  Z29, Z30, Z0
+	MOVQ         (SP), AX
+	ADDQ         AX, CX
+	INCQ         R8
+	CMPQ         R8, R13
+	JL           turn3
+
+end4:
+	VMOVUPS Z0, (R12)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), DX
+	CMPQ    DX, n+96(FP)
+	JLE     samples9
+
+rest10:
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	KSHIFTRW     $0x08, K1, K2
+	VMOVUPS.Z    (R10)(BX*4), K1, Z31
+	VMOVUPS.Z    (R11)(BX*4), K1, Z30
+	VSUBPS       Z30, Z31, Z31
+	VBROADCASTSS (R9), Z30
+	VMULPS       Z30, Z31, Z0
+	MOVQ         $0x00000000, R8
+	MOVQ         $+0, AX
+	MOVQ         AX, CX
+	CMPQ         R13, $0x00
+	JLE          end6
+
+turn5:
+	MOVQ         24(SI)(CX*8), AX
+	VMOVUPS.Z    (AX)(BX*4), K1, Z31
+	MOVQ         24(DI)(CX*8), AX
+	VMOVUPS.Z    (AX)(BX*4), K1, Z30
+	VSUBPS       Z30, Z31, Z31
+	VBROADCASTSS 4(R9)(R8*4), Z30
+	VFMADD231PS  Z30, Z31, Z0
+	MOVQ         (SP), AX
+	ADDQ         AX, CX
+	INCQ         R8
+	CMPQ         R8, R13
+	JL           turn5
+
+end6:
+	VMOVUPS Z0, K1, (R12)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func combineDifferencesAVX2(dst []float32, a [][]float32, b [][]float32, taps []float32, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·combineDifferencesAVX2(SB), $200-104
+	MOVQ a_base+24(FP), AX
+	MOVQ AX, SI
+	MOVQ b_base+48(FP), AX
+	MOVQ AX, DI
+	MOVQ taps_base+72(FP), AX
+	MOVQ AX, R9
+	MOVQ a_base+24(FP), R14
+	MOVQ (R14), AX
+	MOVQ AX, R10
+	MOVQ b_base+48(FP), R14
+	MOVQ (R14), AX
+	MOVQ AX, R11
+	MOVQ dst_base+0(FP), AX
+	MOVQ AX, R12
+	MOVQ taps_len+80(FP), AX
+	ADDQ $-1, AX
+	MOVQ AX, R13
+	MOVQ $+3, AX
+	MOVQ AX, (SP)
+	LEAQ 71(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+96(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000030
+	JL   rest8
+
+samples7:
+	VMOVUPS      (R10)(BX*4), Y15
+	VMOVUPS      32(R10)(BX*4), Y14
+	VMOVUPS      64(R10)(BX*4), Y13
+	VMOVUPS      96(R10)(BX*4), Y12
+	VMOVUPS      128(R10)(BX*4), Y11
+	VMOVUPS      160(R10)(BX*4), Y10
+	VSUBPS       (R11)(BX*4), Y15, Y15
+	VSUBPS       32(R11)(BX*4), Y14, Y14
+	VSUBPS       64(R11)(BX*4), Y13, Y13
+	VSUBPS       96(R11)(BX*4), Y12, Y12
+	VSUBPS       128(R11)(BX*4), Y11, Y11
+	VSUBPS       160(R11)(BX*4), Y10, Y10
+	VBROADCASTSS (R9), Y9
+	VMULPS       Y9, Y15, Y0
+	VMULPS       Y9, Y14, Y1
+	VMULPS       Y9, Y13, Y2
+	VMULPS       Y9, Y12, Y3
+	VMULPS       Y9, Y11, Y4
+	VMULPS       Y9, Y10, Y5
+	MOVQ         $0x00000000, R8
+	MOVQ         $+0, AX
+	MOVQ         AX, CX
+	CMPQ         R13, $0x00
+	JLE          end2
+
+turn1:
+	MOVQ         24(SI)(CX*8), AX
+	VMOVUPS      (AX)(BX*4), Y15
+	VMOVUPS      32(AX)(BX*4), Y14
+	VMOVUPS      64(AX)(BX*4), Y13
+	VMOVUPS      96(AX)(BX*4), Y12
+	VMOVUPS      128(AX)(BX*4), Y11
+	VMOVUPS      160(AX)(BX*4), Y10
+	MOVQ         24(DI)(CX*8), AX
+	VSUBPS       (AX)(BX*4), Y15, Y15
+	VSUBPS       32(AX)(BX*4), Y14, Y14
+	VSUBPS       64(AX)(BX*4), Y13, Y13
+	VSUBPS       96(AX)(BX*4), Y12, Y12
+	VSUBPS       128(AX)(BX*4), Y11, Y11
+	VSUBPS       160(AX)(BX*4), Y10, Y10
+	VBROADCASTSS 4(R9)(R8*4), Y9
+	VFMADD231PS  Y9, Y15, Y0
+	VFMADD231PS  Y9, Y14, Y1
+	VFMADD231PS  Y9, Y13, Y2
+	VFMADD231PS  Y9, Y12, Y3
+	VFMADD231PS  Y9, Y11, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	MOVQ         (SP), AX
+	ADDQ         AX, CX
+	INCQ         R8
+	CMPQ         R8, R13
+	JL           turn1
+
+end2:
+	VMOVUPS Y0, (R12)(BX*4)
+	VMOVUPS Y1, 32(R12)(BX*4)
+	VMOVUPS Y2, 64(R12)(BX*4)
+	VMOVUPS Y3, 96(R12)(BX*4)
+	VMOVUPS Y4, 128(R12)(BX*4)
+	VMOVUPS Y5, 160(R12)(BX*4)
+	ADDQ    $0x00000030, BX
+	LEAQ    48(BX), DX
+	CMPQ    DX, n+96(FP)
+	JLE     samples7
+
+rest8:
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest10
+	VBROADCASTSS (R9), Y15
+
+samples9:
+	VMOVUPS (R10)(BX*4), Y14
+	VSUBPS  (R11)(BX*4), Y14, Y14
+	VMULPS  Y15, Y14, Y0
+	MOVQ    $0x00000000, R8
+	MOVQ    $+0, AX
+	MOVQ    AX, CX
+	CMPQ    R13, $0x00
+	JLE     end4
+
+turn3:
+	MOVQ         24(SI)(CX*8), AX
+	VMOVUPS      (AX)(BX*4), Y14
+	MOVQ         24(DI)(CX*8), AX
+	VSUBPS       (AX)(BX*4), Y14, Y14
+	VBROADCASTSS 4(R9)(R8*4), Y13
+	VFMADD231PS  Y13, Y14, Y0
+	MOVQ         (SP), AX
+	ADDQ         AX, CX
+	INCQ         R8
+	CMPQ         R8, R13
+	JL           turn3
+
+end4:
+	VMOVUPS Y0, (R12)(BX*4)
+	ADDQ    $0x00000008, BX
+	LEAQ    8(BX), DX
+	CMPQ    DX, n+96(FP)
+	JLE     samples9
+
+rest10:
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (R10)(BX*4), Y15, Y14
+	VMASKMOVPS   (R11)(BX*4), Y15, Y13
+	VSUBPS       Y13, Y14, Y14
+	VBROADCASTSS (R9), Y13
+	VMULPS       Y13, Y14, Y0
+	VMOVAPS      Y15, 64(R14)
+	MOVQ         $0x00000000, R8
+	MOVQ         $+0, AX
+	MOVQ         AX, CX
+	CMPQ         R13, $0x00
+	JLE          end6
+
+turn5:
+	VMOVAPS      64(R14), Y15
+	MOVQ         24(SI)(CX*8), AX
+	VMASKMOVPS   (AX)(BX*4), Y15, Y14
+	MOVQ         24(DI)(CX*8), AX
+	VMASKMOVPS   (AX)(BX*4), Y15, Y13
+	VSUBPS       Y13, Y14, Y14
+	VBROADCASTSS 4(R9)(R8*4), Y13
+	VFMADD231PS  Y13, Y14, Y0
+	MOVQ         (SP), AX
+	ADDQ         AX, CX
+	INCQ         R8
+	CMPQ         R8, R13
+	JL           turn5
+
+end6:
+	VMOVAPS    64(R14), Y15
+	VMASKMOVPS Y0, Y15, (R12)(BX*4)
+
+done:
+	VZEROUPPER
+	RET

@@ -649,3 +649,61 @@ func combineRows9Go(dst []float32, rows [][]float32, taps []float32, n int) {
 		view9[i] = v27
 	}
 }
+
+// CombineDifferences sets dst[i] to the sum of taps[t] * (a[t][i] - b[t][i]).
+func CombineDifferences(dst []float32, a [][]float32, b [][]float32, taps []float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = a[0][n-1]
+	_ = b[0][n-1]
+	_ = taps[0]
+	for t0 := range len(taps) - 1 {
+		_ = a[t0+1][n-1]
+	}
+	for t0 := range len(taps) - 1 {
+		_ = b[t0+1][n-1]
+	}
+	if len(taps)-1 > 0 {
+		_ = taps[len(taps)-1]
+	}
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		combineDifferencesAVX512(dst, a, b, taps, n)
+	case vectors && active == AVX2:
+		combineDifferencesAVX2(dst, a, b, taps, n)
+	default:
+		combineDifferencesGo(dst, a, b, taps, n)
+	}
+}
+
+//go:noescape
+func combineDifferencesAVX512(dst []float32, a [][]float32, b [][]float32, taps []float32, n int)
+
+//go:noescape
+func combineDifferencesAVX2(dst []float32, a [][]float32, b [][]float32, taps []float32, n int)
+
+func combineDifferencesGo(dst []float32, a [][]float32, b [][]float32, taps []float32, n int) {
+	view0 := a[0][:n]
+	view1 := b[0][:n]
+	view2 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := view1[i]
+		v3 := v1 - v2
+		v4 := taps[0]
+		v5 := float32(v3 * v4)
+		v6 := v5
+		for t0 := 0; t0 < len(taps)-1; t0++ {
+			v7 := a[t0+1][i]
+			v8 := b[t0+1][i]
+			v9 := v7 - v8
+			v10 := taps[t0+1]
+			v11 := v9*v10 + v6
+			v6 = v11
+		}
+		view2[i] = v6
+	}
+}

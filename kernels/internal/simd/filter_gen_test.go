@@ -8,4 +8,5 @@ func TestFilter(t *testing.T) {
 	checkKernel(t, "Correlate", Correlate, "n few apart few")
 	checkKernel(t, "CorrelateAlong", CorrelateAlong, "n few cases")
 	checkKernel(t, "CombineRows", CombineRows, "n few cases")
+	checkKernel(t, "CombineDifferences", CombineDifferences, "n few few few")
 }

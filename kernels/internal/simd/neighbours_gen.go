@@ -67,6 +67,123 @@ func shiftGo(dst []float32, x []float32, reach int, a float32, p []float32, b fl
 	}
 }
 
+// ShiftSinc is [Shift] with a sinc of eight taps, for which x has three more samples at each end.
+func ShiftSinc(dst []float32, x []float32, reach int, a float32, p []float32, b float32, q []float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = p[n-1]
+	_ = q[n-1]
+	if 2*reach > 0 {
+		_ = x[2*reach+n+5]
+	}
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		shiftSincAVX512(dst, x, reach, a, p, b, q, n)
+	case vectors && active == AVX2:
+		shiftSincAVX2(dst, x, reach, a, p, b, q, n)
+	default:
+		shiftSincGo(dst, x, reach, a, p, b, q, n)
+	}
+}
+
+//go:noescape
+func shiftSincAVX512(dst []float32, x []float32, reach int, a float32, p []float32, b float32, q []float32, n int)
+
+//go:noescape
+func shiftSincAVX2(dst []float32, x []float32, reach int, a float32, p []float32, b float32, q []float32, n int)
+
+func shiftSincGo(dst []float32, x []float32, reach int, a float32, p []float32, b float32, q []float32, n int) {
+	view0 := p[:n]
+	view1 := q[:n]
+	view2 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := view1[i]
+		v3 := float32(v2 * b)
+		v4 := v1*a + v3
+		v5 := float32(math.Floor(float64(v4)))
+		v6 := int32(reach - 1)
+		v7 := float32(v6)
+		v8 := min(v5, v7)
+		v9 := v4 - v8
+		v10 := int32(v8)
+		v11 := int32(reach)
+		v12 := v10 + v11
+		v13 := float32(0)
+		v14 := float32(0)
+		v15 := float32(0)
+		v16 := float32(0)
+		v17 := float32(0)
+		v18 := float32(0)
+		v19 := float32(0)
+		v20 := float32(0)
+		for t0 := 0; t0 < 2*reach; t0++ {
+			v21 := int32(t0)
+			v22 := x[t0+i]
+			v23 := choose32(v12 == v21, v22, v13)
+			v24 := x[t0+i+1]
+			v25 := choose32(v12 == v21, v24, v14)
+			v26 := x[t0+i+2]
+			v27 := choose32(v12 == v21, v26, v15)
+			v28 := x[t0+i+3]
+			v29 := choose32(v12 == v21, v28, v16)
+			v30 := x[t0+i+4]
+			v31 := choose32(v12 == v21, v30, v17)
+			v32 := x[t0+i+5]
+			v33 := choose32(v12 == v21, v32, v18)
+			v34 := x[t0+i+6]
+			v35 := choose32(v12 == v21, v34, v19)
+			v36 := x[t0+i+7]
+			v37 := choose32(v12 == v21, v36, v20)
+			v13, v14, v15, v16, v17, v18, v19, v20 = v23, v25, v27, v29, v31, v33, v35, v37
+		}
+		v39 := float32(1) - v9
+		v40 := v9 - float32(0.5)
+		v41 := float32(v40 * v40)
+		v42 := float32(-0.022229413)*v41 + float32(-0.09991051)
+		v43 := v42*v41 + float32(0.47450462)
+		v44 := float32(0.07049387)*v41 + float32(-0.51852906)
+		v45 := v44*v41 + float32(1.2573957)
+		v46 := v17 + v16
+		v47 := float32(v46 * v43)
+		v48 := v17 - v16
+		v49 := float32(v48 * v45)
+		v50 := float32(0.018921694)*v41 + float32(0.19296855)
+		v51 := v50*v41 + float32(-0.6383155)
+		v52 := float32(-0.07996248)*v41 + float32(0.3879901)
+		v53 := v52*v41 + float32(-0.678208)
+		v54 := v18 + v15
+		v55 := v54*v51 + v47
+		v56 := v18 - v15
+		v57 := v56*v53 + v49
+		v58 := float32(-0.024839085)*v41 + float32(-0.09089105)
+		v59 := v58*v41 + float32(0.21780865)
+		v60 := float32(0.04792998)*v41 + float32(-0.20293207)
+		v61 := v60*v41 + float32(0.25226098)
+		v62 := v19 + v14
+		v63 := v62*v59 + v55
+		v64 := v19 - v14
+		v65 := v64*v61 + v57
+		v66 := float32(0.028146802)*v41 + float32(-0.0021669827)
+		v67 := v66*v41 + float32(-0.05399779)
+		v68 := float32(-0.016791737)*v41 + float32(0.07627319)
+		v69 := v68*v41 + float32(-0.095026605)
+		v70 := v20 + v13
+		v71 := v70*v67 + v63
+		v72 := v20 - v13
+		v73 := v72*v69 + v65
+		v74 := v73*v40 + v71
+		v75 := float32(v9 * v39)
+		v76 := float32(v39 * v16)
+		v77 := v17*v9 + v76
+		v78 := v74*v75 + v77
+		view2[i] = v78
+	}
+}
+
 // Stack sets sums[i] and squares[i] to the sum of x[i+t*stride] and of its
 // square, for t below count.
 func Stack(sums []float32, squares []float32, x []float32, stride int, count int) {

@@ -6,6 +6,7 @@ import "testing"
 
 func TestNeighbours(t *testing.T) {
 	checkKernel(t, "Shift", Shift, "n few few few few few few")
+	checkKernel(t, "ShiftSinc", ShiftSinc, "n few few few few few few")
 	checkKernel(t, "Stack", Stack, "n few few apart few")
 	checkKernel(t, "Semblance", Semblance, "n few few few few")
 }

@@ -15,9 +15,10 @@ func rms() stages.Operator {
 		Grid:    stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "size", Doc: "the window, in inlines, crosslines and samples", Kind: stages.Window, Count: 3, Default: []any{1, 1, 9}},
+			stages.AbsentParam(),
 		},
 		Build: func(s *stages.Stage, a *stages.Args) error {
-			s.Add(stages.FilterStep("", kernels.NewRMS(a.Triple("size"))), stages.Input)
+			s.Add(stages.PresentStep("", kernels.NewRMS(a.Triple("size"))), stages.Input)
 			return nil
 		},
 	}

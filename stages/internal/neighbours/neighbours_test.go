@@ -41,8 +41,8 @@ func TestCoherencesMatchTheirFormulas(t *testing.T) {
 	for _, size := range [][3]int{{3, 3, 9}, {5, 3, 5}, {1, 3, 15}, {3, 1, 1}, {1, 1, 3}} {
 		for _, steer := range []bool{false, true} {
 			a := args{"size": []any{size[0], size[1], size[2]}, "steer": steer}
-			compare(t, semblance(), a, window{size, steer}, slowSemblance)
-			compare(t, eigenCoherence(), a, window{size, steer}, slowEigenCoherence)
+			compare(t, semblance(), a, window{size: size, steer: steer}, slowSemblance)
+			compare(t, eigenCoherence(), a, window{size: size, steer: steer}, slowEigenCoherence)
 		}
 	}
 }

@@ -23,6 +23,7 @@ func gaussian() stages.Operator {
 		Params: []stages.Param{
 			{Name: "sigma", Doc: "the standard deviation on each axis", Kind: stages.Distance, Count: 3, Default: 1, Range: stages.AtLeast(0)},
 			{Name: "truncate", Doc: "where the weights end, in sigmas", Default: Truncate, Range: stages.Above(0)},
+			stages.AbsentParam(),
 		},
 		Check: func(a *stages.Args) error { return CheckBells(a, a.Float("truncate")) },
 		Build: func(s *stages.Stage, a *stages.Args) error {

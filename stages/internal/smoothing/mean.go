@@ -18,6 +18,7 @@ func mean() stages.Operator {
 		Takes:   stages.Volumes | stages.Maps,
 		Params: []stages.Param{
 			{Name: "size", Doc: "the window", Kind: stages.Window, Count: 3, Default: 3, Range: stages.Between(1, MaxWindow)},
+			stages.AbsentParam(),
 		},
 		Build: func(s *stages.Stage, a *stages.Args) error {
 			var f [3][]float32

@@ -22,7 +22,7 @@ func median() stages.Operator {
 		Params: []stages.Param{{
 			Name: "size", Kind: stages.Window, Count: 3, Default: 3, Range: stages.Between(1, maxMedian),
 			Doc: fmt.Sprintf("the window: at most %d samples in all", maxMedian),
-		}},
+		}, stages.AbsentParam()},
 		Check: func(a *stages.Args) error {
 			size := a.Triple("size")
 			if count := size[0] * size[1] * size[2]; count > maxMedian {
@@ -32,7 +32,7 @@ func median() stages.Operator {
 		},
 		Build: func(s *stages.Stage, a *stages.Args) error {
 			size := a.Triple("size")
-			s.Add(stages.FilterStep(fmt.Sprint("median ", size), kernels.NewMedian(size)), stages.Input)
+			s.Add(stages.PresentStep(fmt.Sprint("median ", size), kernels.NewMedian(size)), stages.Input)
 			return nil
 		},
 	}

@@ -17,5 +17,5 @@ func Operators() []stages.Operator { return []stages.Operator{gaussian(), mean()
 // Filter adds a step that correlates a field with the taps of each axis, which
 // the key names.
 func Filter(s *stages.Stage, key string, taps [3][]float32, in stages.Field) stages.Field {
-	return s.Add(stages.FilterStep(key, kernels.NewSeparable(taps)), in)[0]
+	return s.Add(stages.PresentStep(key, kernels.NewSeparable(taps)), in)[0]
 }

@@ -30,6 +30,7 @@ func curvature() stages.Operator {
 				Choices: []string{"most_positive", "most_negative", "mean", "gaussian"},
 			},
 			{Name: "sigma", Doc: "the blur of the slopes on each axis", Kind: stages.Distance, Count: 3, Default: 1, Range: stages.AtLeast(0)},
+			stages.AbsentParam(),
 		},
 		Check: checkSigma,
 		Build: func(s *stages.Stage, a *stages.Args) error {
@@ -41,7 +42,7 @@ func curvature() stages.Operator {
 			key, shape := fmt.Sprint("slope blur ", a.Floats("sigma")), s.Geometry.Shape()
 			p, q := Steering(s, stages.Input)
 			p, q = smoothing.Filter(s, key, blur, p), smoothing.Filter(s, key, blur, q)
-			s.Add(stages.FilterStep("", kernels.NewCurvature(measure, shape)), p, q)
+			s.Add(stages.PresentStep("", kernels.NewCurvature(measure, shape)), p, q)
 			return nil
 		},
 	}

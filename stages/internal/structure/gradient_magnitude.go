@@ -19,6 +19,7 @@ func gradientMagnitude() stages.Operator {
 		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "sigma", Doc: "the standard deviation on each axis", Kind: stages.Distance, Count: 3, Default: 1, Range: stages.Above(0)},
+			stages.AbsentParam(),
 		},
 		Check: checkSigma,
 		Build: func(s *stages.Stage, a *stages.Args) error {
@@ -27,7 +28,7 @@ func gradientMagnitude() stages.Operator {
 			for axis, sigma := range a.Floats("sigma") {
 				f := bells
 				f[axis] = derivative(bells[axis], sigma)
-				gradient = append(gradient, smoothing.Filter(s, "", f, stages.Input))
+				gradient = append(gradient, s.Add(stages.PresentStep("", kernels.NewSeparableDerivative(f, axis)), stages.Input)...)
 			}
 			s.Add(stages.Step{Run: func(c *stages.Call) error {
 				kernels.VectorLength(c.Out[0], c.In[0][0], c.In[1][0], c.In[2][0])

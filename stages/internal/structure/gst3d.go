@@ -41,6 +41,7 @@ func gst3d() stages.Operator {
 				Name: "aspect", Doc: "depth per sample over the spacing of inlines, and of crosslines",
 				Count: 2, Default: []any{1, 1}, Range: stages.Between(1e-6, 1e6),
 			},
+			stages.AbsentParam(),
 		},
 		Build: func(s *stages.Stage, a *stages.Args) error {
 			attribute, err := chooseAttribute(a, s.Geometry.Map)

@@ -17,7 +17,7 @@ func sobel() stages.Operator {
 		Params: []stages.Param{{
 			Name: "axes", Doc: "0 for inline, 1 for crossline, 2 for sample",
 			Kind: stages.Integer, Count: stages.Any, Default: []any{0, 1}, Range: stages.Between(0, 2),
-		}},
+		}, stages.AbsentParam()},
 		Check: func(a *stages.Args) error {
 			if len(a.Ints("axes")) == 0 {
 				return a.Errorf("axes", "needs at least one of 0, 1 and 2")
@@ -29,7 +29,7 @@ func sobel() stages.Operator {
 			for _, axis := range a.Ints("axes") {
 				axes[axis] = true
 			}
-			s.Add(stages.FilterStep("", kernels.NewSobel(axes)), stages.Input)
+			s.Add(stages.PresentStep("", kernels.NewSobel(axes)), stages.Input)
 			return nil
 		},
 	}

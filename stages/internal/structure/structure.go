@@ -29,9 +29,9 @@ func Steering(s *stages.Stage, in stages.Field) (p, q stages.Field) {
 // addTensor adds the steps that make an attribute of the gradient structure
 // tensor. The gradient has its own because it is what is reflected at the faces.
 func addTensor(s *stages.Stage, in stages.Field, size [3]int, key string, attribute *kernels.Filter) []stages.Field {
-	gradient := s.Add(stages.FilterStep("tensor gradient", kernels.NewGradient()), in)
-	tensor := s.Add(stages.FilterStep(fmt.Sprint("tensor ", size), kernels.NewTensor(size, nil)), gradient...)
-	step := stages.FilterStep(key, attribute)
-	step.Merged = new(stages.FilterStep(key, kernels.NewTensor(size, attribute)))
+	gradient := s.Add(stages.PresentStep("tensor gradient", kernels.NewGradient()), in)
+	tensor := s.Add(stages.PresentStep(fmt.Sprint("tensor ", size), kernels.NewTensor(size, nil)), gradient...)
+	step := stages.PresentStep(key, attribute)
+	step.Merged = new(stages.PresentStep(key, kernels.NewTensor(size, attribute)))
 	return s.Add(step, tensor...)
 }

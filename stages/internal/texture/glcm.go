@@ -26,7 +26,8 @@ func glcm() stages.Operator {
 		Summary: "A statistic of the grey-level co-occurrence matrix of a window",
 		Doc: "The grey level of a sample is `floor((x-low)/(high-low)·levels)`, clipped to `[0, levels-1]`. Each pair " +
 			"of samples that lies `offset` apart within the window is counted in both orders, and the counts are " +
-			"scaled to sum 1 to give `P[a,b]`.\n\n" +
+			"scaled to sum 1 to give `P[a,b]`. Both traces of a pair must be present; if no two are, the window's middle " +
+			"trace is paired with itself.\n\n" +
 			"| `output` | Value | In a constant window |\n|---|---|---|\n" +
 			"| `contrast` | `Σ P (a-b)²` | 0 |\n" +
 			"| `dissimilarity` | `Σ P abs(a-b)` | 0 |\n" +
@@ -50,12 +51,13 @@ func glcm() stages.Operator {
 			},
 			{Name: "levels", Doc: "grey levels", Kind: stages.Integer, Default: 16, Range: stages.Between(2, kernels.MaxGreyLevels)},
 			{Name: "limits", Doc: "the amplitudes low and high; by default, the volume's least and greatest", Kind: stages.Number, Count: 2},
+			stages.AbsentParam(),
 		},
 		Check: checkGLCM,
 		Build: func(s *stages.Stage, a *stages.Args) error {
 			size, offset, output := a.Triple("size"), a.Triple("offset"), a.Text("output")
 			matrix := kernels.NewCooccurrence(kernels.Texture(slices.Index(outputs, output)), a.Int("levels"), size, offset)
-			s.Add(stages.FilterStep(fmt.Sprint("glcm ", output, size, offset), matrix), greyLevels(s, a.Int("levels"), a.Floats("limits")))
+			s.Add(stages.PresentStep(fmt.Sprint("glcm ", output, size, offset), matrix), greyLevels(s, a.Int("levels"), a.Floats("limits")))
 			return nil
 		},
 	}
