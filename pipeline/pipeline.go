@@ -59,6 +59,7 @@ type Result struct {
 	// Outputs lists the files that were written. The rest were up to date.
 	Outputs       []string
 	MeasuredPeak  int64 // in bytes
+	OverBudget    int64 // the bytes by which a measured peak passed the budget, if any did
 	Elapsed       time.Duration
 	ChunksRun     int64
 	ChunksResumed int64
@@ -100,7 +101,8 @@ func (p *Pipeline) Run(ctx context.Context, path string, opts Options) (*Result,
 		return nil, err
 	}
 	return &Result{
-		Plan: plan, Outputs: r.Outputs, MeasuredPeak: r.MeasuredPeak, Elapsed: time.Duration(r.Seconds * float64(time.Second)),
+		Plan: plan, Outputs: r.Outputs, MeasuredPeak: r.MeasuredPeak, OverBudget: r.OverBudget,
+		Elapsed:   time.Duration(r.Seconds * float64(time.Second)),
 		ChunksRun: r.ChunksRun, ChunksResumed: r.ChunksResumed,
 	}, nil
 }

@@ -18,10 +18,12 @@ type Model struct {
 	Beta  float64 `json:"beta"`
 	Gamma float64 `json:"gamma"`
 	// Shared is held once, however many workers there are.
-	Shared int64   `json:"shared_bytes,omitempty"`
-	R2     float64 `json:"r2"`
-	RMSE   float64 `json:"rmse_bytes"`
-	Class  Class   `json:"class"`
+	Shared int64 `json:"shared_bytes,omitempty"`
+	// Facts, which sweeps found, are held once too, but only during a pass that uses them.
+	Facts int64   `json:"facts_bytes,omitempty"`
+	R2    float64 `json:"r2"`
+	RMSE  float64 `json:"rmse_bytes"`
+	Class Class   `json:"class"`
 	// Probes is the number of slices fitted, and Largest the greatest peak.
 	Probes  int   `json:"probes"`
 	Largest int64 `json:"largest_probe_bytes"`
@@ -103,7 +105,7 @@ func fit(points []Point, use terms) Model {
 	for _, p := range points {
 		memory = append(memory, []float64{p.Voxels * indicator(use.voxels), p.Area * indicator(use.area), 1})
 		peaks = append(peaks, float64(p.Peak))
-		m.Largest = max(m.Largest, p.Peak)
+		m.Largest, m.Facts = max(m.Largest, p.Peak), max(m.Facts, p.Facts)
 		if p.Shared > mebibyte { // less is within the reserve, and mostly noise
 			m.Shared = max(m.Shared, p.Shared)
 		}

@@ -102,7 +102,7 @@ const (
 // Memory itemises the predicted peak of a pass, in bytes.
 type Memory struct {
 	Process int64 `json:"process"` // the program itself
-	Shared  int64 `json:"shared"`  // trace indexes, tables and merged tallies
+	Shared  int64 `json:"shared"`  // trace indexes, tables, facts and merged tallies
 	Chunk   int64 `json:"chunk"`   // for each busy worker, by the model
 	Buffers int64 `json:"buffers"` // for each busy worker: reading, writing and its tallies
 	Busy    int   `json:"busy_workers"`

@@ -42,6 +42,8 @@ type Measurement struct {
 	Peak int64 `json:"peak_bytes"`
 	// Shared is what the first use of the stages added, such as tables.
 	Shared int64 `json:"shared_bytes,omitempty"`
+	// Facts is the bytes of what the stages' sweeps found.
+	Facts int64 `json:"facts_bytes,omitempty"`
 	// Seconds is the time of one plane, or of the whole slice for a program.
 	Seconds float64 `json:"seconds"`
 	// SweepSeconds is the time of one voxel in one sweep.

@@ -103,8 +103,19 @@ func (p *Planner) remember(key string, m Model) {
 }
 
 // limit returns the bytes that a slice of a group may take.
-func (p *Planner) limit(g group) int64 {
-	return p.ProbeBudget - p.Prober.Overhead(smallest(g))
+func (p *Planner) limit(g group) int64 { return p.ProbeBudget - p.overhead(g) }
+
+// overhead returns the bytes that are resident besides a slice of a group. The room
+// of a probe allows for the tables and facts of one stage, but not of a whole pass.
+func (p *Planner) overhead(g group) int64 {
+	bytes := p.Prober.Overhead(smallest(g))
+	if len(g.stages) > 1 {
+		for _, n := range g.stages {
+			m := p.models[modelKey(stageGroup(n), true)]
+			bytes += m.Shared + m.Facts
+		}
+	}
+	return bytes
 }
 
 // probe measures a slice. The executor fills in the point's sizes.

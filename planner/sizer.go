@@ -128,7 +128,7 @@ func (s *sizer) workerBudget(workers int) int64 {
 	return share
 }
 
-func (s *sizer) shared() int64 { return s.held + s.tallies }
+func (s *sizer) shared() int64 { return s.held + s.tallies + s.model.Facts }
 
 // needs returns the worker budget in which a choice fits.
 func (s *sizer) needs(c choice) int64 {

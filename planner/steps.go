@@ -28,7 +28,7 @@ func (steps) room(p *Planner, g group) probeRoom {
 	least := smallest(g)
 	declared := p.Prober.Declared(least)
 	slack := mebibyte + declared/4 // for such things as tables that grow with a trace
-	return probeRoom{least: p.Prober.Overhead(least) + declared + leastRange + slack, slack: slack, ample: quick.bytes}
+	return probeRoom{least: p.overhead(g) + declared + leastRange + slack, slack: slack, ample: quick.bytes}
 }
 
 // If a first fit is unclear, more points show whether that was only noise.
@@ -70,6 +70,7 @@ func (e steps) estimate(p *planning, pass *draft, resident bool) Model {
 	m := Model{Alpha: declared.Alpha, Beta: declared.Beta, Gamma: math.Ceil(declared.Gamma)}
 	for _, n := range pass.stages {
 		t := p.stageModels[n].Time
+		m.Facts += p.stageModels[n].Facts
 		m.Time.call += t.call
 		m.Time.voxel += t.voxel
 		m.Time.uncached += t.uncached

@@ -115,6 +115,7 @@ func (s *sink) measure(variables []*variable) {
 func (s *sink) Info() volume.SinkInfo { return s.info }
 
 func (s *sink) Begin(store volume.Store) error {
+	defer s.Shed() // its pass may be a long way off
 	// The group comes first, so that what an interruption leaves is a store.
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(s.metadata))) {
 		if err := store.Put(name, s.metadata[name]); err != nil {
@@ -189,5 +190,8 @@ func (s *sink) put(store volume.Store, v *variable, chunk volume.Box, buf []byte
 func (s *sink) Finish(volume.Store) error { return nil }
 
 func (s *sink) Extent(volume.Box) (start, end int64) { return 0, 0 }
+
+// Shed implements [volume.Shedder].
+func (s *sink) Shed() { s.encoders.Shed() }
 
 func (s *sink) Close() error { return nil }

@@ -33,6 +33,7 @@ func open(ctx context.Context, path string, opts volume.ReadOptions) (volume.Sou
 	s := &source{path: path}
 	switch err := s.describe(ctx, &group{store: os.DirFS(path), info: &s.info}, opts); {
 	case err == nil:
+		s.Shed()
 		return s, nil
 	case errors.Is(err, volume.ErrOverBudget) || errors.Is(err, ctx.Err()):
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -155,3 +156,13 @@ func (s *source) Live(i, j int, dst []bool) error {
 }
 
 func (s *source) Close() error { return nil }
+
+// Shed implements [volume.Shedder].
+func (s *source) Shed() {
+	s.samples.Shed()
+	if h, ok := s.info.Headers.(*headers); ok {
+		h.traces.Shed()
+		h.positions.Shed()
+		h.buffers.Shed()
+	}
+}

@@ -28,6 +28,7 @@ type Bench struct {
 
 // Source describes the volume that a node reads, with what that costs.
 func (b Bench) Source(n *workflows.Node) planner.Storage {
+	defer volume.Shed(n.Source)
 	info, shape := n.Source.Info(), n.Stage.Geometry.Shape()
 	key := fmt.Sprint("reading ", n.Spec.Operator, variant(n), shape, info.Layout, info.Facts)
 	return planner.Storage{
@@ -46,6 +47,7 @@ func variant(n *workflows.Node) string {
 
 // Sink describes the volume that a node writes, with what that costs.
 func (b Bench) Sink(n *workflows.Node, sink volume.Sink) planner.Storage {
+	defer volume.Shed(sink)
 	info, shape, write := sink.Info(), n.Stage.Geometry.Shape(), n.Stage.Write
 	key := fmt.Sprint("writing ", write.Format.Name, write.Options, shape, info.Layout, info.Bytes)
 	encode := cached(b.Cache, key, func() (planner.Cost, error) {

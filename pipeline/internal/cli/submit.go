@@ -113,8 +113,12 @@ func (a *app) follow(c *cli.Context, s *cluster.Submission, outputs []string, op
 
 // clusterSummary says what a submission wrote, and what that took.
 func clusterSummary(r *job.Record) string {
-	return wrote(r.Outputs) + fmt.Sprintf("Time:   %s, with the queue\nMemory: measured peak %s, in the largest task\n",
+	text := wrote(r.Outputs) + fmt.Sprintf("Time:   %s, with the queue\nMemory: measured peak %s, in the largest task\n",
 		planner.FormatSeconds(r.Seconds), planner.FormatSize(r.MeasuredPeak))
+	if r.OverBudget > 0 {
+		text += fmt.Sprintf("warning: a task passed its budget by %s\n", planner.FormatSize(r.OverBudget))
+	}
+	return text
 }
 
 // instructions returns the scripts of a dry run, or the commands of a manual one.

@@ -20,6 +20,7 @@ func (s *Submission) Record(outputs []string) *job.Record {
 				continue // it had nothing to do
 			}
 			r.MeasuredPeak, r.Seconds = max(r.MeasuredPeak, o.MeasuredPeak), max(r.Seconds, since(o.Ended))
+			r.OverBudget = max(r.OverBudget, o.OverBudget)
 			if t != s.Last() {
 				r.ChunksRun, r.ChunksResumed = r.ChunksRun+o.ChunksRun, r.ChunksResumed+o.ChunksResumed
 				r.Timeline.Spans = append(r.Timeline.Spans, meter.Span{Pass: t.Step, Worker: t.Shard, Start: since(o.Started), End: since(o.Ended)})

@@ -28,6 +28,7 @@ type Outcome struct {
 	Error string    `json:"error,omitempty"`
 
 	MeasuredPeak  int64 `json:"measured_peak_bytes"`
+	OverBudget    int64 `json:"over_budget_bytes,omitempty"`
 	ChunksRun     int64 `json:"chunks_run"`
 	ChunksResumed int64 `json:"chunks_resumed"`
 }
@@ -45,7 +46,8 @@ func (s *Submission) Run(ctx context.Context, registry stages.Registry, t Task, 
 	}
 	record, err := s.run(ctx, registry, t, opts)
 	if record != nil {
-		o.MeasuredPeak, o.ChunksRun, o.ChunksResumed = record.MeasuredPeak, record.ChunksRun, record.ChunksResumed
+		o.MeasuredPeak, o.OverBudget = record.MeasuredPeak, record.OverBudget
+		o.ChunksRun, o.ChunksResumed = record.ChunksRun, record.ChunksResumed
 	}
 	if o.Ended = time.Now().UTC(); err != nil {
 		err = cmp.Or(context.Cause(ctx), err)

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/journal"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/planner"
 )
@@ -41,10 +42,7 @@ func (j *Job) modelCache() planner.Cache {
 // Remember returns what measure found for this job on these very inputs, which
 // it calls only the first time, or if the job is forced.
 func Remember[T any](j *Job, name string, measure func() (T, error)) (value T, err error) {
-	key, cache := name, j.planner.Cache
-	for _, n := range j.Graph.Nodes {
-		key += " " + j.book.Recipe(n).ID()
-	}
+	key, cache := name+" "+journal.Recipe(j.book.Digests(j.Graph)).ID(), j.planner.Cache
 	if !j.opts.Force && cache.Get(key, &value) {
 		return value, nil
 	}

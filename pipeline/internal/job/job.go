@@ -78,6 +78,7 @@ type Job struct {
 	direct   bool // writes may bypass the page cache
 	started  time.Time
 	planning time.Duration
+	excess   int64 // the most by which a measured peak has passed the budget
 	closed   bool
 }
 

@@ -1,12 +1,16 @@
 package job
 
-import "github.com/seispipe/pipe/pipeline/internal/machine"
+import (
+	"github.com/seispipe/pipe/pipeline/internal/machine"
+	"github.com/seispipe/pipe/workflows"
+)
 
 // An overhead is the resident size of this process without any samples: as it
 // started, and once it had shed the code that only start-up needs.
 type overhead struct {
 	started, idle int64
 	mapped        int64 // the part of idle that is mapped from files
+	bookkeeping   int64 // that planning and running will add
 }
 
 // measureOverhead sheds the code that only start-up needs, and measures the rest.
@@ -29,17 +33,32 @@ func (o *overhead) remeasure(accounted int64) {
 	o.idle += max(machine.OwnRSS()-own-accounted, 0)
 }
 
+// passBytes is what a pass takes in the plan, among the targets, and in the record
+// while that is printed. It was measured on thousands of them.
+const passBytes = 8 << 10
+
+// allowFor sets memory aside for the most passes that a graph can have.
+func (o *overhead) allowFor(g *workflows.Graph) {
+	for _, n := range g.Nodes {
+		o.bookkeeping += passBytes * int64(1+len(n.Stage.Sweeps))
+	}
+}
+
 // usuallyMapped is the most that stays mapped as a rule. More is code that came
 // straight back by chance, and is part of the growth that is expected anyway.
 const usuallyMapped = 6 * mebibyte
 
 // A run pages its code back in and fills its heap. These margins for that were
 // measured, and the tests hold real processes to them.
-func (o overhead) expected() int64 { return o.idle - max(o.mapped-usuallyMapped, 0) + 6*mebibyte }
-func (o overhead) reserved() int64 {
-	return max(o.idle+12*mebibyte, o.started+2*mebibyte) / mebibyte * mebibyte
+func (o overhead) expected() int64 {
+	return o.idle - max(o.mapped-usuallyMapped, 0) + o.bookkeeping + 6*mebibyte
 }
-func (o overhead) whileProbing() int64 { return o.idle + 8*mebibyte }
+
+func (o overhead) reserved() int64 {
+	return max(o.idle+o.bookkeeping+12*mebibyte, o.started+2*mebibyte) / mebibyte * mebibyte
+}
+
+func (o overhead) whileProbing() int64 { return o.idle + o.bookkeeping/2 + 8*mebibyte }
 
 // probe returns the size of a probe before its slice. Its own start-up must fit
 // in that and the least room for a slice.

@@ -20,6 +20,7 @@ func (j *Job) equipPlanner(limits machine.Limits, cache planner.Cache) {
 		indexes += j.describe(n).Resident
 	}
 	j.overhead.remeasure(indexes)
+	j.overhead.allowFor(j.Graph)
 	j.config.Process, j.config.Reserve = j.overhead.expected(), j.overhead.reserved()
 	j.prober = &probe.Prober{
 		Held: j.overhead.whileProbing() + indexes, Idle: j.overhead.probe(),
@@ -34,7 +35,7 @@ func (j *Job) equipPlanner(limits machine.Limits, cache planner.Cache) {
 
 // Plan returns the job's plan, profiling whatever has no model yet.
 func (j *Job) Plan(ctx context.Context) (*planner.Plan, error) {
-	defer j.countPlanning(time.Now())
+	defer j.endPlanning(time.Now())
 	plan, err := j.planner.Plan(ctx, j.Graph, j.costedConfig())
 	if err != nil {
 		return nil, err
@@ -56,7 +57,7 @@ func Announce(log *slog.Logger, plan *planner.Plan) {
 
 // Refit returns a pass with the chunks that suit a part of its region.
 func (j *Job) Refit(ctx context.Context, pass planner.Pass, region volume.Box) (planner.Pass, error) {
-	defer j.countPlanning(time.Now())
+	defer j.endPlanning(time.Now())
 	pass.Region = region
 	return j.planner.Refit(ctx, j.Graph, j.costedConfig(), pass)
 }
@@ -73,10 +74,15 @@ func (j *Job) NodePlanner(ctx context.Context) func(memory int64, cpus int) (*pl
 
 // Profile measures each stage on 30 slices.
 func (j *Job) Profile(ctx context.Context) ([]planner.Profile, error) {
+	defer j.endPlanning(time.Now())
 	return j.planner.Profile(ctx, j.Graph)
 }
 
-func (j *Job) countPlanning(start time.Time) { j.planning += time.Since(start) }
+// endPlanning counts the time of planning, and holds its probes to the budget.
+func (j *Job) endPlanning(start time.Time) {
+	j.planning += time.Since(start)
+	j.checkPeak(j.prober.Peak)
+}
 
 // costedConfig returns the planner's configuration, with what each volume costs.
 func (j *Job) costedConfig() planner.Config {

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/seispipe/pipe/pipeline/internal/meter"
@@ -16,7 +17,9 @@ type Record struct {
 	Plan    *planner.Plan `json:"plan"`
 	// MeasuredPeak is the high-water mark of the process, plus that of each
 	// worker's program, as if they had all peaked at once.
-	MeasuredPeak  int64   `json:"measured_peak_bytes"`
+	MeasuredPeak int64 `json:"measured_peak_bytes"`
+	// OverBudget is the bytes by which that, or ProbePeak, passed the budget, if at all.
+	OverBudget    int64   `json:"over_budget_bytes,omitempty"`
 	Seconds       float64 `json:"seconds"`
 	ChunksRun     int64   `json:"chunks_run"`
 	ChunksResumed int64   `json:"chunks_resumed"`
@@ -38,10 +41,23 @@ type Record struct {
 }
 
 func (j *Job) record(plan *planner.Plan, m *meter.Meter, published []string) *Record {
+	peak := m.Peak()
 	return &Record{
-		Version: RecordVersion, Plan: plan, MeasuredPeak: m.Peak(), Seconds: time.Since(j.started).Seconds(),
+		Version: RecordVersion, Plan: plan, MeasuredPeak: peak, OverBudget: j.checkPeak(peak), Seconds: time.Since(j.started).Seconds(),
 		ChunksRun: m.ChunksRun.Load(), ChunksResumed: m.ChunksResumed.Load(), Retries: m.Retries.Load(), Voxels: m.Voxels.Load(),
 		Outputs: append([]string{}, published...), Kernels: j.book.Kernels, Timeline: m.Timeline(),
 		Probes: j.prober.Probes, ProbePeak: j.prober.Peak, PlanningSeconds: j.planning.Seconds(),
 	}
+}
+
+// checkPeak returns the bytes by which the job has passed its budget, given a peak
+// that was just measured. It warns whenever that has grown.
+func (j *Job) checkPeak(peak int64) int64 {
+	budget := j.planner.ProbeBudget // which is the one for this machine
+	if excess := peak - budget; excess > j.excess {
+		j.excess = excess
+		j.opts.Log.Warn(fmt.Sprintf("memory peaked at %s, which is %s over the budget of %s; where the limit is hard, "+
+			"leave that much room between it and --memory", planner.FormatSize(peak), planner.FormatSize(excess), planner.FormatSize(budget)))
+	}
+	return j.excess
 }

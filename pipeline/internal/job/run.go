@@ -55,6 +55,7 @@ func (j *Job) runPass(ctx context.Context, workers *pool.Pool, targets *target.S
 	if err != nil {
 		return err
 	}
+	defer j.shed()
 	err = workers.Run(ctx, number, pass, work)
 	// A signal, or an input that has changed, explains any other fault better.
 	return cmp.Or(context.Cause(ctx), j.book.CheckFiles(), err, work.Stop())

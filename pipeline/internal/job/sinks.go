@@ -31,11 +31,23 @@ func (j *Job) layOutSinks(ctx context.Context) error {
 			return exit.Usagef("%v: %w", n.Position, err)
 		}
 		j.sinks[n] = sink
+		volume.Shed(origin.Source)
 		for _, warning := range sink.Info().Warnings {
 			j.opts.Log.Warn(n.Position.String() + ": " + warning)
 		}
 	}
 	return nil
+}
+
+// shed drops the codecs of the sources and sinks, which only a pass has room for.
+// A sink may have read headers from a source that its pass does not list.
+func (j *Job) shed() {
+	for _, n := range j.Graph.Nodes {
+		volume.Shed(n.Source)
+	}
+	for _, sink := range j.sinks {
+		volume.Shed(sink)
+	}
 }
 
 // describe returns what the planner must know of the volume that a node reads

@@ -45,6 +45,7 @@ func (s *sample) take(n *workflows.Node, room int64) error {
 		return err
 	}
 	defer buffer.Release()
+	defer volume.Shed(n.Source)
 	block := buffer.Block(box)
 	if err := n.Source.Read(block, buf); err != nil {
 		return err

@@ -83,6 +83,9 @@ func measure(slice planner.Slice, limit int64, s sample) (r reply, err error) {
 		if facts[n], r.SweepSeconds, err = sweep(alloc, n, s); err != nil {
 			return r, err
 		}
+		if r.Facts += int64(arrow.Float64SizeBytes * cap(facts[n])); len(facts[n]) > 0 {
+			debug.FreeOSMemory() // of what it took to find them
+		}
 	}
 	var reading time.Duration
 	schedule := compile(slice, engine.Input{Read: func(dst volume.Block, buf []byte) error {

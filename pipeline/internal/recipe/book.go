@@ -3,17 +3,13 @@
 package recipe
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/seispipe/pipe/io/volume"
-	"github.com/seispipe/pipe/pipeline/internal/journal"
-	"github.com/seispipe/pipe/pipeline/internal/lineage"
 	"github.com/seispipe/pipe/workflows"
 )
 
@@ -96,38 +92,4 @@ func (b *Book) check(skip func(fs.FileInfo) bool) error {
 		}
 	}
 	return nil
-}
-
-// Recipe returns all that the bits of a node's result or output depend on.
-func (b *Book) Recipe(n *workflows.Node) (recipe journal.Recipe) {
-	add := func(name, value string) {
-		// A file's name need not be UTF-8, and must read back from JSON as it is here.
-		recipe = append(recipe, journal.Ingredient{Name: strings.ToValidUTF8(name, "?"), Value: value})
-	}
-	add("the build of pipe", b.Build)
-	add("the kernel family", b.Kernels)
-	var wiring [][]int
-	places := map[*workflows.Node]int{}
-	for place, n := range lineage.Of(n) {
-		settings, _ := json.Marshal(n.Spec.Args) // a spec survives JSON
-		if len(n.Spec.Params) > 0 {
-			params, _ := json.Marshal(n.Spec.Params)
-			settings = fmt.Appendf(settings, " with %s", params)
-		}
-		add("a parameter of "+n.Spec.Operator, string(settings))
-		for _, path := range n.Files {
-			add("the file "+path, b.Stamps[path])
-		}
-		// The stages that lend a grid are not among the inputs.
-		if len(n.Stage.Inputs) > len(n.Inputs) {
-			add("the grid of "+n.Spec.Operator, fmt.Sprint(n.Stage.Inputs))
-		}
-		var inputs []int
-		for _, input := range n.Inputs {
-			inputs = append(inputs, places[input])
-		}
-		places[n], wiring = place, append(wiring, inputs)
-	}
-	add("the wiring of the stages", fmt.Sprint(wiring))
-	return recipe
 }

@@ -22,9 +22,11 @@ type intermediate struct {
 }
 
 func (s *Set) newIntermediate(n *workflows.Node, region volume.Box) *intermediate {
-	recipe := append(s.Book.Recipe(n), journal.Ingredient{Name: "the part of it that is needed", Value: region.String()})
+	recipe := func() journal.Recipe {
+		return journal.Recipe{s.digests[n.Index], {Name: "the part of it that is needed", Value: region.String()}}
+	}
 	name := fmt.Sprintf("the intermediate of %s (%v)", n.Spec.Operator, n.Position)
-	dir := filepath.Join(s.Scratch.Dir(), fmt.Sprintf("%d-%s", n.Index, recipe.ID()))
+	dir := filepath.Join(s.Scratch.Dir(), fmt.Sprintf("%d-%s", n.Index, recipe().ID()))
 	v := spill.Volume{Region: region}
 	s.intermediates[n.Index] = &intermediate{stored{ledger: s.newLedger(name, dir, region, recipe), sink: v, log: s.Log}, n, v}
 	return s.intermediates[n.Index]

@@ -17,8 +17,8 @@ type ledger struct {
 	name   string // for messages
 	dir    string
 	region volume.Box
-	recipe journal.Recipe
-	writer string // this process
+	recipe func() journal.Recipe // made afresh, since an output's is as long as its workflow
+	writer string                // this process
 	// valid returns an error if this process may no longer vouch for its work.
 	valid func() error
 
@@ -83,10 +83,11 @@ func load(t Target) (unusable []string, why string, err error) {
 		} else if err != nil {
 			return nil, "", err
 		}
-		if change := l.recipe.Change(j.Recipe); change != "" {
+		if change := l.recipe().Change(j.Recipe); change != "" {
 			l.reset()
 			return writers, change, nil
 		}
+		j.Recipe = nil
 		l.journals[writer], l.done = j, l.done.With(j.Done...)
 	}
 	if l.begun() && !t.hasData() {
@@ -136,7 +137,7 @@ func (l *ledger) unsaved() *journal.Journal {
 		return nil
 	}
 	l.dirty = false
-	return &journal.Journal{Recipe: l.recipe, Traces: l.region.Shape().Traces(), Done: l.own}
+	return &journal.Journal{Recipe: l.recipe(), Traces: l.region.Shape().Traces(), Done: l.own}
 }
 
 // vouch writes this process's journal, whose traces must be durable by now.
@@ -151,7 +152,7 @@ func (l *ledger) vouch(j *journal.Journal, tally []int64) error {
 	}
 	err := journal.Write(l.dir, l.writer, j, tally)
 	if err == nil {
-		l.journals[l.writer] = j
+		j.Recipe, l.journals[l.writer] = nil, j
 	}
 	return l.fail(err)
 }

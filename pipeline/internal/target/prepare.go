@@ -24,7 +24,7 @@ func (s *Set) settled(o output) bool {
 	if s.Force || store.Exists(h.Dir) {
 		return false
 	}
-	current, _ := h.Current(o.progress().recipe)
+	current, _ := h.Current(o.progress().recipe())
 	return current
 }
 
@@ -140,7 +140,7 @@ func (s *Set) outdated(o output) bool {
 	if s.Force || o.progress().begun() {
 		return true
 	}
-	current, why := o.place().home.Current(o.progress().recipe)
+	current, why := o.place().home.Current(o.progress().recipe())
 	if current {
 		s.Log.Info(fmt.Sprintf("%v is up to date", o))
 	} else if why != "" {

@@ -59,7 +59,7 @@ func (s *Set) seal(ctx context.Context, o output, p home.Provenance) error {
 	if err := o.close(); err != nil {
 		return err
 	}
-	p.Recipe, p.Inputs = o.progress().recipe, map[string]string{}
+	p.Recipe, p.Inputs = o.progress().recipe(), map[string]string{}
 	for _, ancestor := range lineage.Of(o.place().node) {
 		for _, path := range ancestor.Files {
 			p.Inputs[store.Absolute(path)] = s.Book.Stamps[path]

@@ -42,6 +42,10 @@ type Set struct {
 	// alloc gives merged tallies and queues, which the plan has set memory aside for.
 	alloc *volume.Allocator
 
+	// digests stand for the recipes of intermediates and tallies, by node. Their folders
+	// are named after them, so no run meets one with another recipe to explain.
+	digests []journal.Ingredient
+
 	all           []Target
 	passes        [][]Target
 	outputs       []output
@@ -52,6 +56,7 @@ type Set struct {
 	bands [][]volume.Box
 
 	hold *home.Hold // once the set is entered
+	lean int64      // what the process held when it last shed its garbage
 	// prepared is set once this process has looked through the homes.
 	prepared bool
 	// queueless holds the targets whose direct writes would open too many files.
@@ -61,7 +66,7 @@ type Set struct {
 // NewSet returns the targets of a plan, for a writer. It touches nothing on disk.
 func NewSet(c Config, plan *planner.Plan, writer string) *Set {
 	s := &Set{
-		Config: c, plan: plan, writer: writer, alloc: volume.NewAllocator(math.MaxInt64),
+		Config: c, plan: plan, writer: writer, alloc: volume.NewAllocator(math.MaxInt64), digests: c.Book.Digests(c.Graph),
 		intermediates: map[int]*intermediate{}, lastTallies: map[*workflows.Node]*tally{}, queueless: map[Target]bool{},
 	}
 	for _, pass := range plan.Passes {
@@ -94,7 +99,7 @@ func (s *Set) newTarget(planned planner.Target, region volume.Box) Target {
 	}
 }
 
-func (s *Set) newLedger(name, dir string, region volume.Box, recipe journal.Recipe) *ledger {
+func (s *Set) newLedger(name, dir string, region volume.Box, recipe func() journal.Recipe) *ledger {
 	l := &ledger{name: name, dir: dir, region: region, recipe: recipe, writer: s.writer}
 	// What was done may come from a changed input, or the target be another run's by now.
 	l.valid = func() error { return cmp.Or(s.hold.Lost(), s.Book.CheckFiles()) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/home"
+	"github.com/seispipe/pipe/pipeline/internal/journal"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
@@ -127,7 +128,8 @@ type written struct {
 
 func (s *Set) newWritten(n *workflows.Node, region volume.Box) *written {
 	h := home.Of(n.Stage.Write.Path)
-	return &written{stored{ledger: s.newLedger(h.Output, h.Dir, region, s.Book.Recipe(n)), sink: s.Sinks[n], log: s.Log}, place{h, n}}
+	recipe := func() journal.Recipe { return s.Book.Recipe(n) }
+	return &written{stored{ledger: s.newLedger(h.Output, h.Dir, region, recipe), sink: s.Sinks[n], log: s.Log}, place{h, n}}
 }
 
 func (w *written) place() place { return w.at }

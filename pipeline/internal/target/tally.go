@@ -34,9 +34,9 @@ type tally struct {
 }
 
 func (s *Set) newTally(n *workflows.Node, sweep int, region volume.Box) *tally {
-	recipe := s.Book.Recipe(n)
+	recipe := func() journal.Recipe { return journal.Recipe{s.digests[n.Index]} }
 	name := fmt.Sprintf("the statistics of %s (%v)", n.Spec.Operator, n.Position)
-	dir := filepath.Join(s.Scratch.Tallies(), fmt.Sprintf("%d-%d-%s", n.Index, sweep, recipe.ID()))
+	dir := filepath.Join(s.Scratch.Tallies(), fmt.Sprintf("%d-%d-%s", n.Index, sweep, recipe().ID()))
 	// A stage's sweeps come in order, each in a later pass.
 	s.lastTallies[n] = &tally{
 		ledger: s.newLedger(name, dir, region, recipe), node: n, sweep: n.Stage.Sweeps[sweep], previous: s.lastTallies[n], alloc: s.alloc,

@@ -27,6 +27,7 @@ func inlines(from, to int) volume.Box {
 
 func tenTraces(t *testing.T) *ledger {
 	l := &ledger{dir: t.TempDir(), region: inlines(0, 10), writer: home.SoleWriter, valid: func() error { return nil }}
+	l.recipe = func() journal.Recipe { return nil }
 	l.reset()
 	return l
 }

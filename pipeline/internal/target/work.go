@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/apache/arrow/go/v15/arrow"
+
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/spill"
@@ -66,7 +68,7 @@ func (s *Set) Start(number int, pass planner.Pass) (*Work, error) {
 		}
 	}
 
-	machine.Shed() // from here on, memory is the pass's own
+	s.shed(w) // from here on, memory is the pass's own
 	for place, t := range s.passes[number] {
 		if !isPending(t) {
 			continue
@@ -81,6 +83,21 @@ func (s *Set) Start(number int, pass planner.Pass) (*Work, error) {
 		w.Targets = append(w.Targets, planned)
 	}
 	return w, nil
+}
+
+// shed gives back what earlier work has left in memory. That takes time in
+// proportion to the workflow, so garbage waits until there is something to gain.
+func (s *Set) shed(w *Work) {
+	const worthwhile = 1 << 20
+	if s.lean > 0 && machine.OwnRSS() < s.lean+worthwhile {
+		machine.ShedCode()
+		return
+	}
+	machine.Shed()
+	s.lean = machine.OwnRSS()
+	for _, facts := range w.Facts {
+		s.lean -= int64(arrow.Float64SizeBytes * len(facts)) // which the next pass must not inherit
+	}
 }
 
 func (s *Set) openRead(planned planner.Read) (read Read, err error) {

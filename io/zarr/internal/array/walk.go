@@ -73,3 +73,6 @@ func (r *reader) walkChunk(chunk [3]int, box volume.Box, visit Visitor) error {
 	}
 	return nil
 }
+
+// Shed drops the decoders that are kept between calls.
+func (a *Array) Shed() { a.readers.Shed() }

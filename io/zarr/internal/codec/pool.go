@@ -28,3 +28,10 @@ func (p *Pool[T]) Put(v *T) {
 	defer p.mu.Unlock()
 	p.free = append(p.free, v)
 }
+
+// Shed drops the values that are not lent out.
+func (p *Pool[T]) Shed() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.free = nil
+}
