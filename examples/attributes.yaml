@@ -15,7 +15,7 @@ stages:
     from: clean
     as: coh
   - expr: amp * (1 - coh)
-  - write: out/edges.sgy
+  - write: {path: out/edges.sgy, text_header: auto}
   - for: {f: $freqs}
     from: clean
     stages:

@@ -17,7 +17,7 @@ stages:
   - agc: {window: 500ms}
     when: balance
   - mute: {like: raw}
-  - write: $out/conditioned.sgy
+  - write: {path: $out/conditioned.sgy, text_header: auto}
   - qc: $out/conditioned.png
 
   # What the smoothing took out should look like noise, with no layers in it.

@@ -6,7 +6,7 @@ params:
   out: out
 stages:
   - synthetic: {shape: $shape, seed: 1}
-  - write: $out/survey.sgy
+  - write: {path: $out/survey.sgy, text_header: auto}
 
   - butterworth: {low: 5Hz, high: 70Hz}
   - structure_smooth:
@@ -17,11 +17,11 @@ stages:
   - gaussian: {sigma: 1}
   - envelope:
   - gst3d: {output: dip}
-  - write: $out/dip.sgy
+  - write: {path: $out/dip.sgy, text_header: auto}
 
   - semblance: {size: [3, 3, 36ms]}
     from: clean
-  - write: $out/semblance.sgy
+  - write: {path: $out/semblance.sgy, text_header: auto}
 
   - phase:
     from: clean

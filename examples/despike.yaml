@@ -13,4 +13,4 @@ stages:
       command: [$python, $script, "6"]
       halo: [1, 1, 1]
       timeout: 600s
-  - write: ${out}/despiked.sgy
+  - write: {path: "${out}/despiked.sgy", text_header: auto}

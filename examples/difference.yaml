@@ -7,25 +7,25 @@ params:
   monitor:
   out: out
   window: 60ms
+  gain: 1  # brings the monitor to the survey's level; measure it where nothing has changed
 stages:
-  # Bring both to the same band and level.
+  # Bring both to the same band. Scaling each by its own RMS would spread a real change over every trace.
   - read: $survey
   - butterworth: &band {low: 8Hz, high: 60Hz}
-  - normalize: &level {method: rms, live_only: true}
     as: before
   - rms: &gate {size: [1, 1, $window]}
     as: rms_before
 
   - read: $monitor
   - butterworth: *band
-  - normalize: *level
+  - scale: $gain
     as: after
   - rms: *gate
     as: rms_after
 
   - expr: after - before
-  - write: $out/difference.sgy
+  - write: {path: $out/difference.sgy, text_header: auto}
   - rms: *gate
   - expr: where(rms_before + rms_after > 0, 200 * x / (rms_before + rms_after), 0)
-  - write: $out/nrms.sgy
+  - write: {path: $out/nrms.sgy, text_header: auto}
   - stats: $out/nrms.json

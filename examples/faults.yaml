@@ -13,7 +13,7 @@ stages:
   # Steering keeps steep layers from looking like faults. Where there is no signal, semblance is 0.
   - semblance: {size: $window, steer: true}
   - expr: where(x > 0, 1 - x, 0)
-  - write: $out/discontinuity.sgy
+  - write: {path: $out/discontinuity.sgy, text_header: auto}
   - qc: $out/discontinuity.png
 
   # Both come from one structure tensor, which is computed once.
@@ -21,11 +21,11 @@ stages:
     from: clean
     stages:
       - gst3d: {output: $attribute, size: [5, 5, 9]}
-      - write: $out/${attribute}.sgy
+      - write: {path: "$out/${attribute}.sgy", text_header: auto}
 
   # A fault with little throw shows as a pair: positive on its high side, negative on its low side.
   - for: {kind: [most_positive, most_negative]}
     from: clean
     stages:
       - curvature: {output: $kind, sigma: 1.5}
-      - write: $out/curvature_${kind}.sgy
+      - write: {path: "$out/curvature_${kind}.sgy", text_header: auto}

@@ -15,4 +15,4 @@ stages:
       - spectral: {frequency: $f, cycles: $cycles}
       - normalize: {method: rms, live_only: true}
         when: balance
-      - write: $out/spectral_${f}.sgy
+      - write: {path: "$out/spectral_${f}.sgy", text_header: auto}

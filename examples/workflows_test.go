@@ -23,6 +23,8 @@ stages:
   - write: survey.sgy
   - scale: -3
   - write: opposite.sgy
+  - expr: where(inline > 6, x, x / -3)
+  - write: changed.sgy
   - expr: cos(2 * pi * 30 * time / 1000)
   - write: tone.sgy
 `
@@ -88,6 +90,12 @@ func TestWorkflows(t *testing.T) {
 	})
 	example("difference", []string{"survey=survey.sgy", "monitor=opposite.sgy"}, func(t *testing.T) {
 		within(t, "out/nrms.sgy", 199.9, 200.1)
+	})
+	example("difference", []string{"survey=survey.sgy", "monitor=changed.sgy"}, func(t *testing.T) {
+		nrms := samples(t, "out/nrms.sgy")
+		if same, changed := slices.Max(nrms[:14*100]), slices.Max(nrms); same > 0.01 || changed < 199 {
+			t.Errorf("the NRMS is %g where the surveys agree, and %g where they are opposite", same, changed)
+		}
 	})
 }
 

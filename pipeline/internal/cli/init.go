@@ -14,6 +14,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/seispipe/pipe/io/segy"
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/cluster"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
@@ -75,6 +76,15 @@ type starter struct {
 	volume.Geometry
 	Survey, Name, Extension, Command string
 	Options                          map[string]any
+}
+
+// Output returns the parameters of the write stage of a result.
+func (s starter) Output(result string) string {
+	path := "${out}_" + result + s.Extension
+	if slices.Contains(segy.Format().Extensions, s.Extension) {
+		return `{path: "` + path + `", text_header: auto}`
+	}
+	return path
 }
 
 // Time reports whether the sample axis is time.

@@ -32,14 +32,14 @@ stages:
   # Smooth along the layers, but not across faults.
   - structure_smooth:
     as: clean
-  - write: ${out}_conditioned{{.Extension}}
+  - write: {{.Output "conditioned"}}
 
   # Each attribute starts from the conditioned volume. Reflection strength:
   - envelope:
     from: clean
-  - write: ${out}_envelope{{.Extension}}
+  - write: {{.Output "envelope"}}
 
   # Continuity, which is low at faults and at the edges of channels:
   - semblance: {size: [3, 3, {{.Length 9}}]}
     from: clean
-  - write: ${out}_semblance{{.Extension}}
+  - write: {{.Output "semblance"}}
