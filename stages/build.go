@@ -11,18 +11,12 @@ import (
 
 // Lookup returns the operator of a name. Of several, the last one added wins.
 func (r Registry) Lookup(name string) (Operator, error) {
-	var names []string
 	for _, op := range slices.Backward(r.Operators) {
 		if op.Name == name {
 			return op.withOptions(r.Formats), nil
 		}
-		names = append(names, op.Name)
 	}
-	slices.Sort(names)
-	if Nearest(name, names) == "" {
-		return Operator{}, fmt.Errorf("unknown operator %q; `pipe ops` lists them", name)
-	}
-	return Operator{}, Unknown("operator", name, names)
+	return Operator{}, r.unknownOperator(name)
 }
 
 // Check holds each value of spec to its declaration, as far as it can without

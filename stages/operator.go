@@ -8,6 +8,8 @@ type Operator struct {
 	Family  string // the heading under which the reference lists it
 	Summary string // one line
 	Doc     string // the formula and what else a user must know, as Markdown
+	// Called lists its common names. A workflow that uses one is pointed to Name.
+	Called []string
 	// Needs is the footprint in words, such as "whole trace".
 	Needs string
 	// Params lists the parameters. A scalar in a workflow sets the first.

@@ -60,3 +60,32 @@ func either(words []string) string {
 	}
 	return strings.Join(words[:last], ", ") + " or " + words[last]
 }
+
+// unknownOperator suggests the operators whose own or common names are nearest. It is
+// stricter than [Nearest], since a word such as "migrate" is no slip for "integrate".
+func (r Registry) unknownOperator(word string) error {
+	least := 2.0
+	if len(word) <= 5 {
+		least = 1.5
+	}
+	var meant []string
+	for _, op := range r.Operators {
+		for n, name := range append([]string{op.Name}, op.Called...) {
+			d := distance(strings.ToLower(word), strings.ToLower(name))
+			if n > 0 {
+				d += 0.6 // an operator's own name comes first, and a part of a common one is not enough
+			}
+			if d < least {
+				least, meant = d, nil
+			}
+			if d == least {
+				meant = append(meant, fmt.Sprintf("%q", op.Name))
+			}
+		}
+	}
+	if len(meant) == 0 {
+		return fmt.Errorf("unknown operator %q; `pipe ops` lists them", word)
+	}
+	slices.Sort(meant)
+	return fmt.Errorf("unknown operator %q; did you mean %s?", word, either(slices.Compact(meant)))
+}

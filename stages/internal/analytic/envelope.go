@@ -8,6 +8,7 @@ import (
 func envelope() stages.Operator {
 	return stages.Operator{
 		Name:    "envelope",
+		Called:  []string{"reflection_strength", "instantaneous_amplitude"},
 		Family:  family,
 		Summary: "Reflection strength",
 		Doc:     "The magnitude `e` of the complex trace `z = x + iH`, where `H` is the result of `hilbert`.",

@@ -8,6 +8,7 @@ import (
 func hilbert() stages.Operator {
 	return stages.Operator{
 		Name:    "hilbert",
+		Called:  []string{"quadrature"},
 		Family:  family,
 		Summary: "Quadrature trace",
 		Doc: "The Hilbert transform `H`, which turns a cosine into a sine. It multiplies the trace's DFT by " +

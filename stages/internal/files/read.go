@@ -19,6 +19,7 @@ import (
 func read(builtin []volume.Format) stages.Operator {
 	return stages.Operator{
 		Name:    "read",
+		Called:  []string{"load", "import", "input"},
 		Family:  family,
 		Summary: "Read a volume from a file",
 		Doc: "The format follows the extension, in any letter case. The other parameters override what the file " +

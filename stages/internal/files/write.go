@@ -13,6 +13,7 @@ import (
 func write(builtin []volume.Format) stages.Operator {
 	return stages.Operator{
 		Name:    "write",
+		Called:  []string{"save", "export", "output"},
 		Family:  family,
 		Summary: "Write a volume or a map to a file, and pass it on",
 		Doc: "The format follows the extension, in any letter case. Missing folders are made, and the output " +

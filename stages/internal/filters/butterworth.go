@@ -10,6 +10,7 @@ import (
 func butterworth() stages.Operator {
 	return stages.Operator{
 		Name:    "butterworth",
+		Called:  []string{"bandpass", "band_pass", "lowpass", "highpass", "filter"},
 		Family:  family,
 		Summary: "Zero-phase Butterworth bandpass, low cut or high cut",
 		Doc: "Runs the filter forward and then backward, as scipy's `butter` and `sosfiltfilt` do, so the phase is " +

@@ -8,6 +8,7 @@ import (
 func integrate() stages.Operator {
 	return stages.Operator{
 		Name:    "integrate",
+		Called:  []string{"relative_impedance", "runsum"},
 		Family:  family,
 		Summary: "Running integral down the trace",
 		Doc: "The trapezoid rule, in seconds: `y[0] = 0` and `y[k] = y[k-1] + dt(x[k-1] + x[k])/2`. " +

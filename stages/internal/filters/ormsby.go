@@ -8,6 +8,7 @@ import (
 func ormsby() stages.Operator {
 	return stages.Operator{
 		Name:    "ormsby",
+		Called:  []string{"bandpass", "band_pass", "lowpass", "highpass", "trapezoid"},
 		Family:  family,
 		Summary: "Zero-phase trapezoid bandpass",
 		Doc: "The gain rises from 0 at `f1` to 1 at `f2`, and falls from 1 at `f3` to 0 at `f4`. It multiplies the DFT " +

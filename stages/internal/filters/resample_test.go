@@ -58,3 +58,31 @@ func TestResampleKeepsTheFirstTime(t *testing.T) {
 		t.Errorf("the samples are %+v, want %+v", s.Geometry.Samples, want)
 	}
 }
+
+func TestLinearResamplingJoinsTheSamplesAndHoldsTheLast(t *testing.T) {
+	for _, c := range [][2]int{{1, 2}, {4, 1}, {3, 2}, {2, 7}} {
+		holdTraces(t, resample(), args{"up": c[0], "down": c[1], "method": "linear"}, func(x []float64) (y []float64) {
+			for m := 0; m*c[1] < len(x)*c[0]; m++ {
+				at, sum := min(float64(m*c[1])/float64(c[0]), float64(len(x)-1)), 0.0
+				for k, v := range x {
+					sum += v * max(1-math.Abs(at-float64(k)), 0)
+				}
+				y = append(y, sum)
+			}
+			return y
+		})
+	}
+}
+
+func TestResampleToAnInterval(t *testing.T) {
+	g := volume.Numbered(volume.Shape{2, 2, 75})
+	for interval, count := range map[string]int{"2ms": 150, "0.003s": 100, "2500us": 120, "4ms": 75, "3.14159ms": 0, "5m": 0, "0ms": 0} {
+		s, err := build("resample", args{"interval": interval}, g)
+		if (err != nil) != (count == 0) || err == nil && (s.Geometry.Samples.Count != count || s.Geometry.Samples.Interval != 300/float64(count)) {
+			t.Errorf("%s: got %+v, %v; want %d samples", interval, s, err, count)
+		}
+	}
+	if _, err := build("resample", args{"interval": "2ms", "down": 2}, g); err == nil {
+		t.Error("an interval and a ratio are taken together")
+	}
+}

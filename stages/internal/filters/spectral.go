@@ -10,6 +10,7 @@ import (
 func spectral() stages.Operator {
 	return stages.Operator{
 		Name:    "spectral",
+		Called:  []string{"specdecomp", "spectral_decomposition"},
 		Family:  family,
 		Summary: "Amplitude at one frequency",
 		Doc: "Spectral decomposition with a Morlet wavelet: the magnitude of the trace's correlation with a complex " +

@@ -10,6 +10,7 @@ import (
 func timeGain() stages.Operator {
 	return stages.Operator{
 		Name:    "time_gain",
+		Called:  []string{"gain", "tpow", "spherical_divergence"},
 		Family:  family,
 		Summary: "Gain that grows with time",
 		Doc: "Multiplies by `t^power·exp(alpha·t)`, where `t` is the sample's time in seconds, or 0 if that is " +

@@ -27,6 +27,7 @@ func Operators() []stages.Operator { return []stages.Operator{expression(), comb
 func expression() stages.Operator {
 	return stages.Operator{
 		Name:    "expr",
+		Called:  []string{"calculator", "math", "formula"},
 		Family:  family,
 		Summary: "Compute an expression at each sample",
 		Doc: "Names are earlier results, `x` (the stage's input), params (`gains[0]` from a list), `inline`, " +

@@ -13,6 +13,7 @@ const maxOrder = 81
 func eigenCoherence() stages.Operator {
 	return stages.Operator{
 		Name:    "eigen_coherence",
+		Called:  []string{"coherence", "coherency", "eigenstructure"},
 		Family:  "Structure",
 		Summary: "How alike neighbouring traces are in shape, whatever their amplitude",
 		Doc: "The share of the window's energy that its best single waveform holds, from 0 to 1: the largest " +

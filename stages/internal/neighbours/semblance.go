@@ -8,6 +8,7 @@ import (
 func semblance() stages.Operator {
 	return stages.Operator{
 		Name:    "semblance",
+		Called:  []string{"coherence", "coherency", "variance", "similarity", "continuity", "discontinuity"},
 		Family:  "Structure",
 		Summary: "How alike neighbouring traces are, in shape and amplitude",
 		Doc: "The energy of the window's mean trace over the mean energy of its traces, from 0 to 1. Faults and " +

@@ -8,6 +8,7 @@ import (
 func structureSmooth() stages.Operator {
 	return stages.Operator{
 		Name:    "structure_smooth",
+		Called:  []string{"sof", "dip_steered_filter"},
 		Family:  "Smoothing",
 		Summary: "Smooth along the layers",
 		Doc: "Each sample becomes the mean or median of its steered neighbours within `radius` inlines and " +

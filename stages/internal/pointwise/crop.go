@@ -11,6 +11,7 @@ import (
 func crop() stages.Operator {
 	return stages.Operator{
 		Name:    "crop",
+		Called:  []string{"subset", "window"},
 		Family:  family,
 		Summary: "Keep a box of the survey",
 		Doc: "Each range is `[first, last]`, both included, in the survey's own numbers; one that is left out " +

@@ -13,6 +13,7 @@ const Truncate = 4
 func gaussian() stages.Operator {
 	return stages.Operator{
 		Name:    "gaussian",
+		Called:  []string{"smooth", "blur"},
 		Family:  family,
 		Summary: "Gaussian blur",
 		Doc: "On each axis, the weights `exp(-m²/2σ²)` for `|m| ≤ floor(truncate·σ + 0.5)`, scaled to sum 1: " +

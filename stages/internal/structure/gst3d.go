@@ -26,6 +26,7 @@ const gst3dDoc = "The tensor is the window mean of the gradient's outer product.
 func gst3d() stages.Operator {
 	return stages.Operator{
 		Name:    "gst3d",
+		Called:  []string{"dip", "azimuth", "chaos", "structure_tensor"},
 		Family:  family,
 		Summary: "Dip, azimuth, slopes or coherence from the gradient structure tensor",
 		Doc:     gst3dDoc,

@@ -22,6 +22,7 @@ func glcm() stages.Operator {
 	}
 	return stages.Operator{
 		Name:    "glcm",
+		Called:  []string{"texture"},
 		Family:  "Texture",
 		Summary: "A statistic of the grey-level co-occurrence matrix of a window",
 		Doc: "The grey level of a sample is `floor((x-low)/(high-low)·levels)`, clipped to `[0, levels-1]`. Each pair " +
