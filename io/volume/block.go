@@ -75,6 +75,18 @@ func (b *Buffer) Block(box Box) Block {
 	return Block{buffer: b, box: box, origin: [3]int{0, box.Min[1], box.Min[2]}}
 }
 
+// BlockIn returns a block in memory that is lent, such as the buffer of a Read. It
+// takes the Stride of each trace and a bit more, and holds whatever mem did.
+func BlockIn(mem []byte, box Box) Block {
+	shape := box.Shape()
+	sampleBytes, bitmapBytes := bufferSizes(shape)
+	b := &Buffer{
+		samples: arrow.Float32Traits.CastFromBytes(mem[:sampleBytes]), valid: mem[sampleBytes:len(mem):len(mem)][:bitmapBytes],
+		planes: shape[0], width: shape[1], stride: Stride(shape[2]),
+	}
+	return b.Block(box)
+}
+
 // A Block is a box of a volume in memory. Its methods take the volume's own
 // indices. Blocks of one buffer must be changed by one goroutine at a time.
 type Block struct {

@@ -8,6 +8,13 @@ func filter(f *vec.File) {
 		dst, x, stride := k.Floats("dst"), k.Floats("x"), k.Int("stride")
 		dst.Set(0, weightedSum(k, func(t vec.Int) vec.Value { return x.At(t.Mul(stride)) }))
 	})
+	f.Kernel("AddCorrelation", "adds each taps[t] * x[i+t*stride] to dst[i].", func(k *vec.Kernel) {
+		dst, x, stride, taps := k.Floats("dst"), k.Floats("x"), k.Int("stride"), k.Floats("taps")
+		k.Unroll(8, 8)
+		dst.Set(0, k.Fold(taps.Len(), dst.At(0), func(t vec.Int, sum vec.Value) vec.Value {
+			return x.At(t.Mul(stride)).MulAdd(taps.Scalar(t), sum)
+		}))
+	})
 	f.Kernel("CorrelateAlong", "sets dst[i] to the sum of taps[t] * x[i+t].", func(k *vec.Kernel) {
 		dst, x := k.Floats("dst"), k.Floats("x")
 		dst.Set(0, weightedSum(k, func(t vec.Int) vec.Value { return x.At(t) }, 3, 5, 7, 9))

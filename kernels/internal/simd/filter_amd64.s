@@ -279,6 +279,259 @@ DATA lanes<>+56(SB)/4, $0x0000000e
 DATA lanes<>+60(SB)/4, $0x0000000f
 GLOBL lanes<>(SB), RODATA|NOPTR, $64
 
+// func addCorrelationAVX512(dst []float32, x []float32, stride int, taps []float32, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addCorrelationAVX512(SB), $128-88
+	MOVQ x_base+24(FP), AX
+	MOVQ AX, CX
+	MOVQ taps_base+56(FP), AX
+	MOVQ AX, R8
+	MOVQ dst_base+0(FP), AX
+	MOVQ AX, R9
+	MOVQ taps_len+64(FP), AX
+	MOVQ AX, R10
+	MOVQ stride+48(FP), AX
+	MOVQ AX, R11
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+80(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000080
+	JL   rest8
+
+samples7:
+	VMOVUPS (R9)(BX*4), Z0
+	VMOVUPS 64(R9)(BX*4), Z1
+	VMOVUPS 128(R9)(BX*4), Z2
+	VMOVUPS 192(R9)(BX*4), Z3
+	VMOVUPS 256(R9)(BX*4), Z4
+	VMOVUPS 320(R9)(BX*4), Z5
+	VMOVUPS 384(R9)(BX*4), Z6
+	VMOVUPS 448(R9)(BX*4), Z7
+	MOVQ    $0x00000000, DI
+	MOVQ    BX, AX
+	MOVQ    AX, SI
+	CMPQ    R10, $0x00
+	JLE     end2
+
+turn1:
+	VBROADCASTSS (R8)(DI*4), Z31
+	VFMADD231PS  (CX)(SI*4), Z31, Z0
+	VFMADD231PS  64(CX)(SI*4), Z31, Z1
+	VFMADD231PS  128(CX)(SI*4), Z31, Z2
+	VFMADD231PS  192(CX)(SI*4), Z31, Z3
+	VFMADD231PS  256(CX)(SI*4), Z31, Z4
+	VFMADD231PS  320(CX)(SI*4), Z31, Z5
+	VFMADD231PS  384(CX)(SI*4), Z31, Z6
+	VFMADD231PS  448(CX)(SI*4), Z31, Z7
+	ADDQ         R11, SI
+	INCQ         DI
+	CMPQ         DI, R10
+	JL           turn1
+
+end2:
+	VMOVUPS Z0, (R9)(BX*4)
+	VMOVUPS Z1, 64(R9)(BX*4)
+	VMOVUPS Z2, 128(R9)(BX*4)
+	VMOVUPS Z3, 192(R9)(BX*4)
+	VMOVUPS Z4, 256(R9)(BX*4)
+	VMOVUPS Z5, 320(R9)(BX*4)
+	VMOVUPS Z6, 384(R9)(BX*4)
+	VMOVUPS Z7, 448(R9)(BX*4)
+	ADDQ    $0x00000080, BX
+	LEAQ    128(BX), DX
+	CMPQ    DX, n+80(FP)
+	JLE     samples7
+
+rest8:
+	MOVQ n+80(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000010
+	JL   rest10
+
+samples9:
+	VMOVUPS (R9)(BX*4), Z0
+	MOVQ    $0x00000000, DI
+	MOVQ    BX, AX
+	MOVQ    AX, SI
+	CMPQ    R10, $0x00
+	JLE     end4
+
+turn3:
+	VBROADCASTSS (R8)(DI*4), Z31
+	VFMADD231PS  (CX)(SI*4), Z31, Z0
+	ADDQ         R11, SI
+	INCQ         DI
+	CMPQ         DI, R10
+	JL           turn3
+
+end4:
+	VMOVUPS Z0, (R9)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), DX
+	CMPQ    DX, n+80(FP)
+	JLE     samples9
+
+rest10:
+	MOVQ      n+80(FP), DX
+	SUBQ      BX, DX
+	JZ        done
+	MOVQ      $-1, AX
+	BZHIQ     DX, AX, AX
+	KMOVW     AX, K1
+	KSHIFTRW  $0x08, K1, K2
+	VMOVUPS.Z (R9)(BX*4), K1, Z0
+	MOVQ      $0x00000000, DI
+	MOVQ      BX, AX
+	MOVQ      AX, SI
+	CMPQ      R10, $0x00
+	JLE       end6
+
+turn5:
+	VMOVUPS.Z    (CX)(SI*4), K1, Z31
+	VBROADCASTSS (R8)(DI*4), Z30
+	VFMADD231PS  Z30, Z31, Z0
+	ADDQ         R11, SI
+	INCQ         DI
+	CMPQ         DI, R10
+	JL           turn5
+
+end6:
+	VMOVUPS Z0, K1, (R9)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func addCorrelationAVX2(dst []float32, x []float32, stride int, taps []float32, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·addCorrelationAVX2(SB), $192-88
+	MOVQ x_base+24(FP), AX
+	MOVQ AX, CX
+	MOVQ taps_base+56(FP), AX
+	MOVQ AX, R8
+	MOVQ dst_base+0(FP), AX
+	MOVQ AX, R9
+	MOVQ taps_len+64(FP), AX
+	MOVQ AX, R10
+	MOVQ stride+48(FP), AX
+	MOVQ AX, R11
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+80(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000040
+	JL   rest8
+
+samples7:
+	VMOVUPS (R9)(BX*4), Y0
+	VMOVUPS 32(R9)(BX*4), Y1
+	VMOVUPS 64(R9)(BX*4), Y2
+	VMOVUPS 96(R9)(BX*4), Y3
+	VMOVUPS 128(R9)(BX*4), Y4
+	VMOVUPS 160(R9)(BX*4), Y5
+	VMOVUPS 192(R9)(BX*4), Y6
+	VMOVUPS 224(R9)(BX*4), Y7
+	MOVQ    $0x00000000, DI
+	MOVQ    BX, AX
+	MOVQ    AX, SI
+	CMPQ    R10, $0x00
+	JLE     end2
+
+turn1:
+	VBROADCASTSS (R8)(DI*4), Y15
+	VFMADD231PS  (CX)(SI*4), Y15, Y0
+	VFMADD231PS  32(CX)(SI*4), Y15, Y1
+	VFMADD231PS  64(CX)(SI*4), Y15, Y2
+	VFMADD231PS  96(CX)(SI*4), Y15, Y3
+	VFMADD231PS  128(CX)(SI*4), Y15, Y4
+	VFMADD231PS  160(CX)(SI*4), Y15, Y5
+	VFMADD231PS  192(CX)(SI*4), Y15, Y6
+	VFMADD231PS  224(CX)(SI*4), Y15, Y7
+	ADDQ         R11, SI
+	INCQ         DI
+	CMPQ         DI, R10
+	JL           turn1
+
+end2:
+	VMOVUPS Y0, (R9)(BX*4)
+	VMOVUPS Y1, 32(R9)(BX*4)
+	VMOVUPS Y2, 64(R9)(BX*4)
+	VMOVUPS Y3, 96(R9)(BX*4)
+	VMOVUPS Y4, 128(R9)(BX*4)
+	VMOVUPS Y5, 160(R9)(BX*4)
+	VMOVUPS Y6, 192(R9)(BX*4)
+	VMOVUPS Y7, 224(R9)(BX*4)
+	ADDQ    $0x00000040, BX
+	LEAQ    64(BX), DX
+	CMPQ    DX, n+80(FP)
+	JLE     samples7
+
+rest8:
+	MOVQ n+80(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000008
+	JL   rest10
+
+samples9:
+	VMOVUPS (R9)(BX*4), Y0
+	MOVQ    $0x00000000, DI
+	MOVQ    BX, AX
+	MOVQ    AX, SI
+	CMPQ    R10, $0x00
+	JLE     end4
+
+turn3:
+	VBROADCASTSS (R8)(DI*4), Y15
+	VFMADD231PS  (CX)(SI*4), Y15, Y0
+	ADDQ         R11, SI
+	INCQ         DI
+	CMPQ         DI, R10
+	JL           turn3
+
+end4:
+	VMOVUPS Y0, (R9)(BX*4)
+	ADDQ    $0x00000008, BX
+	LEAQ    8(BX), DX
+	CMPQ    DX, n+80(FP)
+	JLE     samples9
+
+rest10:
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (R9)(BX*4), Y15, Y0
+	VMOVAPS      Y15, 64(R14)
+	MOVQ         $0x00000000, DI
+	MOVQ         BX, AX
+	MOVQ         AX, SI
+	CMPQ         R10, $0x00
+	JLE          end6
+
+turn5:
+	VMOVAPS      64(R14), Y15
+	VMASKMOVPS   (CX)(SI*4), Y15, Y14
+	VBROADCASTSS (R8)(DI*4), Y13
+	VFMADD231PS  Y13, Y14, Y0
+	ADDQ         R11, SI
+	INCQ         DI
+	CMPQ         DI, R10
+	JL           turn5
+
+end6:
+	VMOVAPS    64(R14), Y15
+	VMASKMOVPS Y0, Y15, (R9)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
 // func correlateAlongAVX512(dst []float32, x []float32, taps []float32, n int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·correlateAlongAVX512(SB), $128-80

@@ -52,6 +52,51 @@ func correlateGo(dst []float32, x []float32, stride int, taps []float32, n int) 
 	}
 }
 
+// AddCorrelation adds each taps[t] * x[i+t*stride] to dst[i].
+func AddCorrelation(dst []float32, x []float32, stride int, taps []float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = dst[n-1]
+	if len(taps) > 0 {
+		_ = x[0+min(0, -stride+len(taps)*stride)]
+		_ = x[n-1+max(0, -stride+len(taps)*stride)]
+	}
+	if len(taps) > 0 {
+		_ = taps[len(taps)-1]
+	}
+	switch {
+	case vectors && active == AVX512:
+		addCorrelationAVX512(dst, x, stride, taps, n)
+	case vectors && active == AVX2:
+		addCorrelationAVX2(dst, x, stride, taps, n)
+	default:
+		addCorrelationGo(dst, x, stride, taps, n)
+	}
+}
+
+//go:noescape
+func addCorrelationAVX512(dst []float32, x []float32, stride int, taps []float32, n int)
+
+//go:noescape
+func addCorrelationAVX2(dst []float32, x []float32, stride int, taps []float32, n int)
+
+func addCorrelationGo(dst []float32, x []float32, stride int, taps []float32, n int) {
+	view0 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := v1
+		for t0 := 0; t0 < len(taps); t0++ {
+			v3 := x[stride*t0+i]
+			v4 := taps[t0]
+			v5 := v3*v4 + v2
+			v2 = v5
+		}
+		view0[i] = v2
+	}
+}
+
 // CorrelateAlong sets dst[i] to the sum of taps[t] * x[i+t].
 func CorrelateAlong(dst []float32, x []float32, taps []float32) {
 	if len(taps) == 3 {

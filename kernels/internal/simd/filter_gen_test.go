@@ -6,6 +6,7 @@ import "testing"
 
 func TestFilter(t *testing.T) {
 	checkKernel(t, "Correlate", Correlate, "n few apart few")
+	checkKernel(t, "AddCorrelation", AddCorrelation, "n few apart few")
 	checkKernel(t, "CorrelateAlong", CorrelateAlong, "n few cases")
 	checkKernel(t, "CombineRows", CombineRows, "n few cases")
 	checkKernel(t, "CombineDifferences", CombineDifferences, "n few few few")

@@ -33,8 +33,20 @@ func (b Bench) Source(n *workflows.Node) planner.Storage {
 	key := fmt.Sprint("reading ", n.Spec.Operator, variant(n), shape, info.Layout, info.Facts)
 	return planner.Storage{
 		Layout: info.Layout, Resident: info.Resident,
-		Read: cached(b.Cache, key, func() (planner.Cost, error) { return b.timeFormat(shape, info.Layout, n.Source.Read) }),
+		Read: cached(b.Cache, key, func() (planner.Cost, error) { return b.timeFormat(shape, info.Layout, typicalRead(n)) }),
 	}
+}
+
+// typicalRead returns the read that a source is timed by. It moves a derived stage's
+// first storage chunk to the middle, since the corners of a turned grid are empty.
+func typicalRead(n *workflows.Node) func(volume.Block, []byte) error {
+	var corner [3]int
+	if grain := n.Source.Info().Layout.Grain; n.Stage.Derive != nil && grain != (volume.Shape{}) {
+		for axis, count := range n.Stage.Geometry.Shape() {
+			corner[axis] = -max(count-grain[axis], 0) / 2
+		}
+	}
+	return func(dst volume.Block, buf []byte) error { return n.Source.Read(dst.From(corner), buf) }
 }
 
 // variant says what a source's cost depends on besides its operator and layout.
