@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/io/zarr/internal/array"
@@ -53,6 +54,8 @@ func (g *group) findSamples(variable string) (err error) {
 		return err
 	case variable != "":
 		return fmt.Errorf("the store has no array %q: set variable to the path of one (at the top it has %q)", variable, names)
+	case len(names) == 0 && g.oldMDIO():
+		return errors.New("the store is MDIO 0.x, which pipe does not read: export it to SEG-Y with the mdio that wrote it, or ingest it again with MDIO 1")
 	case len(names) == 0:
 		return errors.New("the top of the store has no array of two or three dimensions: set variable to the path of one")
 	case len(names) > 1:
@@ -61,6 +64,13 @@ func (g *group) findSamples(variable string) (err error) {
 	g.infer("the samples are the array %q, the only volume in the store", names[0])
 	g.main, err = g.load(names[0])
 	return err
+}
+
+func (g *group) oldMDIO() bool {
+	var version string
+	g.root.Attribute("api_version", &version)
+	_, err := fs.Stat(g.store, "data/chunked_012")
+	return strings.HasPrefix(version, "0.") || err == nil
 }
 
 // candidates lists the arrays of three dimensions or, failing those, of two.

@@ -33,6 +33,12 @@ func (g *group) readSamples(axis *volume.Samples, recorded volume.Samples, opts 
 	if node == nil || err != nil {
 		return err
 	}
+	if positive := ""; node.Attribute("positive", &positive) && strings.EqualFold(positive, "up") {
+		g.infer("array %q is positive up, so its values are negated to count downwards", node.Name)
+		for k, t := range times {
+			times[k] = 0 - t // unlike -t, never a negative zero
+		}
+	}
 	last := len(times) - 1
 	if times[last] < times[0] {
 		g.infer("array %q falls, and is read in rising order", node.Name)

@@ -58,6 +58,7 @@ func (a *Array) arrange(n *Node) error {
 	case s.keySeparator != "." && s.keySeparator != "/":
 		return fmt.Errorf("its chunk keys are separated by %.40q, not by . or /", s.keySeparator)
 	}
+	s.typ, s.fill = n.signed(s.typ, s.fill)
 	a.storage, a.Type, a.Fill, a.chunkBytes = s, s.typ, s.fill, s.typ.Size
 	one, inShard := volume.Shape{1, 1, 1}, 1
 	a.Shape, a.Chunk, a.perFile = one, one, one

@@ -2,7 +2,9 @@ package array
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
+	"strings"
 
 	"github.com/seispipe/pipe/io/internal/dtype"
 )
@@ -38,11 +40,32 @@ func (n *Node) Packing() Packing {
 			p.setMissing(raw)
 		}
 	}
+	if s, err := n.storage(); err == nil { // Open reports a fault
+		_, p.Missing = n.signed(s.typ, p.Missing)
+	}
 	// Zero is zarr-python's fill value whether or not anything is missing.
 	if p.Missing == 0 && p.Offset == 0 {
 		p.Missing = math.NaN()
 	}
 	return p
+}
+
+// signed returns an integer type, and one of its numbers, with the sign that
+// netCDF's _Unsigned gives them.
+func (n *Node) signed(t dtype.Type, v float64) (dtype.Type, float64) {
+	var unsigned any // a string, or a bool
+	n.Attribute("_Unsigned", &unsigned)
+	switch said, span := strings.ToLower(fmt.Sprint(unsigned)), math.Ldexp(1, 8*t.Size); {
+	case said == "true" && t.Kind == dtype.Signed:
+		if t.Kind = dtype.Unsigned; v < 0 {
+			v += span
+		}
+	case said == "false" && t.Kind == dtype.Unsigned:
+		if t.Kind = dtype.Signed; v >= span/2 {
+			v -= span
+		}
+	}
+	return t, v
 }
 
 // setMissing reads a number or, as version 3 has it, a float64 in base 64.
