@@ -37,7 +37,7 @@ func (s *source) findGrid(recorded volume.Geometry) error {
 		var value [8]byte
 		typ := s.columns[r].Type
 		failure = cmp.Or(failure, s.read(r, row, value[:typ.Size]))
-		return int(math.Max(-1<<53, math.Min(typ.Value(value[:]), 1<<53)))
+		return int(math.Max(-1<<53, math.Min(s.number(r, value[:]), 1<<53)))
 	}
 	first := number(inlineRole, 0)
 	width := int64(sort.Search(int(s.rows), func(row int) bool { return number(inlineRole, int64(row)) != first }))
@@ -91,7 +91,7 @@ func (s *source) checkNumbers(i, j, count int, buf []byte) error {
 			if r == crosslineRole {
 				want = g.Crossline.At(j + n)
 			}
-			if got := c.Type.Value(buf[n*c.Type.Size:]); got != float64(want) {
+			if got := s.number(r, buf[n*c.Type.Size:]); got != float64(want) {
 				return fmt.Errorf("row %d has %s %.16g where %d is due: %s", s.row(i, j+n), c.Name, got, want, sortAdvice)
 			}
 		}

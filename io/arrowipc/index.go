@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow/bitutil"
@@ -28,10 +29,11 @@ const (
 
 // An index locates the rows of a file.
 type index struct {
-	file       io.ReaderAt
-	columns    [roles]*framing.Column // nil where the file has none
-	batches    []batch                // none is empty
-	rows, live int64
+	file         io.ReaderAt
+	columns      [roles]*framing.Column // nil where the file has none
+	dictionaries [roles][]float64       // of the line numbers that have one
+	batches      []batch                // none is empty
+	rows, live   int64
 }
 
 type batch struct {
@@ -58,13 +60,41 @@ func (x *index) chooseColumns(columns []framing.Column, variable string) error {
 	}
 	for r, name := range [roles]string{variable, inlineName, crosslineName, positionName, headerName} {
 		at := slices.IndexFunc(columns, func(c framing.Column) bool {
-			return c.Name == name && c.List == (role(r) == samplesRole) && (c.List || c.Count == 1 || role(r) == headerRole)
+			return c.Name == name && c.List == (role(r) == samplesRole) && (c.List || c.Count == 1 || role(r) == headerRole) &&
+				(c.Dictionary == nil || role(r) == inlineRole || role(r) == crosslineRole)
 		})
 		if at >= 0 {
 			x.columns[r] = &columns[at]
 		}
 	}
 	return nil
+}
+
+// prepareNumbers reads the dictionaries of the line numbers. It refuses those
+// that it cannot read, without which a cube would pass for one line.
+func (x *index) prepareNumbers(footer framing.Footer) (err error) {
+	for n, name := range [...]string{inlineName, crosslineName} {
+		switch r := inlineRole + role(n); {
+		case x.columns[r] == nil && footer.Has(inlineName) && footer.Has(crosslineName):
+			return fmt.Errorf("column %q does not hold plain numbers, or follows a union, view or run-end column: cast it to int32, and put it first", name)
+		case x.columns[r] != nil && x.columns[r].Dictionary != nil:
+			if x.dictionaries[r], err = footer.Values(x.file, x.columns[r].Dictionary); err != nil {
+				return fmt.Errorf("the dictionary of column %q: %w", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// number returns the line number that starts b, or NaN for a stray index.
+func (x *index) number(r role, b []byte) float64 {
+	switch v := x.columns[r].Type.Value(b); {
+	case x.columns[r].Dictionary == nil:
+		return v
+	case v >= 0 && v < float64(len(x.dictionaries[r])):
+		return x.dictionaries[r][int(v)]
+	}
+	return math.NaN()
 }
 
 func (x *index) readBatches(ctx context.Context, blocks []framing.Block) error {

@@ -56,6 +56,9 @@ func (s *source) describe(ctx context.Context, size int64, opts volume.ReadOptio
 	if err := s.chooseColumns(columns, opts.Variable); err != nil {
 		return err
 	}
+	if err := s.prepareNumbers(footer); err != nil {
+		return err
+	}
 	if err := s.readBatches(ctx, footer.Blocks); err != nil {
 		return err
 	}
@@ -67,7 +70,7 @@ func (s *source) describe(ctx context.Context, size int64, opts volume.ReadOptio
 	}
 	samples := s.columns[samplesRole]
 	s.info.Layout.Buffer, s.info.LiveTraces, s.info.Text = flat.Buffer, s.live, recorded.Text
-	s.info.Resident = int64(cap(s.batches)) * int64(unsafe.Sizeof(batch{}))
+	s.info.Resident = int64(cap(s.batches))*int64(unsafe.Sizeof(batch{})) + 8*int64(cap(s.dictionaries[inlineRole])+cap(s.dictionaries[crosslineRole]))
 	s.info.Facts = []volume.Fact{
 		{Name: "variable", Value: strconv.Quote(samples.Name)},
 		{Name: "samples", Value: samples.Type.String()},

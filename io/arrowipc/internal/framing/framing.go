@@ -11,7 +11,8 @@ const (
 	prefixBytes  = 8              // that, and the length of the message
 	versionV4    = 3
 	versionV5    = 4
-	batchMessage = 3 // a member of the MessageHeader union
+
+	dictionaryMessage, batchMessage = 2, 3 // members of the MessageHeader union
 
 	pairBytes  = 16 // a FieldNode or a Buffer
 	blockBytes = 24
@@ -24,6 +25,9 @@ const (
 	batchRows, batchNodes, batchBuffers, batchCompression      = 0, 1, 2, 3
 	schemaBigEndian, schemaFields, schemaMetadata              = 0, 1, 2
 	fieldName, fieldKind, fieldType, fieldDictionary, children = 0, 2, 3, 4, 5
+	footerDictionaries                                         = 2
+	encodingID, encodingIndex                                  = 0, 1
+	dictionaryID, dictionaryBatch                              = 0, 1
 	metadataKey, metadataValue                                 = 0, 1
 )
 

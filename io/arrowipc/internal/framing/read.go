@@ -16,8 +16,9 @@ const (
 
 // A Footer is the index at the end of a file.
 type Footer struct {
-	Blocks []Block
-	schema table
+	Blocks       []Block
+	schema, root table
+	at           int64
 }
 
 // ReadFooter reads the footer of a file of the given size.
@@ -47,16 +48,11 @@ func ReadFooter(r io.ReaderAt, size int64) (Footer, error) {
 		return Footer{}, err
 	}
 	root := f.root()
-	at, count := root.vector(footerBatches, blockBytes)
-	footer := Footer{Blocks: make([]Block, count), schema: root.table(footerSchema)}
-	for n, previous := 0, int64(0); n < count; n, at = n+1, at+blockBytes {
-		b := Block{int64(f.number(at, 8)), int64(f.number(at+8, 4)), int64(f.number(at+16, 8))}
-		if b.Offset < previous || b.Offset > size || b.MessageBytes < prefixBytes || b.MessageBytes > maxMessageBytes ||
-			b.BodyBytes < 0 || b.BodyBytes > size-b.Offset-b.MessageBytes {
-			return footer, fmt.Errorf("the footer is damaged: it gives batch %d %d and %d bytes at byte %d", n, b.MessageBytes, b.BodyBytes, b.Offset)
-		}
-		footer.Blocks[n], previous = b, b.Offset+b.MessageBytes+b.BodyBytes
+	blocks, err := root.blocks(footerBatches, size)
+	if err != nil {
+		return Footer{}, err
 	}
+	footer := Footer{Blocks: blocks, schema: root.table(footerSchema), root: root, at: size}
 	old, bigEndian := root.scalar(footerVersion, 2) < versionV4, footer.schema.scalar(schemaBigEndian, 2) != 0
 	switch {
 	case f.err != nil:
@@ -65,6 +61,21 @@ func ReadFooter(r io.ReaderAt, size int64) (Footer, error) {
 		return footer, errors.New("the file is big-endian or older than Arrow 0.8: rewrite it with pyarrow")
 	}
 	return footer, nil
+}
+
+// blocks returns a list of the footer's, which must lie in order before an offset.
+func (t table) blocks(slot int, end int64) ([]Block, error) {
+	at, count := t.vector(slot, blockBytes)
+	blocks := make([]Block, count)
+	for n, previous := 0, int64(0); n < count; n, at = n+1, at+blockBytes {
+		b := Block{int64(t.number(at, 8)), int64(t.number(at+8, 4)), int64(t.number(at+16, 8))}
+		if b.Offset < previous || b.Offset > end || b.MessageBytes < prefixBytes || b.MessageBytes > maxMessageBytes ||
+			b.BodyBytes < 0 || b.BodyBytes > end-b.Offset-b.MessageBytes {
+			return nil, fmt.Errorf("the footer is damaged: it gives batch %d %d and %d bytes at byte %d", n, b.MessageBytes, b.BodyBytes, b.Offset)
+		}
+		blocks[n], previous = b, b.Offset+b.MessageBytes+b.BodyBytes
+	}
+	return blocks, nil
 }
 
 // Metadata returns the value of a key in the schema's metadata, or nil.
@@ -87,19 +98,32 @@ func (f Footer) schemaError() error {
 
 // ReadBatch reads the message of a batch. Its buffers lie within its body.
 func ReadBatch(r io.ReaderAt, block Block) (Batch, error) {
+	header, err := readMessage(r, block, batchMessage)
+	if err != nil {
+		return Batch{}, err
+	}
+	return batchOf(header, block)
+}
+
+// readMessage returns the header of a message, which must be of the given kind.
+func readMessage(r io.ReaderAt, block Block, kind int) (table, error) {
 	f := &flatBuffer{data: make([]byte, block.MessageBytes)}
 	if _, err := r.ReadAt(f.data, block.Offset); err != nil {
-		return Batch{}, err
+		return table{}, err
 	}
 	if f.number(0, 4) == continuation { // files from before Arrow 0.15 lack it
 		f.data = f.data[4:]
 	}
 	f.data = f.data[4:]
 	message := f.root()
-	header := message.table(messageHeader)
-	if message.scalar(messageKind, 1) != batchMessage {
-		return Batch{}, errors.New("it is damaged: its message is not that of a record batch")
+	if message.scalar(messageKind, 1) != kind {
+		return table{}, errors.New("it is damaged: its message is not that of a record batch")
 	}
+	return message.table(messageHeader), nil
+}
+
+func batchOf(header table, block Block) (Batch, error) {
+	f := header.flatBuffer
 	if header.field(batchCompression) != 0 {
 		return Batch{}, errors.New("it is compressed, so its traces cannot be read one by one: " +
 			"rewrite the file with pyarrow.ipc.new_file and no compression")

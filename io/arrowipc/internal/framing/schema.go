@@ -41,6 +41,8 @@ type Column struct {
 	Count        int // of numbers in a row
 	List         bool
 	Node, Buffer int
+	// Dictionary is set if the numbers are only indices of the values.
+	Dictionary *Dictionary
 }
 
 // Columns returns the fields that have rows of a fixed size. It steps over the
@@ -60,6 +62,16 @@ func (f Footer) Columns() ([]Column, error) {
 	return columns, f.schemaError()
 }
 
+// Has reports whether the schema has a field of that name, of whatever type.
+func (f Footer) Has(name string) bool {
+	for field := range f.schema.tables(schemaFields) {
+		if string(field.text(fieldName)) == name {
+			return true
+		}
+	}
+	return false
+}
+
 func column(field table) (c Column, ok bool) {
 	switch typ := field.table(fieldType); field.scalar(fieldKind, 1) {
 	case kindFixedBinary: // byteWidth
@@ -67,25 +79,42 @@ func column(field table) (c Column, ok bool) {
 	case kindFixedList: // listSize
 		for child := range field.tables(children) {
 			c.Type, ok = number(child)
+			ok = ok && child.field(fieldDictionary) == 0
 		}
 		return Column{Type: c.Type, Count: typ.scalar(0, 4), List: true}, ok && field.field(fieldDictionary) == 0
 	}
-	c.Type, ok = number(field)
-	return Column{Type: c.Type, Count: 1}, ok
+	c.Count = 1
+	if c.Type, ok = number(field); !ok || field.field(fieldDictionary) == 0 {
+		return c, ok
+	}
+	encoding := field.table(fieldDictionary)
+	c.Dictionary = &Dictionary{id: encoding.scalar(encodingID, 8), typ: c.Type}
+	index := "int32"
+	if encoding.field(encodingIndex) != 0 {
+		index = integerName(encoding.table(encodingIndex))
+	}
+	var err error
+	c.Type, err = dtype.ParseName(index)
+	return c, err == nil
+}
+
+func integerName(typ table) string { // bitWidth, is_signed
+	if typ.scalar(1, 1) == 0 {
+		return fmt.Sprint("uint", typ.scalar(0, 4))
+	}
+	return fmt.Sprint("int", typ.scalar(0, 4))
 }
 
 func number(field table) (dtype.Type, bool) {
 	var name string
 	switch typ := field.table(fieldType); field.scalar(fieldKind, 1) {
-	case kindInt: // bitWidth, is_signed
-		if name = fmt.Sprint("int", typ.scalar(0, 4)); typ.scalar(1, 1) == 0 {
-			name = "u" + name
-		}
+	case kindInt:
+		name = integerName(typ)
 	case kindFloat: // precision: half, single or double
 		name = fmt.Sprint("float", 16<<typ.scalar(0, 2))
 	}
 	t, err := dtype.ParseName(name)
-	return t, err == nil && field.field(fieldDictionary) == 0
+	return t, err == nil
 }
 
 // A cursor counts the nodes and buffers of a batch, field by field.
