@@ -10,7 +10,7 @@ import (
 // A Quantity is a number, with a unit if it has one.
 type Quantity struct {
 	Value float64
-	Unit  string // Hz, kHz, us, ms, s, m, km, ft, m/s, km/s, ft/s, or empty
+	Unit  string // Hz, kHz, ns, us, ms, s, m, km, ft, m/s, km/s, ft/s, or empty
 }
 
 // ParseQuantity reads a decimal number and an optional unit, as people type
@@ -49,6 +49,8 @@ func lookupUnit(unit string) (name, base string, size float64) {
 		return "Hz", "Hz", 1
 	case "khz":
 		return "kHz", "Hz", 1000
+	case "ns":
+		return "ns", "ms", 1e-6
 	case "us", "µs", "μs":
 		return "us", "ms", 0.001
 	case "ms", "msec":

@@ -127,7 +127,7 @@ func length(a *stages.Args, name string, unit volume.Unit) (float64, error) {
 		return 0, a.Errorf(name, "takes a time or a depth such as 4ms or 2.5m, with a decimal point, not %q", a.Text(name))
 	}
 	if unit == "" && q.Value != 0 {
-		return 0, a.Errorf(name, "%v needs a unit: us, ms, s, m or ft", q)
+		return 0, a.Errorf(name, "%v needs a unit: ns, us, ms, s, m or ft", q)
 	}
 	v, ok := q.In(string(unit))
 	if !ok {
