@@ -26,6 +26,10 @@ func declareOptions(unix bool) *volume.Options {
 			{Name: "byte_order", Choices: orders, Doc: "the byte order of headers and samples"},
 			{Name: "duplicates", Choices: []string{"error", "first", "last"}, Doc: "which of two traces in one cell to keep; an error if not given"},
 			{Name: "salvage", Type: volume.BoolOption, Doc: "read the whole traces of a truncated file"},
+			{Name: "layout", Choices: []string{"auto", "line"}, Doc: "`line` reads the traces as one line in file order, whatever their headers say"},
+			{Name: "gathers", Choices: []string{"none"}, Doc: "`none` says that the file is a stack, though its headers resemble those of prestack gathers"},
+			{Name: "delays", Choices: []string{"error", "pad"}, Doc: "`pad` puts traces that start at different times on one axis; an error if not given"},
+			{Name: "weighting", Choices: []string{"apply", "ignore"}, Doc: "whether integer samples are scaled by the weighting factor at byte 169; they are if not given"},
 		},
 		Write: []volume.Option{
 			{Name: "sample_format", Type: volume.IntegerOption, Min: 1, Max: lastCode, Doc: "the SEG-Y format code: 5 (IEEE float) if not given, 1 for IBM float; an integer format needs `scale`"},
@@ -48,6 +52,9 @@ func declareOptions(unix bool) *volume.Options {
 }
 
 func checkRead(o volume.ReadOptions) error {
+	if o.Values().Text("layout") == "line" && cmp.Or(o.InlineByte, o.CrosslineByte, o.InlineWidth, o.CrosslineWidth) != 0 {
+		return errors.New("layout: line numbers the traces in file order: remove it, or the bytes and widths of the line numbers")
+	}
 	return cmp.Or(checkWord("inline", o.InlineByte, o.InlineWidth), checkWord("crossline", o.CrosslineByte, o.CrosslineWidth), checkCode(o.SampleFormat))
 }
 

@@ -25,31 +25,94 @@ type expectation struct {
 	First             float64 `json:"first_sample_ms"`
 	SHA256            string
 	Refuse            string
-	Options           map[string]int
+	Options           map[string]any
+	Via               string
+	ThenRemove        string `json:"then_remove"`
 }
 
 // causes gives our words for the causes of refusal that the data sets name.
 var causes = map[string]string{
-	"grid too sparse":      "too sparse: trace",
-	"too short, not SEG-Y": "too short to be SEG-Y",
+	"grid too sparse":                 "too sparse: trace",
+	"no inline and crossline numbers": "prestack gathers", // a shot
+	"too short, not SEG-Y":            "too short to be SEG-Y",
 }
 
 func TestPublicAndFieldFiles(t *testing.T) {
-	root := cmp.Or(os.Getenv("PIPE_TEST_DATA"), "../../../shared/data")
-	for _, set := range []string{"segy-public", "segy-field"} {
-		data, err := os.ReadFile(filepath.Join(root, set, "expected.json"))
-		must(t, err)
-		var files map[string]expectation
-		must(t, json.Unmarshal(data, &files))
-		for name, want := range files {
-			t.Run(set+"/"+name, func(t *testing.T) { want.check(t, filepath.Join(root, set, name)) })
-		}
+	eachFile(t, "segy-public", expectation.check)
+	eachFile(t, "segy-field", expectation.check)
+}
+
+// eachFile runs a test for each file of a data set.
+func eachFile[T any](t *testing.T, set string, test func(want T, t *testing.T, path string)) {
+	folder := filepath.Join(cmp.Or(os.Getenv("PIPE_TEST_DATA"), "../../../shared/data"), set)
+	data, err := os.ReadFile(filepath.Join(folder, "expected.json"))
+	must(t, err)
+	var files map[string]T
+	must(t, json.Unmarshal(data, &files))
+	for name, want := range files {
+		t.Run(set+"/"+name, func(t *testing.T) { test(want, t, filepath.Join(folder, name)) })
 	}
 }
 
+func formatOf(path string) volume.Format {
+	return (&fixture{unix: filepath.Ext(path) == ".su"}).format()
+}
+
+func TestReportedFiles(t *testing.T) {
+	eachFile(t, "segy-reports", func(want expectation, t *testing.T, path string) {
+		if want.ThenRemove != "" { // the report is of a Zarr store, and this file only fills it
+			formattest.Open(t, Format(), path, volume.ReadOptions{})
+			return
+		}
+		opts := want.options(t)
+		src := formattest.Open(t, formatOf(path), path, opts)
+		t.Logf("%q\nwarnings: %q", src.Info().Inferences, src.Info().Warnings)
+		if want.Inline == [3]int{} { // the report leaves the numbering open
+			want.Inline, want.Crossline = bounds(src.Info().Geometry.Inline), bounds(src.Info().Geometry.Crossline)
+		}
+		want.match(t, src)
+		if want.Via != "" {
+			want.match(t, formattest.Open(t, Format(), convert(t, src, Format(), volume.Output{}), opts))
+		}
+	})
+}
+
+func TestPublicGathersAreNoStacks(t *testing.T) {
+	eachFile(t, "gathers", func(want struct{ SHA256 string }, t *testing.T, path string) {
+		if want.SHA256 == "" { // velocity picks
+			return
+		}
+		t.Log(formattest.Try(t, formatOf(path), path, volume.ReadOptions{}))
+		formattest.Refused(t, formatOf(path), path, volume.ReadOptions{}, "prestack gathers")
+		formattest.Must(t, formattest.Try(t, formatOf(path), path, with("layout", "line")))
+	})
+}
+
+func (want expectation) options(t *testing.T) (opts volume.ReadOptions) {
+	for name, value := range want.Options {
+		text := fmt.Sprint(value)
+		switch number, isNumber := value.(float64); {
+		case isNumber:
+			opts = opts.With(volume.Values{name: int(number)})
+		case name == "domain":
+			opts.Domain = text
+		case name == "unit":
+			opts.Unit = volume.Unit(text)
+		case name == "sample_interval":
+			_, err := fmt.Sscanf(text, "%fns", &opts.SampleInterval)
+			must(t, err)
+			opts.SampleInterval /= 1e6
+		default:
+			opts = opts.With(volume.Values{name: text})
+		}
+	}
+	return opts
+}
+
+func bounds(l volume.Lines) [3]int { return [3]int{l.First, l.Last(), l.Step} }
+
 func (want expectation) check(t *testing.T, path string) {
-	o := want.Options
-	opts := volume.ReadOptions{InlineByte: o["inline_byte"], CrosslineByte: o["crossline_byte"], SampleFormat: o["sample_format"]}
+	opts := want.options(t)
 	switch want.Refuse {
 	case "":
 	case "NaN or Inf samples": // the pipeline refuses these, so they must reach it
@@ -75,9 +138,8 @@ func (want expectation) match(t *testing.T, src volume.Source) {
 	samples, _ := readAll(t, src)
 	sum := sha256.New()
 	must(t, binary.Write(sum, binary.LittleEndian, samples))
-	lines := func(l volume.Lines) [3]int { return [3]int{l.First, l.Last(), l.Step} }
-	got := fmt.Sprintf("%v %v %v %g %g %x", g.Shape(), lines(g.Inline), lines(g.Crossline), 1000*g.Samples.Interval, g.Samples.First, sum.Sum(nil))
-	if want := fmt.Sprintf("%v %v %v %g %g %s", want.Shape, want.Inline, want.Crossline, want.Interval, want.First, want.SHA256); got != want {
+	got := fmt.Sprintf("%v %v %v %.12g %g %x", g.Shape(), bounds(g.Inline), bounds(g.Crossline), 1000*g.Samples.Interval, g.Samples.First, sum.Sum(nil))
+	if want := fmt.Sprintf("%v %v %v %.12g %g %s", want.Shape, want.Inline, want.Crossline, want.Interval, want.First, want.SHA256); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

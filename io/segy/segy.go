@@ -19,7 +19,7 @@ import (
 )
 
 // Format returns the SEG-Y format.
-func Format() volume.Format { return format(false, ".sgy", ".segy") }
+func Format() volume.Format { return format(false, ".sgy", ".segy", ".seg") }
 
 // SeismicUnix returns the Seismic Unix format: SEG-Y's traces without its file
 // headers.
@@ -66,8 +66,8 @@ func open(ctx context.Context, path string, unix bool, opts volume.ReadOptions) 
 	version += fmt.Sprintf(" %t", unix)
 	s, err := newSource(ctx, tracefile.Input{ReaderAt: f, Path: path, Size: size, Unix: unix}, version, opts)
 	if err != nil {
-		f.Close()
-		return nil, err
+		defer f.Close()
+		return nil, nameForeign(f, path, err)
 	}
 	s.closer = f
 	return s, nil

@@ -14,10 +14,11 @@ import (
 )
 
 type source struct {
-	file   *tracefile.File
-	index  *index.Index
-	info   volume.Info
-	closer io.Closer
+	file     *tracefile.File
+	index    *index.Index
+	decoding survey.Decoding
+	info     volume.Info
+	closer   io.Closer
 }
 
 func newSource(ctx context.Context, in tracefile.Input, version string, opts volume.ReadOptions) (*source, error) {
@@ -29,7 +30,7 @@ func newSource(ctx context.Context, in tracefile.Input, version string, opts vol
 	if err != nil {
 		return nil, err
 	}
-	s := &source{file: f, index: found.Index, info: volume.Info{
+	s := &source{file: f, index: found.Index, decoding: found.Decoding, info: volume.Info{
 		Geometry:   found.Geometry,
 		Layout:     volume.Layout{CrosslineSorted: found.Index.Along == 0, Buffer: max(flat.Buffer, f.Stride()), Heap: scratchBytes},
 		LiveTraces: found.Index.Live,
@@ -38,12 +39,12 @@ func newSource(ctx context.Context, in tracefile.Input, version string, opts vol
 		Inferences: found.Inferences,
 		Warnings:   found.Warnings,
 	}}
-	s.describe(found.Words)
+	s.describe(found.Words, found.Rule)
 	return s, nil
 }
 
 // describe fills in the text header and the facts.
-func (s *source) describe(words survey.Words) {
+func (s *source) describe(words survey.Words, rule string) {
 	f, x := s.file, s.index
 	fact := func(name, format string, args ...any) {
 		s.info.Facts = append(s.info.Facts, volume.Fact{Name: name, Value: fmt.Sprintf(format, args...)})
@@ -63,6 +64,7 @@ func (s *source) describe(words survey.Words) {
 			fact(name, "%v", words[axis])
 		}
 	}
+	fact("layout by", "%s", rule)
 	fact("traces", "%d, of which %d dead", x.Traces, x.Traces-x.Live)
 	fact("trace order", "%s", orderName(x.Order))
 }
@@ -85,6 +87,11 @@ func (s *source) Info() volume.Info { return s.info }
 func (s *source) Read(dst volume.Block, buf []byte) error {
 	f, box := s.file, dst.Box()
 	stride, skip, wanted := f.Stride(), f.HeaderBytes+box.Min[2]*f.Type.Size, box.Shape()[2]*f.Type.Size
+	decode := f.Stored.Decode
+	if s.decoding != (survey.Decoding{}) {
+		skip, wanted = 0, f.HeaderBytes+min(box.Max[2], f.Samples)*f.Type.Size
+		decode = func(dst []float32, trace []byte) { s.decodeByHeader(dst, box.Min[2], trace) }
+	}
 	limit := 1
 	if stride-wanted <= flat.MaxGap {
 		limit += (len(buf) - wanted) / stride
@@ -101,11 +108,29 @@ func (s *source) Read(dst volume.Block, buf []byte) error {
 		}
 		for n := range span.Count {
 			i, j := span.Cell(n)
-			f.Type.Decode(dst.Trace(i, j), buf[n*stride:])
+			decode(dst.Trace(i, j), buf[n*stride:])
 			dst.SetLive(i, j, true)
 		}
 		return nil
 	})
+}
+
+// decodeByHeader fills dst, which starts at an index of the sample axis, from a
+// trace whose header weights or shifts its samples.
+func (s *source) decodeByHeader(dst []float32, first int, trace []byte) {
+	f := s.file
+	h := f.Header(trace)
+	shift, weight := s.decoding.Shift(h), s.decoding.Weight(h)
+	clear(dst)
+	from, to := max(first, shift), min(first+len(dst), shift+f.Samples)
+	if from >= to || shift < 0 { // the latter only if the file has changed
+		return
+	}
+	dst = dst[from-first : to-first]
+	f.Stored.Decode(dst, trace[f.HeaderBytes+(from-shift)*f.Type.Size:])
+	for k := range dst {
+		dst[k] *= weight
+	}
 }
 
 func (s *source) Live(i, j int, dst []bool) error {

@@ -42,6 +42,9 @@ func (t Type) Valid() bool {
 	return t.Kind == IBM && t.Size == 4
 }
 
+// Integer reports whether t holds only whole numbers.
+func (t Type) Integer() bool { return t.Kind == Int || t.Kind == Uint }
+
 // Decode fills dst from the first len(dst) numbers of src, each rounded once
 // to the nearest float32. The type must be valid.
 func (t Type) Decode(dst []float32, src []byte) {

@@ -71,6 +71,7 @@ var (
 	Delay            = short(109)
 	Samples          = unsigned(115, 2)
 	Interval         = unsigned(117, 2)
+	Weighting        = short(169) // an integer sample is worth 2^-N of itself
 	CDPXY            = [2]Field{Word(181), Word(185)}
 	Lines            = [2]Field{Word(189), Word(193)}
 	TimeScalar       = short(215)
@@ -94,11 +95,13 @@ var (
 
 // Values of fields.
 const (
-	LiveKind = 1 // of TraceKind
-	DeadKind = 2
-	Metres   = 1 // of LengthUnit
-	Feet     = 2
-	Mark     = 0x01020304 // of OrderMark
+	LiveKind      = 1 // of TraceKind
+	DeadKind      = 2
+	DepthKind     = 25 // in revision 2
+	UnixDepthKind = 130
+	Metres        = 1 // of LengthUnit
+	Feet          = 2
+	Mark          = 0x01020304 // of OrderMark
 )
 
 // String gives the bytes of f, as 189-192.
@@ -187,6 +190,10 @@ func (h Header) SetFloat(f Field, v float64) {
 
 // Dead reports whether a trace header flags its trace as dead.
 func (h Header) Dead() bool { return h.Int(TraceKind) == DeadKind }
+
+// Revision0 reports whether a binary header claims no revision, so that bytes
+// 181-240 of the trace headers are free for any use.
+func (h Header) Revision0() bool { return h.Int(Major) == 0 && h.Int(Minor) == 0 && !h.Revision2() }
 
 // Revision2 reports whether the fields that revision 2 added to a binary header
 // can be trusted. The revision number alone is too often junk to settle that.

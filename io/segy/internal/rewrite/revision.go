@@ -14,7 +14,7 @@ func revisionOf(h header.Header) int {
 	switch {
 	case h.Revision2():
 		return 2
-	case h.Int(header.Major) == 0 && h.Int(header.Minor) == 0:
+	case h.Revision0():
 		return 0
 	}
 	return 1

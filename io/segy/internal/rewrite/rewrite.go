@@ -20,11 +20,13 @@ type Rewriter struct {
 	from     volume.HeaderEncoding // zero if there are no headers to inherit
 	head     []byte                // the inherited file headers, if any
 	fromUnit volume.Unit           // of the origin's sample axis
+	read     reading
 	changes  Changes
 	code     int
 	scale    float64
 	text     string // the option text_header
 	history  []string
+	adds     bool // traces to the origin's, whose line numbers may be floats
 
 	unix, little, revision2 bool
 	headerBytes             int
@@ -52,6 +54,7 @@ func New(out volume.Output, origin volume.Headers, unix bool) (*Rewriter, error)
 		scale:       out.Options.Scale,
 		text:        cmp.Or(out.Options.Values().Text("text_header"), KeepText),
 		history:     out.History,
+		adds:        out.Options.FillHoles || out.Beyond,
 		unix:        unix,
 		headerBytes: header.TraceBytes,
 		lines:       header.Lines,
@@ -61,7 +64,8 @@ func New(out volume.Output, origin volume.Headers, unix bool) (*Rewriter, error)
 	}
 	if origin != nil {
 		r.inherit(origin)
-		r.fromUnit = out.Origin.Info().Geometry.Samples.Unit
+		axis := out.Origin.Info().Geometry.Samples
+		r.fromUnit, r.read = axis.Unit, readingOf(origin, axis)
 	}
 	if order := out.Options.ByteOrder; order != "" {
 		r.little = order == "little"

@@ -24,11 +24,12 @@ func (r *Rewriter) Trace(dst, original []byte, t Trace) error {
 		return err
 	}
 	// The user's words need not lie where the standard has fields of their width.
-	if original == nil || r.convert || r.reordered {
+	if original == nil || r.convert || r.reordered || r.adds {
 		r.setLines(h, r.lines, original, t)
 	}
 	if original != nil {
 		r.keepChanges(h, original)
+		r.dropStale(h)
 	}
 	if !t.Live {
 		h.Set(header.TraceKind, header.DeadKind)
@@ -97,6 +98,9 @@ func (r *Rewriter) inheritTrace(h header.Header, original []byte) error {
 	if h.Pair(header.SourceXY) == [2]int{} && r.from.InlineByte != header.CDPXY[0].Byte {
 		h.SetPair(header.SourceXY, cdp)
 	}
+	if r.read.plainTimes {
+		h.Set(header.TimeScalar, 0)
+	}
 	err := rescaleTimes(h, timeScalar(h), 1)
 	clear(disputed)
 	return err
@@ -114,7 +118,7 @@ func (r *Rewriter) correctUnix(h header.Header, t Trace) {
 	}
 	// Whole numbers here are SEG-Y's coordinates, left by a conversion.
 	if d1 := h.Float(header.UnixInterval); d1 > 1e-9 && !r.holdsLine(header.UnixInterval) &&
-		(h.Int(header.Interval) != r.interval || h.Int(header.Delay) != r.delay) {
+		(h.Int(header.TraceKind) == header.UnixDepthKind || r.fromUnit != axis.Unit || h.Int(header.Interval) != r.interval || h.Int(header.Delay) != r.delay) {
 		h.SetFloat(header.UnixInterval, scale*axis.Interval)
 		h.SetFloat(header.UnixFirst, scale*axis.First)
 	}
@@ -128,6 +132,9 @@ func (r *Rewriter) correctDelay(h header.Header) error {
 	if r.unix {
 		h.Set(header.Delay, r.delay)
 		return nil
+	}
+	if r.read.plainTimes || r.linesOverlap(header.TimeScalar) {
+		return r.setPlainDelay(h)
 	}
 	first, scalar := header.Scale(r.delay, r.timeScalar), timeScalar(h)
 	if header.Scale(h.Int(header.Delay), scalar) == first {

@@ -9,87 +9,69 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 )
 
-// An agreement follows a value that all traces should share.
-type agreement struct {
-	seen, differ     bool
-	value, other     float64
-	valueAt, otherAt int64 // trace numbers, from 1
-}
-
-func (a *agreement) add(position int64, value float64) {
-	switch {
-	case !a.seen:
-		a.seen, a.value, a.valueAt = true, value, position+1
-	case value != a.value && !a.differ:
-		a.differ, a.other, a.otherAt = true, value, position+1
-	}
-}
-
-// An axisScan gathers what trace headers say of the sample axis.
-type axisScan struct {
-	live, dead struct{ delays, intervals agreement }
-	counts     agreement
-	badScalars agreement
-}
-
-func (s *axisScan) add(position int64, h header.Header, dead, unix bool) {
-	s.counts.add(position, float64(h.Int(header.Samples)))
-	kind := &s.live
-	if dead {
-		kind = &s.dead
-	}
-	if interval := h.Int(header.Interval); interval != 0 {
-		kind.intervals.add(position, float64(interval))
-	}
-	scalar := 0
-	if !unix {
-		scalar = h.Int(header.TimeScalar)
-	}
-	if !header.ValidTimeScalar(scalar) {
-		s.badScalars.add(position, float64(scalar))
-		scalar = 0
-	}
-	kind.delays.add(position, header.Scale(h.Int(header.Delay), scalar))
-}
-
 // sampleAxis settles the vertical axis. The fields that hold microseconds and
 // milliseconds of time hold thousandths and whole units of depth.
-func (r *reader) sampleAxis(scan axisScan) (volume.Samples, error) {
-	unit, err := r.unit()
-	if err != nil {
-		return volume.Samples{}, err
-	}
+func (r *reader) sampleAxis(scan *axisScan) (axis volume.Samples, err error) {
 	said := scan.live
-	if !said.delays.seen { // every trace is dead
+	if !said.starts[plainDelay].seen { // every trace is dead
 		said = scan.dead
-		said.delays.differ, said.intervals.differ = false, false
+		said.intervals.differ, said.starts[plainDelay].differ, said.starts[scaledDelay].differ = false, false, false
 	}
-	delays := said.delays
-	axis := volume.Samples{First: delays.value, Count: r.Samples, Unit: unit}
+	if axis.Unit, err = r.unit(said.depth); err != nil {
+		return axis, err
+	}
+	if axis.Unit == volume.Milliseconds {
+		said.steps = agreement{}
+	}
 	if r.opts.SampleInterval == 0 {
-		thousandths, err := r.interval(said.intervals)
-		if err != nil {
+		if axis.Interval, err = r.step(said, axis.Unit); err != nil {
 			return axis, err
 		}
-		axis.Interval = thousandths / 1000
 	}
-	if bad := scan.badScalars; bad.seen {
-		r.found.Warn("the time scalar %g at bytes %v of trace %d is not a power of ten up to 10000, and is ignored",
-			bad.value, header.TimeScalar, bad.valueAt)
+	clock := r.chooseClock(said, scan.badScalars, axis)
+	starts, pad := said.starts[clock], r.opts.Values().Text("delays") == "pad"
+	if axis.First, axis.Count = starts.value, r.Samples; pad && starts.differ {
+		axis.First = starts.least
 	}
-	if delays.differ && r.opts.FirstSample == nil {
-		return axis, r.Bad("the delay differs between traces: bytes %v start trace %d at %g %s and trace %d at %g %[4]s; "+
-			"shift the traces to one start, or set first_sample if the headers are wrong",
-			header.Delay, delays.valueAt, delays.value, axis.Unit, delays.otherAt, delays.other)
-	}
-	if delays.differ {
-		r.found.Warn("traces %d and %d have different delays, but first_sample starts them all together",
-			delays.valueAt, delays.otherAt)
-	}
+	unit := axis.Unit
 	if axis, err = options.Override(axis, r.opts); err != nil {
 		return axis, r.Bad("%w", err)
 	}
+	switch {
+	case !starts.differ:
+	case pad:
+		return r.pad(axis, starts, clock)
+	case r.opts.FirstSample == nil:
+		field := header.Delay
+		if clock == unixFirst {
+			field = header.UnixFirst
+		}
+		return axis, r.Bad("the delay differs between traces: bytes %v start trace %d at %g %s and trace %d at %g %[4]s; "+
+			"set delays: pad to put them on one axis, or first_sample if the headers are wrong",
+			field, starts.valueAt, starts.value, unit, starts.otherAt, starts.other)
+	default:
+		r.found.Warn("traces %d and %d have different delays, but first_sample starts them all together", starts.valueAt, starts.otherAt)
+	}
 	return axis, nil
+}
+
+// step returns the sample interval in the unit of the axis.
+func (r *reader) step(said claims, unit volume.Unit) (float64, error) {
+	const coarsest = 50 // whole units of depth; as thousandths, finer than any survey
+	if d1 := said.steps; d1.differ {
+		return 0, r.Bad("the sample intervals disagree: d1 (bytes %v) is %g in trace %d and %g in trace %d; set sample_interval to the true one",
+			header.UnixInterval, d1.value, d1.valueAt, d1.other, d1.otherAt)
+	} else if d1.seen {
+		r.found.Infer("the depth axis comes from d1 and f1, at bytes %v", Words{header.UnixInterval, header.UnixFirst})
+		return d1.value, nil
+	}
+	stored, err := r.interval(said.intervals)
+	if err != nil || unit == volume.Milliseconds || stored > coarsest || r.writtenUnit() != "" {
+		return stored / 1000, err
+	}
+	r.found.Warn("the sample interval of %g is read as %[1]g %[2]s, though the field usually holds thousandths; "+
+		"if it is %[3]g %[2]s, set sample_interval", stored, unit, stored/1000)
+	return stored, nil
 }
 
 // interval reconciles the binary header's sample interval with the traces'.
@@ -126,13 +108,22 @@ func (r *reader) interval(traces agreement) (float64, error) {
 	return cmp.Or(stated, traces.value), nil
 }
 
-// unit returns the unit of the file's own numbers for the vertical axis.
-func (r *reader) unit() (volume.Unit, error) {
+// writtenUnit returns the unit of the sample axis, if pipe stated it in the text header.
+func (r *reader) writtenUnit() volume.Unit {
+	if r.Unix {
+		return ""
+	}
+	text, _ := header.Text(r.Head[:header.TextBytes])
+	return header.AxisUnit(text)
+}
+
+// unit returns the unit of the file's own numbers for the vertical axis,
+// which the trace code may mark as depth.
+func (r *reader) unit(marked bool) (volume.Unit, error) {
 	domain, given := r.opts.Domain, r.opts.Unit
-	var written, stated volume.Unit
+	written, stated := r.writtenUnit(), volume.Unit("")
 	if !r.Unix {
-		text, _ := header.Text(r.Head[:header.TextBytes])
-		written, stated = header.AxisUnit(text), r.Header(r.Head).Lengths()
+		stated = r.Header(r.Head).Lengths()
 	}
 	if written == volume.Metres || written == volume.Feet {
 		stated = written // the binary header's unit may be that of the coordinates alone
@@ -141,6 +132,9 @@ func (r *reader) unit() (volume.Unit, error) {
 	case domain == "" && given == "" && written != "":
 		r.found.Infer("the sample axis is in %s, as pipe stated in the text header", written)
 		return written, nil
+	case marked && domain != "time" && given != volume.Milliseconds:
+		domain = "depth"
+		r.found.Infer("the samples are in depth: the trace code at bytes %v says so", header.TraceKind)
 	case domain == "" && given == "":
 		r.found.Infer("the samples are taken to be in time: nothing in the file marks depth data, for which set domain to depth")
 	}

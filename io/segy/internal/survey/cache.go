@@ -17,7 +17,7 @@ import (
 )
 
 // cacheFormat changes with the layout below and with the rules of inference.
-const cacheFormat = 1
+const cacheFormat = 2
 
 // mostLasting is the bytes of a record that is too large to keep for all time.
 // Only an unsorted file has one.

@@ -26,12 +26,12 @@ func TestAnotherVersionOrReaderReplacesAScan(t *testing.T) {
 
 // The fixture is the scan of five traces, of which the last is dead: crosslines
 // 20, 22 and 24 of inline 10, then 24 and 22 of inline 11.
-func TestVersion1Opens(t *testing.T) {
+func TestVersion2Opens(t *testing.T) {
 	var r reader
-	if r.recall(t.Context(), cache{"testdata/v1.scan", "another key"}) != nil {
+	if r.recall(t.Context(), cache{"testdata/v2.scan", "another key"}) != nil {
 		t.Error("the scan of another file was used")
 	}
-	x := r.recall(t.Context(), cache{"testdata/v1.scan", "key"})
+	x := r.recall(t.Context(), cache{"testdata/v2.scan", "key"})
 	if x == nil {
 		t.Fatal("the scan was not used")
 	}
@@ -44,5 +44,13 @@ func TestVersion1Opens(t *testing.T) {
 	if found := r.found; !slices.Equal(positions, []int64{0, 1, 2, -1, 4, 3}) || x.Live != 4 || found.Words != header.Lines ||
 		found.Grid[1] != (volume.Lines{First: 20, Step: 2, Count: 3}) || found.Samples.Interval != 4 || len(found.Inferences) != 1 {
 		t.Errorf("got positions %v, %d live, and %+v", positions, x.Live, found)
+	}
+}
+
+// Version 1 took some gathers for stacks, and knew nothing of weighting factors.
+func TestVersion1IsScannedAgain(t *testing.T) {
+	var r reader
+	if r.recall(t.Context(), cache{"testdata/v1.scan", "key"}) != nil {
+		t.Error("a scan by older rules was used")
 	}
 }

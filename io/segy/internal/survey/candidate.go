@@ -19,60 +19,68 @@ const (
 	standard              // the format's own
 	customary             // older software used them
 	line2D                // the CDP number alone
+	fileOrder             // no word at all
 )
 
 // A candidate follows one pair of words through the scan.
 type candidate struct {
-	words Words
+	numbering
 	role  role
 	log   *index.Log
 	last  index.Cell
+	path  path
 	trend int  // of the crossline number, on a 2D line
 	out   bool // no longer followed: it cannot be the grid
-	// mayRepeat is set if a repeated cell is a fault of the file, rather than a
-	// sign that these words are something else.
-	mayRepeat bool
 }
 
-// candidates lists the pairs to follow. The first is given or standard.
-func (r *reader) candidates() []*candidate {
-	var all []*candidate
-	add := func(role role, words Words) {
-		all = append(all, &candidate{words: words, role: role, log: index.NewLog(r.limits),
-			mayRepeat: role == given || role == standard && !r.Unix})
-	}
+func (r *reader) newCandidate(role role, words Words) *candidate {
+	return &candidate{numbering: numbering{Words: words}, role: role, log: index.NewLog(r.limits)}
+}
+
+// candidates lists the pairs to follow. The first is what the user or the format
+// states. If guesses follow it, the last is the CDP number.
+func (r *reader) candidates() ([]*candidate, error) {
 	usual, o := Words(header.Lines), r.opts
+	if o.Values().Text("layout") == "line" {
+		return []*candidate{r.inOrder}, nil
+	}
 	if r.Unix {
 		usual = header.UnixLines
 	}
 	if cmp.Or(o.InlineByte, o.CrosslineByte, o.InlineWidth, o.CrosslineWidth) != 0 {
-		add(given, Words{
+		c := r.newCandidate(given, Words{
 			{Byte: cmp.Or(o.InlineByte, usual[0].Byte), Width: cmp.Or(o.InlineWidth, 4)},
 			{Byte: cmp.Or(o.CrosslineByte, usual[1].Byte), Width: cmp.Or(o.CrosslineWidth, 4)},
 		})
-		return all
+		return []*candidate{c}, r.findFloats(c)
 	}
-	add(standard, usual)
+	all := []*candidate{r.newCandidate(standard, usual)}
 	// 9/13 is not among these: it is shot and channel.
 	pairs := [][2]int{{9, 21}, {5, 21}, {17, 13}, {221, 21}, {221, 225}}
 	if r.Unix { // a file converted from SEG-Y may still hold that format's line numbers
 		pairs[len(pairs)-1] = [2]int{189, 193}
 	}
 	for _, pair := range pairs {
-		add(customary, Words{header.Word(pair[0]), header.Word(pair[1])})
+		all = append(all, r.newCandidate(customary, Words{header.Word(pair[0]), header.Word(pair[1])}))
 	}
-	add(line2D, Words{{}, header.CDP})
-	return all
+	floating := all
+	if r.Unix { // it keeps floats of its own at 189/193
+		floating = all[:len(all)-1]
+	}
+	return append(all, r.newCandidate(line2D, Words{{}, header.CDP})), r.findFloats(floating...)
 }
 
 // add follows the trace at a position, one of so many in the file.
 func (c *candidate) add(position int64, h header.Header, dead bool, traces int64) error {
-	inline, crossline := c.words.numbers(h)
-	if position > 0 && !c.mayRepeat {
-		c.out = inline == c.last[0] && crossline == c.last[1]
-		if c.role == line2D {
+	inline, crossline := c.numbers(position, h)
+	if position > 0 {
+		c.path.add(inline-c.last[0], crossline-c.last[1])
+		switch c.role {
+		case customary:
+			c.out = c.path.stays > 0
+		case line2D:
 			trend := cmp.Compare(crossline, c.last[1])
-			c.out, c.trend = c.out || trend == -c.trend, trend
+			c.out, c.trend = trend == 0 || trend == -c.trend, trend
 		}
 	}
 	c.last[0], c.last[1] = inline, crossline
@@ -94,9 +102,14 @@ func fill(g index.Grid, traces int64) float64 {
 	return float64(traces) / (float64(g[0].Count) * float64(g[1].Count))
 }
 
+func (c *candidate) constant() bool {
+	g := c.grid()
+	return g[0].Count == 1 && g[1].Count == 1
+}
+
 func (c *candidate) allZero() bool {
 	g := c.grid()
-	return g[0].First == 0 && g[0].Count == 1 && g[1].First == 0 && g[1].Count == 1
+	return c.constant() && g[0].First == 0 && g[1].First == 0
 }
 
 func withinLimits(g index.Grid) bool {

@@ -25,7 +25,7 @@ func (r *reader) fitMap() (volume.Map, error) {
 	}
 	points := make([][]point, len(fields))
 	err := r.eachExamined(256, func(position int64, h header.Header) {
-		cell, scalar := r.found.Words.cell(h), h.Int(header.CoordinateScalar)
+		cell, scalar := r.found.cell(position, h), h.Int(header.CoordinateScalar)
 		p := point{position: position, quantum: header.Scale(1, scalar), unit: h.Int(header.CoordinateUnit)}
 		for n, pair := range fields {
 			raw := h.Pair(pair)

@@ -10,8 +10,11 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 )
 
-// examined is about the most headers that are read again to explain a refusal.
-const examined = 1024
+// About the most headers that are read ahead of a scan, and again after it to
+// explain a refusal.
+const glimpsed, examined = 64, 1024
+
+var axisNames = [2]string{"inline", "crossline"}
 
 // eachExamined calls visit with headers spread over the file.
 func (r *reader) eachExamined(count int, visit func(position int64, h header.Header)) error {
@@ -25,34 +28,24 @@ func (r *reader) eachExamined(count int, visit func(position int64, h header.Hea
 	return nil
 }
 
-// refuseGrid explains why no candidate gives a grid.
-func (r *reader) refuseGrid(candidates []*candidate) error {
-	for _, c := range candidates {
-		if err := r.refuseStray(c); err != nil {
-			return err
-		}
+func (r *reader) refuseSize(c *candidate) error {
+	return r.Bad("the grid is too sparse or too large: %s, and the limits are %d lines an axis and %d cells; "+
+		"check inline_byte, crossline_byte and their widths", r.describe(c), volume.MaxLines, int64(volume.MaxTraces))
+}
+
+func (r *reader) refuseGathers(v verdict) error {
+	remedy := "gathers: none if it is a stack"
+	if v.by != nil { // no stack has several offsets in a cell
+		remedy = "inline_byte and crossline_byte if it is a stack with its line numbers elsewhere"
 	}
-	if c := candidates[0]; c.role == given || !c.out && c.fill(r.Traces) >= MinFill && !withinLimits(c.grid()) {
-		return r.Bad("the grid is too sparse or too large: %s, and the limits are %d lines an axis and %d cells; "+
-			"check inline_byte, crossline_byte and their widths", r.describe(c), volume.MaxLines, int64(volume.MaxTraces))
-	}
-	varying, err := r.varyingWords()
-	if err != nil {
-		return err
-	}
-	sparse := ""
-	if c := candidates[0]; !c.out && c.fill(r.Traces) < MinFill {
-		sparse = fmt.Sprintf(" (the standard one is too sparse: %s)", r.describe(c))
-	}
-	return r.Bad("no inline and crossline numbers: no usual pair of header words forms a grid%s, and the CDP number "+
-		"at bytes %v does not rise or fall steadily, as on a 2D line; %s; if the file is post-stack, "+
-		"set inline_byte and crossline_byte", sparse, header.CDP, varying)
+	return r.Bad("the file holds prestack gathers (%s): %s; stack it first, set layout: line to take the traces as they lie, "+
+		"or set %s", v.rule, v.gathers, remedy)
 }
 
 func (r *reader) describe(c *candidate) string {
 	g := c.grid()
 	return fmt.Sprintf("bytes %v span inlines %d to %d and crosslines %d to %d, of which %d traces fill %.2g%%",
-		c.words, g[0].First, g[0].Last(), g[1].First, g[1].Last(), r.Traces, 100*c.fill(r.Traces))
+		c.Words, g[0].First, g[0].Last(), g[1].First, g[1].Last(), r.Traces, 100*c.fill(r.Traces))
 }
 
 // refuseStray returns an error if c would be a grid but for a few numbers that
@@ -62,8 +55,8 @@ func (r *reader) refuseStray(c *candidate) error {
 		return nil
 	}
 	var numbers [2][]int
-	err := r.eachExamined(examined, func(_ int64, h header.Header) {
-		cell := c.words.cell(h)
+	err := r.eachExamined(examined, func(position int64, h header.Header) {
+		cell := c.cell(position, h)
 		numbers[0], numbers[1] = append(numbers[0], cell[0]), append(numbers[1], cell[1])
 	})
 	if err != nil || len(numbers[0]) < 4 {
@@ -71,6 +64,10 @@ func (r *reader) refuseStray(c *candidate) error {
 	}
 	bulk := index.Grid{withoutExtremes(numbers[0]), withoutExtremes(numbers[1])}
 	if fill(bulk, r.Traces) < MinFill || bulk[0].Count == 1 && bulk[1].Count == 1 {
+		return nil
+	}
+	// A guess needs more: on a 2D line, one word is constant or counts the traces.
+	if c.role == customary && (min(bulk[0].Count, bulk[1].Count) == 1 || 2*int64(max(bulk[0].Count, bulk[1].Count)) > r.Traces) {
 		return nil
 	}
 	for axis, all := range c.log.Ranges() {
@@ -81,8 +78,8 @@ func (r *reader) refuseStray(c *candidate) error {
 		}
 		if distance > 2*most.Count*most.Step {
 			return r.Bad("the grid is too sparse: trace %d has the stray %s number %d at bytes %v, while most lie "+
-				"from %d to %d; %s; mend that header, or set inline_byte and crossline_byte to other words",
-				position+1, [2]string{"inline", "crossline"}[axis], number, c.words[axis], most.First, most.Last(), r.describe(c))
+				"from %d to %d; %s; mend that header, set inline_byte and crossline_byte to other words, or layout: line if it is a 2D line",
+				position+1, axisNames[axis], number, c.Words[axis], most.First, most.Last(), r.describe(c))
 		}
 	}
 	return nil
@@ -92,11 +89,7 @@ func (r *reader) refuseStray(c *candidate) error {
 func withoutExtremes(numbers []int) volume.Lines {
 	slices.Sort(numbers)
 	cut := len(numbers)/20 + 1
-	span := index.Range{Min: numbers[cut], Max: numbers[cut]}
-	for _, number := range numbers[cut : len(numbers)-cut] {
-		span.Include(number, 0)
-	}
-	return span.Lines()
+	return spanOf(numbers[cut : len(numbers)-cut])
 }
 
 // varyingWords lists the header words that vary, with their ranges.

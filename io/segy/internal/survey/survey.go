@@ -4,7 +4,6 @@ package survey
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/seispipe/pipe/io/segy/internal/header"
@@ -13,30 +12,13 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 )
 
-// Words are the fields that hold the inline and crossline numbers. A 2D line
-// has no inline field.
-type Words [2]header.Field
-
-func (w Words) String() string { return fmt.Sprintf("%d/%d", w[0].Byte, w[1].Byte) }
-
-// numbers returns the line numbers in a header.
-func (w *Words) numbers(h header.Header) (inline, crossline int) {
-	if w[0].Byte == 0 {
-		return 1, h.Int(w[1])
-	}
-	return h.Int(w[0]), h.Int(w[1])
-}
-
-func (w *Words) cell(h header.Header) (cell index.Cell) {
-	cell[0], cell[1] = w.numbers(h)
-	return cell
-}
-
 // findings are what takes a scan of every header to learn.
 type findings struct {
-	Words   Words          `json:"words"`
-	Grid    index.Grid     `json:"grid"`
-	Samples volume.Samples `json:"samples"`
+	numbering
+	Rule     string         `json:"rule"`
+	Grid     index.Grid     `json:"grid"`
+	Samples  volume.Samples `json:"samples"`
+	Decoding Decoding       `json:"decoding,omitzero"`
 	tracefile.Notes
 }
 
@@ -44,6 +26,8 @@ type findings struct {
 type Survey struct {
 	Geometry volume.Geometry
 	Words    Words
+	Rule     string // that decided what the file holds
+	Decoding Decoding
 	Index    *index.Index
 	tracefile.Notes
 }
@@ -60,7 +44,7 @@ func Read(ctx context.Context, f *tracefile.File, version string, opts volume.Re
 			return nil, err
 		}
 	}
-	s := &Survey{Words: r.found.Words, Index: x}
+	s := &Survey{Words: r.found.Words, Rule: r.found.Rule, Decoding: r.found.Decoding, Index: x}
 	s.Geometry = volume.Geometry{Inline: r.found.Grid[0], Crossline: r.found.Grid[1], Samples: r.found.Samples}
 	if !f.Unix {
 		s.Geometry.LengthUnit = f.Header(f.Head).Lengths()
@@ -87,6 +71,9 @@ type reader struct {
 	opts   volume.ReadOptions
 	limits index.Limits
 	found  findings
+
+	evidence evidence
+	inOrder  *candidate // numbers the traces as they lie
 }
 
 // recall returns the index of a kept scan, or nil if there is none to trust.
@@ -94,7 +81,8 @@ func (r *reader) recall(ctx context.Context, kept cache) *index.Index {
 	var x *index.Index
 	_ = kept.load(func(found findings, record index.Record) (err error) { // whatever is wrong, a scan mends it
 		r.found = found
-		x, err = index.Build(ctx, record, found.Grid, r.limits, r.repeat)
+		// The scan was kept, so any cell that repeats was the user's to settle.
+		x, err = index.Build(ctx, record, found.Grid, r.limits, func(_, _ int64) (bool, error) { return r.opts.Duplicates == "last", nil })
 		return err
 	})
 	if x == nil {
@@ -105,17 +93,28 @@ func (r *reader) recall(ctx context.Context, kept cache) *index.Index {
 
 // scan reads every header once, following all the candidates for line numbers.
 func (r *reader) scan(ctx context.Context, kept cache) (*index.Index, error) {
-	candidates := r.candidates()
+	r.inOrder = r.newCandidate(fileOrder, Words{})
+	candidates, err := r.candidates()
+	if err != nil {
+		return nil, err
+	}
+	followed := slices.Compact(append([]*candidate{r.inOrder}, candidates...))
 	defer func() {
-		for _, c := range candidates {
+		for _, c := range followed {
 			c.log.Discard()
 		}
 	}()
-	var axis axisScan
-	running := slices.Clone(candidates)
-	err := r.Scan(ctx, r.opts, func(position int64, h header.Header) error {
+	err = r.eachExamined(glimpsed, func(_ int64, h header.Header) {
+		r.evidence.coded = r.evidence.coded || h.Int(header.TraceKind) == header.LiveKind
+	})
+	if err != nil {
+		return nil, err
+	}
+	axis, running := r.newAxisScan(), slices.Clone(followed)
+	err = r.Scan(ctx, r.opts, func(position int64, h header.Header) error {
 		dead := h.Dead()
-		axis.add(position, h, dead, r.Unix)
+		axis.add(position, h, dead)
+		r.evidence.add(position, h)
 		for n := len(running) - 1; n >= 0; n-- {
 			c := running[n]
 			if err := c.add(position, h, dead, r.Traces); err != nil {
@@ -136,10 +135,19 @@ func (r *reader) scan(ctx context.Context, kept cache) (*index.Index, error) {
 			return nil, err
 		}
 	}
-	chosen, x, err := r.chooseGrid(ctx, candidates)
+	for _, c := range followed {
+		if err := c.log.End(); err != nil {
+			return nil, err
+		}
+	}
+	v, err := r.classify(ctx, candidates)
 	if err != nil {
 		return nil, err
+	} else if v.gathers != "" {
+		return nil, r.refuseGathers(v)
 	}
+	chosen, x := v.by, v.index
+	r.found.Rule, r.found.Decoding.Weighted = v.rule, r.weighted(axis.weights)
 	if r.found.Samples, err = r.sampleAxis(axis); err != nil {
 		x.Close()
 		return nil, err
@@ -152,30 +160,4 @@ func (r *reader) scan(ctx context.Context, kept cache) (*index.Index, error) {
 		r.found.Warn("the header scan could not be kept for the next run: %v", err)
 	}
 	return x, nil
-}
-
-// repeat decides between two traces in one cell.
-func (r *reader) repeat(earlier, later int64) (bool, error) {
-	a, err := r.TraceHeader(earlier)
-	if err != nil {
-		return false, err
-	}
-	b, err := r.TraceHeader(later)
-	if err != nil {
-		return false, err
-	}
-	prestack := a.Int(header.Offset) != b.Int(header.Offset)
-	if !prestack && (r.opts.Duplicates == "first" || r.opts.Duplicates == "last") {
-		return r.opts.Duplicates == "last", nil
-	}
-	cell := r.found.Words.cell(a)
-	both := fmt.Sprintf("traces %d and %d are both at inline %d, crossline %d (bytes %v)",
-		earlier+1, later+1, cell[0], cell[1], r.found.Words)
-	if prestack {
-		return false, r.Bad("the file holds prestack gathers: %s, with offsets %d and %d (bytes %v); stack it first, "+
-			"or set inline_byte and crossline_byte if the line numbers lie elsewhere",
-			both, a.Int(header.Offset), b.Int(header.Offset), header.Offset)
-	}
-	return false, r.Bad("duplicate traces: %s; set duplicates to first or last to keep one, "+
-		"or inline_byte and crossline_byte if the line numbers lie elsewhere", both)
 }

@@ -37,7 +37,7 @@ func Detect(ctx context.Context, in Input, opts volume.ReadOptions) (*File, erro
 	if err := f.Fill(f.Head, 0); err != nil {
 		return nil, err
 	}
-	return f, f.checkIBM()
+	return f, f.checkSamples(opts)
 }
 
 // segyReadings lists the ways to take a SEG-Y file, the most literal first.
@@ -255,6 +255,9 @@ func (f *File) withSamples(readings []reading, stated int, field header.Field, g
 					count, field, first.samples, header.Samples)
 			}
 			varied = append(varied, v)
+		}
+		if given == 0 {
+			varied = append(varied, r.unwrapped(first.samples)...)
 		}
 	}
 	switch {

@@ -88,6 +88,9 @@ type File struct {
 	Head   []byte // everything before the first trace
 	Code   int    // of the sample format
 	Traces int64
+	// Stored is the type of the samples: Type, unless their byte order is not
+	// that of the headers.
+	Stored numbers.Type
 }
 
 // ReadHeaders reads the headers of so many traces from a position on, and

@@ -37,6 +37,22 @@ func (r reading) clone() reading {
 
 func (r reading) remainder() int64 { return r.end - r.Offset(r.whole) }
 
+// unwrapped returns the readings in which a count of samples overflowed its two
+// bytes, and which the file then fits exactly.
+func (r reading) unwrapped(count int) []reading {
+	const wrap, mostWraps = 1 << 16, 15
+	var fitting []reading
+	for r.Samples = count + wrap; r.Samples <= count+mostWraps*wrap; r.Samples += wrap {
+		if size := r.end - r.Start; size > 0 && size%int64(r.Stride()) == 0 {
+			v := r.clone()
+			v.Warn("%d samples a trace: the file fits that, and bytes %v, which cannot hold it, wrapped to %d; "+
+				"set sample_count if it is wrong", r.Samples, header.Samples, count)
+			fitting = append(fitting, v)
+		}
+	}
+	return fitting
+}
+
 // beats reports whether the evidence favours r. Size alone can mislead: a file
 // also fits a stale count that makes each trace as long as two true ones.
 func (r reading) beats(other reading) bool {

@@ -83,36 +83,3 @@ func (f *File) Spread(count int) []int64 {
 	slices.Sort(positions)
 	return slices.Compact(positions)
 }
-
-// checkIBM warns of IEEE samples that are labelled IBM. Writers of IBM floats
-// normalise them, whereas one IEEE number in 16 looks unnormalised.
-func (f *File) checkIBM() error {
-	if f.Code != header.IBMCode {
-		return nil
-	}
-	count := min(f.Samples, 1024)
-	words := f.Header(make([]byte, 4*count))
-	var nonzero, unnormalised int
-	for _, position := range f.Spread(32) {
-		middle := f.Offset(position) + int64(f.HeaderBytes+(f.Samples-count)/2*4)
-		if err := f.Fill(words.Bytes, middle); err != nil {
-			return err
-		}
-		for n := range count {
-			word := words.Int(header.Word(4*n + 1))
-			// A zero fraction under the exponents that IBM zeros are given is a zero.
-			if word&0x3fffffff == 0 {
-				continue
-			}
-			nonzero++
-			if word&0xf00000 == 0 {
-				unnormalised++
-			}
-		}
-	}
-	if unnormalised >= 3 && 100*unnormalised > nonzero {
-		f.Warn("%d of %d IBM samples examined are unnormalised (their fractions begin with a zero hex digit), "+
-			"as IEEE floats labelled IBM would be; if the amplitudes look wrong, set sample_format to 5", unnormalised, nonzero)
-	}
-	return nil
-}

@@ -1,8 +1,6 @@
 package tracefile
 
 import (
-	"math"
-
 	"github.com/seispipe/pipe/io/segy/internal/header"
 	"github.com/seispipe/pipe/io/volume"
 )
@@ -32,11 +30,13 @@ func (f *File) unixReadings(opts volume.ReadOptions) ([]reading, error) {
 				return nil, f.Bad("no sample count: bytes %v of trace 1 are zero; set sample_count", header.Samples)
 			}
 		}
-		if opts.ByteOrder != "" && little == (opts.ByteOrder == "little") {
-			return []reading{*r}, nil
+		readings := []reading{*r}
+		if opts.SampleCount == 0 {
+			readings = append(readings, r.unwrapped(r.Samples)...)
 		}
-		if err := f.weigh(r); err != nil {
-			return nil, err
+		var err error
+		if *r, err = f.choose(readings); err != nil || opts.ByteOrder != "" && little == (opts.ByteOrder == "little") {
+			return []reading{*r}, err
 		}
 	}
 	for n, r := range both {
@@ -66,7 +66,7 @@ func (f *File) likelierOrder(both [2]reading) ([]reading, error) {
 		samples := make([]float32, (len(first)-header.TraceBytes)/r.Type.Size)
 		r.Type.Decode(samples, first[header.TraceBytes:])
 		for _, v := range samples {
-			if size := math.Abs(float64(v)); size != 0 && !(size > 1e-20 && size < 1e20) {
+			if extreme(v) {
 				oddities[n]++
 			}
 		}
