@@ -26,6 +26,8 @@ func generate(dir string) error {
 		"eigen":       eigen,
 		"filter":      filter,
 		"gradient":    gradient,
+		"interpolate": interpolate,
+		"align":       align,
 		"orientation": orientation,
 		"pointwise":   pointwise,
 		"recursion":   recursion,
