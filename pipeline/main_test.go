@@ -27,7 +27,7 @@ var (
 // The test binary is also the probe, the command line and a user's program.
 func TestMain(m *testing.M) {
 	registry := builtin.Registry()
-	registry.Operators = append(registry.Operators, hoarder(), glutton(), gainFromFile(), gainFromTable(), writeInFolder())
+	registry.Operators = append(registry.Operators, hoarder(), diffuse(), glutton(), gainFromFile(), gainFromTable(), writeInFolder())
 	registry.Operators = append(registry.Operators, gridOperators()...)
 	registry.Formats = append(registry.Formats, flakyFormat(), signedFormat())
 	pipe = pipeline.Start(registry)

@@ -108,6 +108,9 @@ func modelKey(g group, resident bool) string {
 				fmt.Fprintf(&key, "a %s of %d; ", input.Kind, input.Samples.Count)
 			}
 		}
+		if n.Stage.Part != nil {
+			fmt.Fprintf(&key, "the part %v; ", *n.Stage.Part)
+		}
 		if n.Stage.Select != nil && n.Spec.Args == nil {
 			fmt.Fprintf(&key, "in steps of %v; ", n.Stage.Select.Step)
 		}

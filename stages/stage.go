@@ -48,6 +48,8 @@ type Stage struct {
 	Drops bool
 	// Adapters holds the stages that some inputs pass through first, to fit the others.
 	Adapters map[Field]*Stage
+	// Part is set by [Stage.Cut], and never by an operator.
+	Part *Part
 
 	Warnings []string
 }

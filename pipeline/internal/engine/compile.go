@@ -92,7 +92,7 @@ type output struct {
 
 // Compile returns the schedule of a pass.
 func Compile(p Pass) *Schedule {
-	c := compiler{pass: p, results: map[*workflows.Node]field{}, shared: map[string]*op{}, inner: map[string]bool{}}
+	c := compiler{pass: p, results: map[*workflows.Node]field{}, parts: map[*workflows.Node]field{}, shared: map[string]*op{}, inner: map[string]bool{}}
 	s := &Schedule{buffer: p.Buffer}
 	seen := map[*workflows.Node]bool{}
 	for _, out := range p.Outputs {
@@ -114,8 +114,9 @@ type compiler struct {
 	pass    Pass
 	ops     []*op
 	results map[*workflows.Node]field
-	shared  map[string]*op  // by key and inputs
-	inner   map[string]bool // keys of the steps that are not the last of their stage
+	parts   map[*workflows.Node]field // unfinished results, as their last steps left them
+	shared  map[string]*op            // by key and inputs
+	inner   map[string]bool           // keys of the steps that are not the last of their stage
 }
 
 func (c *compiler) findInner(n *workflows.Node, seen map[*workflows.Node]bool) {
@@ -123,8 +124,10 @@ func (c *compiler) findInner(n *workflows.Node, seen map[*workflows.Node]bool) {
 		return
 	}
 	seen[n] = true
-	for _, step := range n.Stage.Steps[:max(len(n.Stage.Steps)-1, 0)] {
-		c.inner[step.Key] = step.Key != ""
+	for number, step := range n.Stage.Steps {
+		if number < len(n.Stage.Steps)-1 || unfinished(n) {
+			c.inner[step.Key] = step.Key != ""
+		}
 	}
 	for _, input := range n.Inputs {
 		c.findInner(input, seen)
@@ -143,6 +146,8 @@ func (c *compiler) result(n *workflows.Node) field {
 	} else if selection := n.Stage.Select; selection != nil {
 		f.op = c.add(&op{geometry: n.Stage.Geometry, step: selectStep(selection.Step),
 			in: []edge{{c.result(n.Inputs[0]), n.Stage.Mapping(0)}}, outline: n.Stage.Outline, result: n.Stage.Outline != nil})
+	} else if unfinished(n) {
+		f.op = c.allPresent(c.part(n))
 	} else {
 		f.op = c.steps(n)
 	}
@@ -152,14 +157,11 @@ func (c *compiler) result(n *workflows.Node) field {
 
 // steps adds the ops of a stage and returns the last.
 func (c *compiler) steps(n *workflows.Node) *op {
-	var fields []field
-	for _, input := range n.Inputs {
-		fields = append(fields, c.result(input))
-	}
 	var last *op
-	unread := slices.Clone(fields)
-	for number, step := range n.Stage.Steps {
-		last = &op{step: step.Step, stage: n, outline: n.Stage.Outline, facts: c.pass.Facts[n], result: number == len(n.Stage.Steps)-1 && !c.inner[step.Key]}
+	fields, unread, steps := c.inputs(n)
+	for number, step := range steps {
+		last = &op{step: step.Step, stage: n, outline: n.Stage.Outline, facts: c.pass.Facts[n]}
+		last.result = number == len(steps)-1 && !c.inner[step.Key] && !unfinished(n)
 		for _, input := range step.Inputs {
 			last.in = append(last.in, edges(step.Step, fields[input])...)
 			unread = slices.DeleteFunc(unread, func(f field) bool { return f == fields[input] })
@@ -179,7 +181,7 @@ func (c *compiler) steps(n *workflows.Node) *op {
 			fields = append(fields, field{last, index})
 		}
 	}
-	if last.result && len(unread) == 0 {
+	if unfinished(n) || last.result && len(unread) == 0 {
 		return last
 	}
 	// The absent traces are zeroed in a copy: another stage reads this step with them
