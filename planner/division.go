@@ -46,6 +46,17 @@ func (p *planning) divide(unfused bool) division {
 	return d
 }
 
+// finest returns the division that needs the least memory: a pass for each target.
+func (p *planning) finest() division {
+	d := p.divide(true)
+	for _, n := range p.graph.Nodes {
+		for _, t := range targetsOf(n) {
+			d.apart[t] = len(d.apart)
+		}
+	}
+	return d
+}
+
 // alone reports whether a stage may not share its pass with another.
 func (d division) alone(n *workflows.Node) bool { return d.unfused || !executorOf(n).fuses() }
 

@@ -79,7 +79,9 @@ func newFixture(t testing.TB, shape volume.Shape, budget int64, workers int, sta
 	t.Helper()
 	text := fmt.Sprintf("stages:\n  - {synthetic: {shape: [%d, %d, %d]}, as: survey}\n  - {%s}\n",
 		shape[0], shape[1], shape[2], strings.Join(stages, "}\n  - {"))
-	w, err := workflows.Parse("flow.yaml", []byte(text), builtin.Registry(), nil)
+	registry := builtin.Registry()
+	registry.Operators = append(registry.Operators, manySteps())
+	w, err := workflows.Parse("flow.yaml", []byte(text), registry, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -53,22 +53,27 @@ func (p *Planner) Plan(ctx context.Context, g *workflows.Graph, c Config) (*Plan
 }
 
 func (p *planning) plan(ctx context.Context) (*Plan, error) {
-	for _, n := range p.graph.Nodes {
-		if planned(n) {
-			m, err := p.model(ctx, stageGroup(n), true)
-			if err != nil {
-				return nil, err
-			}
-			p.stageModels[n], p.held = m, p.held+m.Shared
-		}
+	if err := p.modelStages(ctx); err != nil {
+		return nil, err
 	}
-	if !p.NoFuse && !p.Chunking.Cubic {
-		plan, err := p.assemble(ctx, p.fuse())
-		if refusal := (*FitError)(nil); !errors.As(err, &refusal) {
-			return plan, err
-		}
+	// The search goes by estimates, so what it finds may not fit once it is measured.
+	d := p.division()
+	plan, err := p.assemble(ctx, d)
+	if !d.unfused && errors.As(err, new(*FitError)) {
+		plan, err = p.assemble(ctx, p.divide(true))
 	}
-	return p.assemble(ctx, p.divide(true))
+	if errors.As(err, new(*FitError)) {
+		return p.assemble(ctx, p.finest())
+	}
+	return plan, err
+}
+
+// division returns the one to try first.
+func (p *planning) division() division {
+	if p.NoFuse || p.Chunking.Cubic {
+		return p.divide(true)
+	}
+	return p.fuse()
 }
 
 // assemble gives each pass of a division its model and its chunk.

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -167,5 +168,17 @@ func TestAVersion1ModelOpens(t *testing.T) {
 	var got cachedModel
 	if !cache.Get("gst3d", &got) || got.Model.String() != want.String() || got.Model.Time != want.Time || got.Model.Class != want.Class {
 		t.Errorf("got %+v, want %+v", got.Model, want)
+	}
+}
+
+func TestAFewStagesOfALoopLendTheirModelsToTheRest(t *testing.T) {
+	var stages []string
+	for n := range 60 {
+		stages = append(stages, fmt.Sprintf("from: survey, spectral: %dHz", 5+n), fmt.Sprintf("write: %d.npy", n))
+	}
+	f := newFixture(t, f3, 4096*mebibyte, 2, stages...)
+	plan := f.plan(t)
+	if most := quick.count * (3 + len(plan.Passes)); f.prober.probes > most || len(plan.Stages) != 60 {
+		t.Errorf("%d probes, where %d would do, for\n%s", f.prober.probes, most, plan)
 	}
 }

@@ -22,6 +22,8 @@ type FitError struct {
 	What string // the stage or pass that needs the most
 	// Either or both must be raised. One that will do as it is, is zero.
 	Budget, WorkerBudget Shortfall
+
+	crawl crawl // is set if the work would be very slow in the least that it needs
 }
 
 // A Shortfall is a budget that is too small, in bytes.
@@ -33,20 +35,29 @@ type Shortfall struct {
 
 func (e *FitError) Error() string {
 	given := FormatSize(cmp.Or(e.Budget, e.WorkerBudget).Given)
-	var flags []string
-	if e.Budget != (Shortfall{}) {
-		flags = append(flags, "--memory "+e.Budget.flagValue())
-	}
-	if e.WorkerBudget != (Shortfall{}) {
-		flags = append(flags, "--worker-memory "+e.WorkerBudget.flagValue())
-	}
-	if len(flags) > 1 {
+	flags := e.flags(1)
+	if e.Budget != (Shortfall{}) && e.WorkerBudget != (Shortfall{}) {
 		given += " with " + FormatSize(e.WorkerBudget.Given) + " for a worker"
 	}
 	if !e.known() {
-		return fmt.Sprintf("%s does not fit in a budget of %s even on its smallest slice; try %s", e.What, given, strings.Join(flags, " "))
+		return fmt.Sprintf("%s does not fit in a budget of %s even on its smallest slice; try %s", e.What, given, flags)
 	}
-	return fmt.Sprintf("%s does not fit in a budget of %s; the smallest that would do is %s", e.What, given, strings.Join(flags, " "))
+	if e.crawl != (crawl{}) {
+		flags += fmt.Sprintf(", but that would take about %.0f times as long as %s", e.crawl.slowdown, e.flags(e.crawl.factor))
+	}
+	return fmt.Sprintf("%s does not fit in a budget of %s; the smallest that would do is %s", e.What, given, flags)
+}
+
+// flags returns those that give a multiple of what is needed.
+func (e *FitError) flags(factor int64) string {
+	var flags []string
+	if e.Budget != (Shortfall{}) {
+		flags = append(flags, fmt.Sprintf("--memory %dMiB", factor*e.Budget.mebibytes()))
+	}
+	if e.WorkerBudget != (Shortfall{}) {
+		flags = append(flags, fmt.Sprintf("--worker-memory %dMiB", factor*e.WorkerBudget.mebibytes()))
+	}
+	return strings.Join(flags, " ")
 }
 
 // known reports whether e names a budget that would do.
@@ -60,10 +71,8 @@ func shortfall(given, needed int64) Shortfall {
 	return Shortfall{given, needed}
 }
 
-// flagValue formats what is needed, rounded up, or else a guess at it.
-func (s Shortfall) flagValue() string {
-	return fmt.Sprintf("%dMiB", (cmp.Or(s.Needed, 4*s.Given)+mebibyte-1)/mebibyte)
-}
+// mebibytes returns what is needed, rounded up, or else a guess at it.
+func (s Shortfall) mebibytes() int64 { return (cmp.Or(s.Needed, 4*s.Given) + mebibyte - 1) / mebibyte }
 
 func (s Shortfall) withMargin() Shortfall {
 	if s.Needed > 0 {
@@ -124,7 +133,7 @@ func (p *planning) refuse(ctx context.Context, first *FitError) *FitError {
 			consider(p.reportRefusal(n))
 		}
 	}
-	for _, pass := range p.divide(true).drafts() {
+	for _, pass := range p.finest().drafts() {
 		resident := pass.executor.resident(p.Chunking)
 		profiling(pass.group, resident)
 		model, known := p.models[modelKey(pass.group, resident)]
@@ -138,6 +147,7 @@ func (p *planning) refuse(ctx context.Context, first *FitError) *FitError {
 	if worst.WorkerBudget.Needed == 0 {
 		p.lowerByCachedModels(ctx, &worst)
 	}
+	worst.crawl = p.crawl(&worst)
 	return &worst
 }
 

@@ -107,7 +107,7 @@ func (p *planning) judge(pass *draft) verdict {
 	if known {
 		return v
 	}
-	s := p.sizer(pass, pass.executor.estimate(p, pass, false))
+	s := p.sizer(pass, pass.executor.estimate(p, pass, pass.executor.resident(p.Chunking)))
 	if choice, fits := s.choose(); fits {
 		v = verdict{score{seconds: choice.seconds}, choice.seconds > (1+2*cutGain)*s.ideal()}
 	} else {

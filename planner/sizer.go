@@ -25,6 +25,7 @@ type sizer struct {
 	grain          volume.Shape
 	sources, sinks []Storage // of its reads, and of the targets that are written
 	tallies        int64     // bytes of one of each of its tallies
+	tables         int64     // bytes that its probes shared, past those of its stages' own models
 	sweeps         float64   // seconds that its sweeps take for each voxel
 	buffers        int64     // bytes that a worker needs whatever its chunk
 	preferredBatch int
@@ -71,8 +72,9 @@ func (p *planning) sizer(pass *draft, model Model) *sizer {
 		}
 	}
 	parts := len(pass.reads) + len(pass.targets)
+	s.tables = model.Shared
 	for _, n := range pass.stages {
-		parts += len(n.Stage.Steps)
+		parts, s.tables = parts+len(n.Stage.Steps), max(s.tables-p.stageModels[n].Shared, 0)
 	}
 	s.buffers = lent + heap + s.tallies + workerBytes + partBytes*int64(parts)
 	return s
@@ -128,7 +130,7 @@ func (s *sizer) workerBudget(workers int) int64 {
 	return share
 }
 
-func (s *sizer) shared() int64 { return s.held + s.tallies + s.model.Facts }
+func (s *sizer) shared() int64 { return s.held + s.tables + s.tallies + s.model.Facts }
 
 // needs returns the worker budget in which a choice fits.
 func (s *sizer) needs(c choice) int64 {
