@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -24,6 +25,7 @@ func arguments() map[string]string {
 		"crop":    "{inline: [3, 1000], crossline: [2, 1000], time: [20ms, 9000ms]}",
 		"clip":    "{low: -0.5, high: 0.5}",
 		"scale":   "{gain: 3, bias: 1}",
+		"horizon": "{path: top.dat, columns: [inline, crossline, z], fill: all}",
 		"stats":   "report.json",
 		"qc":      "report.png",
 	}
@@ -38,6 +40,9 @@ func eachOperator(t *testing.T, f func(t *testing.T, op stages.Operator, stage, 
 		}
 		t.Run(op.Name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
+			if err := os.WriteFile("top.dat", []byte("2 3 100\n4 20 140\n3 9 110\n"), 0o666); err != nil {
+				t.Fatal(err)
+			}
 			args, output := arguments()[op.Name], "out.npy"
 			if filepath.Base(args) == "report"+filepath.Ext(args) {
 				output = args

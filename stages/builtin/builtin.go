@@ -14,6 +14,7 @@ import (
 	"github.com/seispipe/pipe/stages/internal/files"
 	"github.com/seispipe/pipe/stages/internal/filters"
 	"github.com/seispipe/pipe/stages/internal/formula"
+	"github.com/seispipe/pipe/stages/internal/horizon"
 	"github.com/seispipe/pipe/stages/internal/neighbours"
 	"github.com/seispipe/pipe/stages/internal/pointwise"
 	"github.com/seispipe/pipe/stages/internal/qc"
@@ -40,6 +41,7 @@ func Registry() stages.Registry {
 			texture.Operators(),
 			qc.Operators(),
 			formula.Operators(),
+			horizon.Operators(),
 		),
 		Formats: formats(),
 	}

@@ -13,6 +13,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -118,6 +119,12 @@ func Open(ctx context.Context, w *workflows.Workflow, opts Options) (_ *Job, err
 	}
 	for _, warning := range j.Graph.Warnings {
 		opts.Log.Warn(warning)
+	}
+	for _, n := range j.Graph.Nodes {
+		// What is inferred from a borrowed grid is not known to `pipe info`.
+		if n.Source != nil && len(n.Stage.Inputs) > 0 && len(n.Source.Info().Inferences) > 0 {
+			opts.Log.Info(n.Stage.Open.Path + ": " + strings.Join(n.Source.Info().Inferences, "; "))
+		}
 	}
 	if err := j.openVolumes(ctx); err != nil {
 		return nil, errors.Join(err, j.Close())

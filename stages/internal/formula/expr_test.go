@@ -214,7 +214,7 @@ func TestRefusals(t *testing.T) {
 		"x +":               "unexpected token EOF",
 		"1 + sqr(x)":        `character 5: unknown function "sqr"; did you mean "sqrt"?`,
 		"np.abs(x)":         `unknown function "np.abs"`,
-		"median(x)":           `unknown function "median"`,
+		"median(x)":         `unknown function "median"`,
 		"sqrt(x, 2)":        "too many arguments to call sqrt",
 		"where(x, 1)":       "not enough arguments to call where",
 		"time > 500ms":      "time is in ms",
