@@ -20,6 +20,7 @@ func arguments() map[string]string {
 	return map[string]string{
 		"exec":    fmt.Sprintf("{command: [%q, program, smooth], halo: 1}", command().Path),
 		"expr":    "'sqrt(abs(x)) * time + inline - crossline'",
+		"headers": "{cdp: inline * 1000 + crossline}",
 		"mute":    "{like: survey}",
 		"combine": "{by: value_at_max, with: survey, values: [1, 2]}",
 		"crop":    "{inline: [3, 1000], crossline: [2, 1000], time: [20ms, 9000ms]}",

@@ -3,6 +3,7 @@ package stages
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -33,6 +34,9 @@ type Args struct {
 
 // Has reports whether the parameter was given or has a default.
 func (a *Args) Has(name string) bool { return a.values[name] != nil }
+
+// Names returns the parameters that were given or have defaults, sorted.
+func (a *Args) Names() []string { return slices.Sorted(maps.Keys(a.values)) }
 
 // Float returns a number.
 func (a *Args) Float(name string) float64 { return first[float64](a, name) }

@@ -94,6 +94,12 @@ func (r Registry) bind(spec Spec, g volume.Geometry) (Operator, *Args, error) {
 	var misspelt []string
 	for _, key := range slices.Sorted(maps.Keys(spec.Args)) {
 		switch {
+		case op.ParamFor != nil && !slices.Contains(known, key):
+			if p, err := op.ParamFor(key); err != nil {
+				errs = append(errs, &ParamError{Param: key, Err: err})
+			} else {
+				op.Params = append(slices.Clip(op.Params), p)
+			}
 		case len(known) == 0:
 			errs = append(errs, a.Errorf(key, "unknown parameter %q; it takes none", key))
 		case !slices.Contains(known, key):

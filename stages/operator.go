@@ -14,10 +14,14 @@ type Operator struct {
 	Needs string
 	// Params lists the parameters. A scalar in a workflow sets the first.
 	Params []Param
+	// ParamFor, if set, declares any other parameter that a workflow names, or says
+	// why there is no such one. [Args.Names] lists those that were given.
+	ParamFor func(name string) (Param, error)
 	// Options, if set, picks the options of a format that are parameters too.
 	// [Registry.Lookup] adds those of every format, and [Args.Options] reads them.
 	Options func(volume.Options) []volume.Option
-	// Source is set if the operator takes no input.
+	// Source is set if the operator takes no input. A [Result] that one of its
+	// parameters names lends it only a geometry.
 	Source bool
 	// Uses, if set, returns the names of the earlier results that the stage
 	// reads besides its first input.

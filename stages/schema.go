@@ -14,7 +14,7 @@ func (op Operator) Schema() map[string]any {
 		}
 	}
 	forms := []any{
-		map[string]any{"type": "object", "properties": properties, "required": required, "additionalProperties": false},
+		map[string]any{"type": "object", "properties": properties, "required": required, "additionalProperties": op.ParamFor != nil},
 		textMatching(`\$`),
 	}
 	if len(required) == 0 {

@@ -51,6 +51,10 @@ type Stage struct {
 	// Part is set by [Stage.Cut], and never by an operator.
 	Part *Part
 
+	// Headers sets words of the trace headers that the result carries. The stage must
+	// compute a result, if only by selecting all of its input.
+	Headers []volume.Assignment
+
 	Warnings []string
 }
 
@@ -83,6 +87,9 @@ type Open struct {
 	Options volume.ReadOptions
 	// ZeroNonFinite replaces NaN and Inf with zero, where they would be errors.
 	ZeroNonFinite bool
+	// Like is set if the volume takes the outline and the headers of the stage's
+	// first input, whose lines it must have.
+	Like bool
 	// Source opens the volume, given Options with the run's settings added.
 	Source func(ctx context.Context, opts volume.ReadOptions) (volume.Source, error)
 }

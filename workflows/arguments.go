@@ -17,6 +17,11 @@ func parameter(op stages.Operator, name string) *stages.Param {
 	if n := slices.IndexFunc(op.Params, func(p stages.Param) bool { return p.Name == name }); n >= 0 {
 		return &op.Params[n]
 	}
+	if op.ParamFor != nil {
+		if p, err := op.ParamFor(name); err == nil {
+			return &p
+		}
+	}
 	return nil
 }
 
@@ -50,7 +55,11 @@ func (p *parser) arguments(e *entry, call document.Pair) (names []string) {
 		v, ok := p.expandArgument(e.op, document.Pair{Key: main, Value: n})
 		mapping, isMapping := v.(map[string]any) // from a param that holds all the parameters
 		if ok && !isMapping && main.Text == "" {
-			p.errorf(n.Mark, "%s takes no parameters", e.op.Name)
+			takes := "no parameters"
+			if e.op.ParamFor != nil {
+				takes = "a mapping, as in {name: value}"
+			}
+			p.errorf(n.Mark, "%s takes %s", e.op.Name, takes)
 			ok = false
 		}
 		if !isMapping {
@@ -168,7 +177,7 @@ func (p *parser) checkSkipped(op stages.Operator, args *document.Node) {
 		known = append(known, param.Name)
 	}
 	for _, pair := range args.Pairs {
-		if key := pair.Key; !slices.Contains(known, key.Text) {
+		if key := pair.Key; parameter(op, key.Text) == nil {
 			p.errorf(key.Mark, "%s: %w", op.Name, unknownKey(key.Text, stages.Unknown("parameter", key.Text, known)))
 		}
 	}

@@ -82,7 +82,7 @@ func (p *parser) stage(item *document.Node, previous *entry) *entry {
 // addOnce adds an entry, or returns the earlier source that is just the same.
 func (p *parser) addOnce(e *entry) *entry {
 	key, err := json.Marshal(e.spec)
-	if err != nil || !e.op.Source || e.broken {
+	if err != nil || !e.op.Source || e.broken || len(e.inputs) > 0 {
 		return p.add(e)
 	}
 	if p.sources[string(key)] == nil {
@@ -126,7 +126,7 @@ func (p *parser) operator(item *document.Node) (op stages.Operator, call documen
 
 // connect gives a stage its inputs: its own, then the results that it names.
 func (p *parser) connect(e, input *entry, explicit bool, names []string) {
-	if e.broken || e.op.Source {
+	if e.broken || e.op.Source && len(names) == 0 {
 		return
 	}
 	source, ignoresInput := e.expression()
@@ -138,7 +138,9 @@ func (p *parser) connect(e, input *entry, explicit bool, names []string) {
 	for _, name := range names {
 		e.inputs = append(e.inputs, p.result(name, e.mention(name), others))
 	}
-	if ignoresInput && !explicit && len(names) > 0 {
+	if e.op.Source {
+		e.inputs = e.inputs[1:]
+	} else if ignoresInput && !explicit && len(names) > 0 {
 		e.inputs[0] = e.inputs[1]
 	}
 	if e.inputs[0] == nil {

@@ -31,6 +31,8 @@ type Node struct {
 	// Source is the open result of a stage that opens one. That of a derived stage
 	// is set by whoever runs the graph.
 	Source volume.Source
+	// Like is the node whose outline and headers a source borrows, if it does.
+	Like *Node
 	// Files are all the files and folders that the stage reads, its source's
 	// among them. A change to any of them may change the result.
 	Files []string
@@ -41,6 +43,14 @@ type Node struct {
 
 // Stored reports whether a pass reads the node's result, and does not compute it.
 func (n *Node) Stored() bool { return n.Source != nil || n.Stage.Derive != nil }
+
+// Parents returns the nodes that the result depends on directly.
+func (n *Node) Parents() []*Node {
+	if n.Like != nil {
+		return []*Node{n.Like}
+	}
+	return n.Inputs
+}
 
 // Swept returns the nodes whose results the stage's sweeps see.
 func (n *Node) Swept() (inputs []*Node) {

@@ -49,13 +49,13 @@ func (w *Workflow) build(ctx context.Context, base volume.ReadOptions) (*Graph, 
 	b.loaded = allowance{limit: base.Memory, sizes: map[string]int64{}}
 	b.errors, b.warnings = slices.Clone(b.errors), slices.Clone(b.warnings)
 	for _, e := range w.entries {
-		if e.op.Source {
+		if e.op.Source && len(e.inputs) == 0 {
 			b.unopened++
 		}
 	}
 	for _, e := range w.entries {
 		switch sound := !e.broken && b.load(e); {
-		case !e.op.Source:
+		case !e.op.Source || len(e.inputs) > 0:
 			b.stage(ctx, e, sound)
 		case sound:
 			b.source(ctx, e)
@@ -148,6 +148,9 @@ func (b *builder) stage(ctx context.Context, e *entry, sound bool) {
 		b.unopened++ // so that it leaves a share for another like it
 		b.open(ctx, e, stage)
 		b.unopened--
+		if opened := b.built[e].node; opened != nil && stage.Open.Like {
+			opened.Like = nodes[0]
+		}
 		return
 	}
 	result := built{stage: stage, node: nodes[0], geometry: geometries[0], guessed: guessed}

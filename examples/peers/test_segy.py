@@ -85,3 +85,42 @@ def test_headers_follow_the_geometry(run, tmp_path, f3):
         np.testing.assert_array_equal(got[byte], whole[byte][kept])
     np.testing.assert_array_equal(got["times"], 20 + 2 * np.arange(cube.shape[2]))
     np.testing.assert_array_equal(got["traces"], cube.reshape(kept.sum(), -1))
+
+
+HEADS = """
+import json, sys
+import segyio
+with segyio.open(sys.argv[1], ignore_geometry=True) as f:
+    binary = {str(at): f.bin[at] for at in (3217, 3221, 3225)}
+    json.dump({"text": bytes(f.text[0]).decode("latin-1"), **binary}, sys.stdout)
+"""
+
+
+def test_a_delivery_describes_itself(data, run, tmp_path):
+    source = data / "segy-public" / "segyio" / "f3.sgy"
+    run(
+        [
+            {"read": source},
+            {"headers": {"cdp_x": "cdp_x / 10", "cdp_y": "cdp_y / 10", "source_x": "cdp_x"}},
+            {"crop": {"inline": [115, 120]}},
+            {"resample": {"interval": "2ms"}},
+            {"semblance": {}},
+            {"write": {"path": "out.sgy", "text_header": "auto", "inline_byte": 9}},
+        ]
+    )
+    path, before = tmp_path / "out.sgy", segyio(source)
+    after, kept = segyio(path), (before[189] >= 115) & (before[189] <= 120)
+    np.testing.assert_array_equal(after[9], before[189][kept])
+    np.testing.assert_array_equal(after[73], before[181][kept])
+    np.testing.assert_array_equal(after[181], (before[181][kept] + 5) // 10)
+
+    command = ["/usr/bin/python3", "-c", HEADS, path]
+    heads = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    assert (heads["3217"], heads["3221"], heads["3225"]) == (2000, 150, 5)
+    stream = obspy.read(path, format="SEGY", unpack_trace_headers=True)
+    for text in heads["text"], stream.stats.textual_file_header.decode():
+        for line in "INLINES 115 TO 120", "150 SAMPLES, 2 MS", "3. crop inline=(115, 120)":
+            assert line in text
+    headers = [trace.stats.segy.trace_header for trace in stream]
+    assert [h.x_coordinate_of_ensemble_position_of_this_trace for h in headers] == list(after[181])
+    assert {trace.stats.delta for trace in stream} == {0.002}

@@ -140,16 +140,12 @@ func (e *editor) apply(h header.Header, g volume.Geometry, t rewrite.Trace) erro
 
 // fault ends the message that says why a word cannot take v, or is empty.
 func (a assignment) fault(v float64, live bool) string {
-	// This forgives the rounding of decimals, as in 0.1 * 30, and nothing coarser.
-	const slack = 1e-13
 	whole, limit := math.Round(v), 1<<(8*a.word.Width-1)
 	switch {
 	case math.IsNaN(v) || math.IsInf(v, 0):
 		return "; guard what is undefined, as in where(b != 0, a / b, 0)"
 	case whole < -float64(limit) || whole >= float64(limit):
 		return fmt.Sprintf(", but bytes %v hold only %d to %d; scale it down, or set a wider word", a.word.Field, -limit, limit-1)
-	case math.Abs(v-whole) > slack*max(math.Abs(v), 1):
-		return fmt.Sprintf(", but a header word is a whole number; write round(%s), or use floor or trunc", a.Expression)
 	case live && a.word.Field == header.TraceKind && whole == header.DeadKind:
 		return ", which would flag a live trace as dead; headers does not change which traces are present"
 	}

@@ -15,7 +15,7 @@ func sampleOf(g *workflows.Graph, r stages.Registry, traces [2]int) (*workflows.
 	sample, boxes := &workflows.Graph{}, kept(g).middles(g, traces)
 	for _, original := range g.Nodes {
 		n := *original
-		n.Inputs = nil
+		n.Inputs, n.Like = nil, nil
 		var geometries []volume.Geometry
 		for _, input := range original.Inputs {
 			n.Inputs = append(n.Inputs, sample.Nodes[input.Index])

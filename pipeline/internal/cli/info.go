@@ -14,6 +14,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/seispipe/pipe/io/segy"
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/stages"
@@ -38,9 +39,10 @@ type description struct {
 	Warnings        []string         `json:"warnings"`
 	Text            string           `json:"text_header,omitempty"`
 	Stats           *amplitudes      `json:"stats,omitempty"`
+	Words           []segy.WordRange `json:"header_words,omitzero"` // that vary
 	Provenance      *home.Provenance `json:"provenance,omitempty"`
 
-	outline string
+	outline, words string
 }
 
 type corner struct {
@@ -66,7 +68,10 @@ func (a *app) infoCommand() *cli.Command {
 	return &cli.Command{
 		Name: "info", ArgsUsage: "FILE",
 		Usage: "show a volume's geometry and headers, and all that was inferred",
-		Flags: slices.Concat([]cli.Flag{boolFlag("stats", "read every sample, and show the amplitudes")},
+		Flags: slices.Concat([]cli.Flag{
+			boolFlag("stats", "read every sample, and show the amplitudes"),
+			boolFlag("headers", "read every trace header, and show the range of each word that varies"),
+		},
 			a.operatorFlags("read"), []cli.Flag{memoryFlag(), workersFlag()}, outputFlags()),
 		Action: a.info,
 	}
@@ -83,7 +88,9 @@ func (a *app) info(c *cli.Context) error {
 		return err
 	}
 	d := describe(path, source.Info())
-	d.outline, err = outline(source)
+	if d.outline, err = outline(source); err == nil && c.Bool("headers") {
+		err = a.findWords(c.Context, d, source)
+	}
 	if err := errors.Join(err, source.Close()); err != nil {
 		return err
 	}
@@ -181,6 +188,7 @@ func (d *description) String() string {
 		{"Inferred", strings.Join(d.Inferences, "\n")},
 		{"Warnings", strings.Join(d.Warnings, "\n")},
 		{"Outline (inlines down, crosslines across)", d.outline},
+		{"Trace header words that vary (raw values)", d.words},
 		{"Text header", d.Text},
 	} {
 		if body := strings.TrimRight(section[1], "\n "); body != "" {

@@ -59,7 +59,7 @@ func (a *app) init(c *cli.Context) error {
 
 	delete(args, "path")
 	command := "pipe run " + cluster.Quote(path) + " --report out/report.html"
-	s := starter{Geometry: info.Geometry, Survey: survey, Name: stem(survey), Extension: a.writable(survey), Options: args, Command: command}
+	s := starter{Geometry: info.Geometry, Survey: survey, Name: stem(survey), Extension: a.writable(survey, args), Options: args, Command: command}
 	var text bytes.Buffer
 	functions := template.FuncMap{"yaml": yamlScalar, "comment": func(text string) string { return strings.Trim(strconv.QuoteToGraphic(text), `"`) }}
 	if err := template.Must(template.New("").Funcs(functions).Parse(starterTemplate)).Execute(&text, s); err != nil {
@@ -117,7 +117,10 @@ func yamlScalar(value any) any {
 
 // writable returns the extension of a volume if its format can be written, and
 // else Zarr's, which holds any volume.
-func (a *app) writable(path string) string {
+func (a *app) writable(path string, read map[string]any) string {
+	if format, ok := read["format"].(string); ok {
+		path += "." + strings.ReplaceAll(format, "-", "")
+	}
 	extension := strings.ToLower(filepath.Ext(filepath.Clean(path)))
 	if slices.ContainsFunc(a.registry.Formats, func(f volume.Format) bool { return f.Create != nil && slices.Contains(f.Extensions, extension) }) {
 		return extension

@@ -39,7 +39,7 @@ func (a *app) flagName(operator string, p stages.Param) string {
 	if operator != "read" {
 		return name
 	}
-	taken := []string{"help", "h", "output", "o", "stats"}
+	taken := []string{"help", "h", "output", "o", "stats", "headers"}
 	for _, flag := range workflowFlags(a.operatorFlags("qc")...) {
 		taken = append(taken, flag.Names()...)
 	}
@@ -54,7 +54,8 @@ func (a *app) lesserParams(operator string) []stages.Param {
 	if err != nil {
 		return nil
 	}
-	return op.Params[1:]
+	// Outside a workflow there are no results to name.
+	return slices.DeleteFunc(slices.Clone(op.Params[1:]), func(p stages.Param) bool { return p.Kind == stages.Result })
 }
 
 // operatorArgs returns the arguments of an operator whose main parameter is a

@@ -16,10 +16,14 @@ import (
 // Inputs holds the computed results that derived stages draw on, by node.
 type Inputs map[*workflows.Node]*Computed
 
-// Open gives each derived stage of a graph its source.
+// Open gives each derived stage of a graph its source, and each source that is like
+// another result that one's outline.
 func Open(g *workflows.Graph) (Inputs, error) {
 	inputs := Inputs{}
 	for _, n := range g.Nodes {
+		if n.Like != nil && !lineage.Full(n.Like) {
+			n.Source = &outlined{n.Source, lineage.Live(n.Like)}
+		}
 		if n.Stage.Derive == nil || n.Source != nil {
 			continue
 		}

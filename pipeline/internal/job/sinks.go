@@ -20,10 +20,11 @@ func (j *Job) layOutSinks(ctx context.Context) error {
 			continue
 		}
 		origin := lineage.Origin(n)
-		sink, err := write.Format.Create(ctx, volume.Output{
+		sink, err := create(ctx, write.Format, origin.Edits, volume.Output{
 			Path: write.Path, Geometry: n.Stage.Geometry, Options: write.Options,
 			Origin: origin.Source, Under: origin.Under, Beyond: lineage.Widens(n), Live: lineage.Live(n),
-			Memory: j.indexRoom() / int64(len(j.Workflow.Outputs())), Scratch: j.scratch.Nearby(),
+			History: lineage.History(n),
+			Memory:  j.indexRoom() / int64(len(j.Workflow.Outputs())), Scratch: j.scratch.Nearby(),
 		})
 		if err != nil && (errors.As(err, new(*volume.DataError)) || ctx.Err() != nil) {
 			return err

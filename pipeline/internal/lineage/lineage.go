@@ -3,17 +3,25 @@
 package lineage
 
 import (
-	"slices"
-
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/workflows"
 )
 
 // Of returns a node and all that it depends on, each after its inputs.
 func Of(n *workflows.Node) (nodes []*workflows.Node) {
-	for _, a := range walk(n, func(*workflows.Node, int) bool { return true }) {
-		nodes = append(nodes, a.Node)
+	seen := map[*workflows.Node]bool{}
+	var visit func(*workflows.Node)
+	visit = func(n *workflows.Node) {
+		if seen[n] {
+			return
+		}
+		seen[n] = true
+		for _, input := range n.Parents() {
+			visit(input)
+		}
+		nodes = append(nodes, n)
 	}
+	visit(n)
 	return nodes
 }
 
@@ -69,15 +77,4 @@ func Under(n, ancestor *workflows.Node) (volume.Selection, bool) {
 		}
 	}
 	return volume.Selection{}, false
-}
-
-// Origin returns the source whose headers a node's result carries: the first that
-// has any, or else the first. A map gives a volume none.
-func Origin(n *workflows.Node) Ancestor {
-	isMap := func(n *workflows.Node) bool { return n.Stage.Geometry.Kind == volume.MapKind }
-	all := walk(n, func(n *workflows.Node, input int) bool {
-		return !n.Stored() && (!isMap(n.Inputs[input]) || !slices.ContainsFunc(n.Inputs, func(other *workflows.Node) bool { return !isMap(other) }))
-	})
-	all = slices.DeleteFunc(all, func(a Ancestor) bool { return a.Source == nil })
-	return all[max(slices.IndexFunc(all, func(a Ancestor) bool { return a.Source.Info().Headers != nil }), 0)]
 }

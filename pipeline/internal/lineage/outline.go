@@ -23,6 +23,13 @@ func Widens(n *workflows.Node) bool {
 	return slices.ContainsFunc(Beneath(n), func(a Ancestor) bool { return a.Stage.Outline != nil && a.Stage.Select == nil })
 }
 
+// Full reports whether a node's result is sure to have every trace.
+func Full(n *workflows.Node) bool {
+	return !slices.ContainsFunc(Beneath(n), func(a Ancestor) bool {
+		return a.Stage.Outline != nil || a.Source != nil && a.Source.Info().LiveTraces < a.Stage.Geometry.Shape().Traces()
+	})
+}
+
 // Live returns the outline of a node's result, without computing it.
 func Live(n *workflows.Node) Outline { return outlines{}.of(n) }
 

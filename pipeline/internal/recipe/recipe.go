@@ -20,7 +20,7 @@ func (b *Book) Recipe(n *workflows.Node) journal.Recipe {
 	for place, n := range lineage.Of(n) {
 		recipe = append(recipe, b.own(n)...)
 		var inputs []int
-		for _, input := range n.Inputs {
+		for _, input := range n.Parents() {
 			inputs = append(inputs, places[input])
 		}
 		places[n], wiring = place, append(wiring, inputs)
@@ -35,7 +35,7 @@ func (b *Book) Digests(g *workflows.Graph) []journal.Ingredient {
 	digests := make([]journal.Ingredient, len(g.Nodes))
 	for _, n := range g.Nodes {
 		recipe := append(b.common(), b.own(n)...)
-		for _, input := range n.Inputs {
+		for _, input := range n.Parents() {
 			recipe = append(recipe, digests[input.Index])
 		}
 		digests[n.Index] = ingredient("something that leads to it", recipe.ID())

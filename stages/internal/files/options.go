@@ -13,6 +13,15 @@ import (
 func readOptions(o volume.Options) []volume.Option  { return o.Read }
 func writeOptions(o volume.Options) []volume.Option { return o.Write }
 
+// pathFormat returns the format that the extension of a stage's path gives.
+func pathFormat(a *stages.Args) (volume.Format, error) {
+	format, err := stages.FormatOf(a.Text("path"), a.Formats())
+	if err != nil {
+		return format, a.Errorf("path", "%w", err)
+	}
+	return format, nil
+}
+
 // checkValues holds each option that was given to the format's own declaration,
 // or else to a built-in format's. The parameter takes what any format does.
 func checkValues(a *stages.Args, side func(volume.Options) []volume.Option, format volume.Format, builtin []volume.Format) error {
@@ -36,9 +45,9 @@ func checkValues(a *stages.Args, side func(volume.Options) []volume.Option, form
 
 // findOptionFiles returns the Load function that reports the files which a
 // stage's options name and this machine lacks.
-func findOptionFiles(side func(volume.Options) []volume.Option) func(*stages.Args) (any, error) {
+func findOptionFiles(side func(volume.Options) []volume.Option, formatOf func(*stages.Args) (volume.Format, error)) func(*stages.Args) (any, error) {
 	return func(a *stages.Args) (any, error) {
-		format, err := stages.FormatOf(a.Text("path"), a.Formats())
+		format, err := formatOf(a)
 		if err != nil || format.Options == nil {
 			return nil, err
 		}

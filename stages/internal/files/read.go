@@ -22,12 +22,16 @@ func read(builtin []volume.Format) stages.Operator {
 		Called:  []string{"load", "import", "input"},
 		Family:  family,
 		Summary: "Read a volume from a file",
-		Doc: "The format follows the extension, in any letter case. The other parameters override what the file " +
+		Doc: "The format follows the extension, in any letter case, unless `format` names it. The other parameters override what the file " +
 			"says of itself; `pipe info` shows what would be inferred without them. A bare array has lines " +
-			"numbered from 1 and an assumed interval of 4 ms.",
+			"numbered from 1 and an assumed interval of 4 ms, unless it is read `like` an earlier result of its " +
+			"shape. It then takes that result's lines, sample axis, coordinates, outline and headers; with " +
+			"`sample_interval` it may have other samples.",
 		Source: true,
 		Params: []stages.Param{
 			{Name: "path", Kind: stages.Path, Access: stages.Reads, Required: true, Doc: "the file or store to read"},
+			{Name: "format", Kind: stages.Text, Doc: "the format, by its usual extension, such as segy, su or npy"},
+			{Name: "like", Kind: stages.Result, Doc: "the result whose geometry and headers a bare array borrows"},
 			{Name: "domain", Kind: stages.Text, Choices: []string{"time", "depth"}, Doc: "what the sample axis measures"},
 			{Name: "unit", Kind: stages.Text, Choices: []string{"ms", "m", "ft"}, Doc: "the unit of the sample axis"},
 			{Name: "sample_interval", Kind: stages.Text, Doc: "the step between samples, with its unit, such as 4ms or 5m"},
@@ -36,16 +40,39 @@ func read(builtin []volume.Format) stages.Operator {
 		},
 		Options: readOptions,
 		Check: func(a *stages.Args) error {
-			format, _ := stages.FormatOf(a.Text("path"), a.Formats()) // openFor reports a fault
+			format, _ := readFormat(a) // openFor reports a fault
 			_, err := openFor(a)
 			return errors.Join(err, checkValues(a, readOptions, format, builtin))
 		},
-		Load: findOptionFiles(readOptions),
+		Load: findOptionFiles(readOptions, readFormat),
 		Build: func(s *stages.Stage, a *stages.Args) (err error) {
-			s.Open, err = openFor(a)
-			return err
+			if s.Open, err = openFor(a); err != nil || !a.Has("like") {
+				return err
+			}
+			return borrow(s, a)
 		},
 	}
+}
+
+// readFormat returns the format that read is told to use, or else that of its path.
+func readFormat(a *stages.Args) (volume.Format, error) {
+	if !a.Has("format") {
+		return pathFormat(a)
+	}
+	name := strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(a.Text("format")), "."), "-", "") // SEG-Y is segy
+	var known []string
+	for _, format := range slices.Backward(a.Formats()) {
+		if slices.Contains(format.Extensions, "."+name) || strings.EqualFold(format.Name, a.Text("format")) {
+			return format, nil
+		}
+		for _, extension := range format.Extensions {
+			known = append(known, strings.TrimPrefix(extension, "."))
+		}
+	}
+	if _, numeric := stages.ParseQuantity(name); numeric || name == "ibm" || name == "ieee" {
+		return volume.Format{}, a.Errorf("format", "is the kind of file, such as segy; the code of its samples is sample_format")
+	}
+	return volume.Format{}, a.Errorf("format", "%w", stages.Unknown("format", a.Text("format"), known))
 }
 
 // openFor turns the parameters of read into what it opens. It touches no file.
@@ -53,9 +80,9 @@ func openFor(a *stages.Args) (*stages.Open, error) {
 	path := a.Text("path")
 	opts := volume.ReadOptions{}.With(a.Options())
 	errs := []error{setAxis(&opts, a)}
-	format, err := stages.FormatOf(path, a.Formats())
+	format, err := readFormat(a)
 	if err != nil {
-		errs = append(errs, a.Errorf("path", "%w", err))
+		errs = append(errs, err)
 	} else if format.Open == nil {
 		errs = append(errs, a.Errorf("path", "%s can be written but not read", format.Name))
 	}

@@ -38,7 +38,7 @@ func write(builtin []volume.Format) stages.Operator {
 			}
 			return tryUndeclared(w)
 		},
-		Load: findOptionFiles(writeOptions),
+		Load: findOptionFiles(writeOptions, pathFormat),
 		Build: func(s *stages.Stage, a *stages.Args) (err error) {
 			if s.Write, err = writeFor(a); err != nil || s.Write.Format.Writes(s.Geometry.Kind) {
 				return err

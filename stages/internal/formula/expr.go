@@ -22,7 +22,7 @@ const parameter = "expression"
 const family = "Pointwise and geometry"
 
 // Operators returns the operators of this package.
-func Operators() []stages.Operator { return []stages.Operator{expression(), combine()} }
+func Operators() []stages.Operator { return []stages.Operator{expression(), combine(), headers()} }
 
 func expression() stages.Operator {
 	return stages.Operator{

@@ -16,6 +16,7 @@ const (
 	coordinate = "coordinate" // on the axis at index
 	spread     = "spread"     // of the map at index, down a trace
 	position   = "position"   // on the ground: easting at index 0, and northing at 1
+	word       = "word"       // of a trace header, at index among those that are read
 	presence   = "presence"   // 1 or 0, of the input at index
 	fact       = "fact"       // at index, of those that the sweep finds
 )

@@ -76,7 +76,8 @@ func (p *program) scratch(_, cols int) int { return 2 * p.registers * volume.Str
 type bank struct {
 	memory        []float64
 	stride        int
-	first, length int // columns
+	first, length int       // columns
+	words         []float64 // of one trace header, for a program that reads no samples
 }
 
 func (b *bank) register(n int) []float64 { return b.memory[n*b.stride:][:b.length] }
@@ -109,6 +110,8 @@ func (p *program) execute(instructions []instruction, b *bank, c *stages.Call, r
 			fill(dst, in.number())
 		case in.op == fact:
 			fill(dst, c.Facts[in.index])
+		case in.op == word:
+			fill(dst, b.words[in.index])
 		case in.op == spread:
 			fill(dst, float64(c.In[in.index][0].Row(row)[0]))
 		case in.op == presence && c.Present[in.index].Has(0, row):
