@@ -30,6 +30,7 @@ func TestStagesAfterAMissingInputAreChecked(t *testing.T) {
 		"ormsby: [9, 8, 7, 6]":                          "must rise",
 		"exec: [no-such-program]":                       "cannot run",
 		"qc: a.jpg":                                     "must end in .png",
+		"headers: {ns: 1}":                              "cannot be set",
 		"write: {path: b.npy, compression: zstd}":       "compression",
 		"glcm: {limits: [1, 0]}":                        "must be less than high",
 
@@ -47,7 +48,7 @@ func TestStagesAfterAMissingInputAreChecked(t *testing.T) {
 		"qc: {path: a.png, inline: 5000, time: 9s}":     "",
 	}
 	for _, op := range builtin.Registry().Operators {
-		if !op.Source && (len(op.Params) == 0 || op.Params[0].Default != nil) {
+		if !op.Source && op.ParamFor == nil && (len(op.Params) == 0 || op.Params[0].Default != nil) {
 			cases[op.Name] = ""
 		}
 	}
@@ -89,7 +90,7 @@ func everyOperator(faulty string) []byte {
 	args := map[string]string{
 		"read": "path: a.vol", "write": "path: out.npy", "exec": "command: [sh]", "stats": "path: s.json",
 		"qc": "path: q.png", "mute": "like: raw", "expr": "expression: x + 1", "resample": "down: 1", "decimate": "step: 1",
-		"synthetic": "shape: [10, 20, 100]",
+		"synthetic": "shape: [10, 20, 100]", "headers": "cdp: 1",
 	}
 	args[faulty] = "no_such_parameter: 1"
 	stage := func(name string) string { return fmt.Sprintf("- %s: {%s}\n", name, args[name]) }
