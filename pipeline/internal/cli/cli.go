@@ -69,6 +69,7 @@ func (a *app) program() *cli.App {
 			a.validateCommand(),
 			a.profileCommand(),
 			a.infoCommand(),
+			a.verifyCommand(),
 			a.viewCommand(),
 			a.initCommand(),
 			a.opsCommand(),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/seispipe/pipe/pipeline/internal/checksum"
 	"github.com/seispipe/pipe/pipeline/internal/journal"
 	"github.com/seispipe/pipe/pipeline/internal/jsonfile"
 	"github.com/seispipe/pipe/pipeline/internal/recipe"
@@ -24,6 +25,8 @@ type Provenance struct {
 	Recipe   journal.Recipe    `json:"recipe"`
 	// Stamp is that of the output as it was published.
 	Stamp string `json:"stamp"`
+	// Checksum is that of the bytes that were written. Older outputs have none.
+	Checksum *checksum.Sum `json:"checksum,omitempty"`
 }
 
 // ProvenancePath returns the side file that says how an output was made.
@@ -32,9 +35,10 @@ func ProvenancePath(output string) string {
 }
 
 // ProvenanceOf reads the side file of an output.
-func ProvenanceOf(output string) (*Provenance, error) { return readProvenance(ProvenancePath(output)) }
+func ProvenanceOf(output string) (*Provenance, error) { return ReadProvenance(ProvenancePath(output)) }
 
-func readProvenance(path string) (*Provenance, error) {
+// ReadProvenance reads a side file.
+func ReadProvenance(path string) (*Provenance, error) {
 	var p Provenance
 	if err := jsonfile.Read(path, &p); err != nil {
 		return nil, err

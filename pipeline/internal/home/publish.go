@@ -24,6 +24,16 @@ func (h Home) Seal(p Provenance) (err error) {
 	return jsonfile.Write(h.path(provenanceName), p)
 }
 
+// Sealed reports whether the data in a home is still as it was sealed.
+func (h Home) Sealed() bool {
+	p, err := ReadProvenance(h.path(provenanceName))
+	stamp, _ := recipe.Stamp(Data(h.Dir)) // what is gone has none
+	return err == nil && stamp == p.Stamp
+}
+
+// Unseal takes back a seal before its publication has begun.
+func (h Home) Unseal() error { return os.RemoveAll(h.path(provenanceName)) }
+
 // Publish puts sealed data in the output's place, and then its provenance beside it.
 func (h Home) Publish() error {
 	if err := store.Publish(Data(h.Dir), workflows.Destination(h.Output)); err != nil {
@@ -37,7 +47,7 @@ func (h Home) Publish() error {
 // output is put back. Otherwise whatever is at home is the old output, and goes.
 func (h Home) Recover() error {
 	seal, data := h.path(provenanceName), Data(h.Dir)
-	p, err := readProvenance(seal)
+	p, err := ReadProvenance(seal)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil

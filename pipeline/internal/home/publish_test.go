@@ -77,7 +77,7 @@ func TestRecoveryDecidesNothingOnAFailedRead(t *testing.T) {
 }
 
 func TestVersion1ProvenanceOpens(t *testing.T) {
-	p, err := readProvenance("testdata/provenance-v1.json")
+	p, err := ReadProvenance("testdata/provenance-v1.json")
 	succeed(t, err)
 	if p.Params["gain"] != 2.0 || !strings.HasPrefix(p.Stamp, "5888 bytes") || p.Recipe[3].Value != `{"gain":2}` || p.Workflow != "v1.yaml" {
 		t.Errorf("got %+v", p)

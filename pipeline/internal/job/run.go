@@ -51,7 +51,7 @@ func (j *Job) run(ctx context.Context, plan *planner.Plan, m *meter.Meter) (publ
 
 // runPass makes what is missing of a pass's targets, over its region.
 func (j *Job) runPass(ctx context.Context, workers *pool.Pool, targets *target.Set, number int, pass planner.Pass) error {
-	work, err := targets.Start(number, pass)
+	work, err := targets.Start(ctx, number, pass)
 	if err != nil {
 		return err
 	}

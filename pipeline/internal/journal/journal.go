@@ -20,6 +20,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
+	"github.com/seispipe/pipe/pipeline/internal/receipt"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 )
 
@@ -41,6 +42,10 @@ type Journal struct {
 	Done   Region `json:"done"`
 	// Edges vouches for the bytes that the writer could not write in place.
 	Edges store.Edges `json:"edges,omitzero"`
+	// Receipts vouches for the sums of what the writer stored.
+	Receipts receipt.Ref `json:"receipts,omitzero"`
+	// Mark is that of a single file, as the writer last left it.
+	Mark store.Mark `json:"mark,omitzero"`
 }
 
 // Writers returns the names of the writers that have a journal in dir.

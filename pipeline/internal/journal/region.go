@@ -56,6 +56,19 @@ func (r Region) With(boxes ...volume.Box) Region {
 	return r
 }
 
+// Without returns r less the traces of a box. It leaves r unchanged.
+func (r Region) Without(box volume.Box) (rest Region) {
+	var cut []volume.Box
+	for _, have := range r {
+		if box.Min[2], box.Max[2] = have.Min[2], have.Max[2]; box.Intersect(have).Empty() {
+			rest = append(rest, have)
+		} else {
+			cut = appendWithout(cut, have, box)
+		}
+	}
+	return rest.With(cut...)
+}
+
 // appendWithout appends the parts of box that lie outside hole.
 func appendWithout(list []volume.Box, box, hole volume.Box) []volume.Box {
 	if hole = hole.Intersect(box); hole.Empty() {

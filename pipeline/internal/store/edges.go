@@ -51,6 +51,9 @@ func NewShare(f *File, start, end int64, log string, edges Edges) (*Share, error
 	return &Share{File: f, start: start, end: max(end/Block*Block, start), log: newFile(file, false), edges: edges}, nil
 }
 
+// InPlace returns the range of bytes that do not go to the log.
+func (s *Share) InPlace() (start, end int64) { return s.start, s.end }
+
 // WriteAt implements [io.WriterAt].
 func (s *Share) WriteAt(p []byte, offset int64) (int, error) {
 	size := int64(len(p))
@@ -98,7 +101,7 @@ func (s *Share) Close() error { return errors.Join(s.File.Close(), s.log.Close()
 // is an error, and says nothing of the log.
 func (e Edges) Intact(ctx context.Context, log string) (bool, error) {
 	sum := crc32.NewIEEE()
-	err := e.read(ctx, log, func(r io.Reader) error {
+	err := e.Read(ctx, log, func(r io.Reader) error {
 		_, err := io.CopyN(sum, r, e.Bytes)
 		return err
 	})
@@ -110,7 +113,7 @@ func (e Edges) Intact(ctx context.Context, log string) (bool, error) {
 
 // Play writes the pieces of a log that is intact to their places.
 func (e Edges) Play(ctx context.Context, log string, dst io.WriterAt) error {
-	return e.read(ctx, log, func(r io.Reader) error {
+	return e.Read(ctx, log, func(r io.Reader) error {
 		header, buf := make([]byte, edgeHeader), make([]byte, Block)
 		for {
 			if _, err := io.ReadFull(r, header); errors.Is(err, io.EOF) {
@@ -126,7 +129,8 @@ func (e Edges) Play(ctx context.Context, log string, dst io.WriterAt) error {
 	})
 }
 
-func (e Edges) read(ctx context.Context, log string, use func(io.Reader) error) error {
+// Read gives use the start of a log.
+func (e Edges) Read(ctx context.Context, log string, use func(io.Reader) error) error {
 	if e.Bytes == 0 {
 		return nil
 	}

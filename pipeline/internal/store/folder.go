@@ -58,6 +58,15 @@ func (f *Folder) Put(name string, data []byte) error {
 	return nil
 }
 
+// Modified returns the time of one file, in nanoseconds.
+func (f *Folder) Modified(name string) (int64, error) {
+	info, err := os.Stat(filepath.Join(f.dir, filepath.FromSlash(name)))
+	if err != nil {
+		return 0, err
+	}
+	return info.ModTime().UnixNano(), nil
+}
+
 // WriteAt fails: a folder has no bytes of its own.
 func (f *Folder) WriteAt([]byte, int64) (int, error) {
 	return 0, fmt.Errorf("%s is a folder and cannot be written as one file", f.dir)
@@ -72,7 +81,9 @@ func (f *Folder) Sync() (Edges, error) {
 
 	dirs := map[string]bool{}
 	for _, path := range paths {
-		if err := syncPath(path); err != nil {
+		if err := syncPath(path); errors.Is(err, fs.ErrNotExist) {
+			continue // its receipt will tell, and the rest is still worth keeping
+		} else if err != nil {
 			return Edges{}, err
 		}
 		for dir := filepath.Dir(path); len(dir) >= len(f.dir); dir = filepath.Dir(dir) {

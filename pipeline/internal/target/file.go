@@ -1,15 +1,15 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path/filepath"
-	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/checksum"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/store"
@@ -22,6 +22,7 @@ type file struct {
 	*written
 	alloc      *volume.Allocator // for the queue of direct writes
 	stopDirect func() error
+	repaired   bool // an earlier run began it
 }
 
 func (f *file) edgeLog(writer string) string { return filepath.Join(f.dir, "edges."+writer) }
@@ -46,7 +47,7 @@ func (f *file) edgeBytes(bands []volume.Box) int64 {
 }
 
 func (f *file) unsound(ctx context.Context) (writers []string, why string, err error) {
-	for _, writer := range slices.Sorted(maps.Keys(f.journals)) {
+	for _, writer := range f.writers() {
 		intact, err := f.journals[writer].Edges.Intact(ctx, f.edgeLog(writer))
 		if err != nil {
 			return nil, "", err
@@ -55,14 +56,17 @@ func (f *file) unsound(ctx context.Context) (writers []string, why string, err e
 			writers, why = append(writers, writer), "its edge log is damaged"
 		}
 	}
-	return writers, why, nil
+	if len(writers) > 0 {
+		return writers, why, nil
+	}
+	return f.written.unsound(ctx)
 }
 
 func (f *file) open() error { return f.openFile(false) }
 
 func (f *file) start(pass planner.Pass, queue int64) (err error) {
 	whole := f.store.(*store.File)
-	if f.writer != home.SoleWriter {
+	if f.left = (store.Mark{}); f.writer != home.SoleWriter {
 		return f.confine(whole, pass.Region)
 	}
 	if queue == 0 {
@@ -95,16 +99,64 @@ func (f *file) stop() (err error) {
 	return errors.Join(err, f.written.stop())
 }
 
-func (f *file) finish(ctx context.Context) error {
-	if err := f.open(); err != nil {
-		return err
+func (f *file) finish(ctx context.Context) (*checksum.Sum, error) {
+	if err := f.checkUntouched(ctx); err != nil {
+		return nil, err
+	}
+	reused := f.store == nil || f.repaired // so it has lain on disk unwatched
+	if err := cmp.Or(store.Guard(f.data(), f.sink.Info().Bytes), f.open()); err != nil {
+		return nil, err
 	}
 	for writer, j := range f.journals {
 		if err := j.Edges.Play(ctx, f.edgeLog(writer), f.store); err != nil {
-			return f.fail(err)
+			return nil, f.fail(err)
 		}
 	}
-	return f.finishStore()
+	if err := f.finishStore(); err != nil {
+		return nil, err
+	}
+	if err := f.save(); err != nil {
+		return nil, err
+	}
+	sum, err := f.trim(ctx, reused)
+	if err != nil {
+		return nil, f.fail(err)
+	}
+	for i := f.region.Min[0]; i < f.region.Max[0]; i++ {
+		inline := f.region
+		inline.Min[0], inline.Max[0] = i, i+1
+		start, end := f.sink.Extent(inline)
+		sum.Label(start, end, f.at.node.Stage.Geometry.Inline.At(i))
+	}
+	return sum, nil
+}
+
+// trim leaves nothing in the file but what was written, and returns its checksum.
+func (f *file) trim(ctx context.Context, reused bool) (*checksum.Sum, error) {
+	whole, book := f.store.(*store.File), f.book()
+	// No receipt covers a gap, which a format expects to read as zeros.
+	twice, err := book.Cover(ctx, f.bytes, func(start, end int64) error {
+		if !reused {
+			return nil
+		}
+		return whole.Zero(start, end)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := whole.Unguard(f.bytes); err != nil {
+		return nil, err
+	}
+	if twice {
+		return checksum.Of(ctx, f.data())
+	}
+	sum := checksum.OfZeros(f.bytes)
+	return sum, book.AddTo(ctx, sum)
+}
+
+func (f *file) repair(ctx context.Context) (bool, error) {
+	f.repaired = true
+	return f.repairFile(ctx, f.open)
 }
 
 func (f *file) replaces(existing fs.FileInfo) error { return ordinaryFile(f.at.home.Output, existing) }

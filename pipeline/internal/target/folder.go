@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/seispipe/pipe/pipeline/internal/checksum"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 )
@@ -37,11 +38,39 @@ func (f *folder) open() error {
 		func() (store.Store, error) { return store.OpenFolder(f.data()) })
 }
 
-func (f *folder) finish(context.Context) error {
+func (f *folder) hasData() bool {
+	info, err := os.Stat(f.data())
+	return err == nil && info.IsDir()
+}
+
+func (f *folder) repair(ctx context.Context) (bool, error) { return f.restore(ctx, f.open) }
+
+func (f *folder) finish(ctx context.Context) (*checksum.Sum, error) {
 	if err := f.open(); err != nil {
-		return err
+		return nil, err
 	}
-	return f.finishStore()
+	if err := f.finishStore(); err != nil {
+		return nil, err
+	}
+	// What is sound is kept, whatever is found.
+	if err := f.save(); err != nil {
+		return nil, err
+	}
+	listed, err := f.book().Listed(ctx)
+	if err != nil {
+		return nil, f.fail(err)
+	}
+	if !listed {
+		if err := f.readBack(ctx); err != nil {
+			return nil, err
+		}
+		return checksum.Of(ctx, f.data())
+	}
+	sum, err := checksum.OfNoFiles(ctx, f.data())
+	if err != nil {
+		return nil, err
+	}
+	return sum, f.book().AddTo(ctx, sum)
 }
 
 func (f *folder) replaces(existing fs.FileInfo) error {

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,8 @@ type intermediate struct {
 	stored
 	node   *workflows.Node
 	volume spill.Volume
+	// recheck is set once a later pass has begun to read it.
+	recheck func() error
 }
 
 func (s *Set) newIntermediate(n *workflows.Node, region volume.Box) *intermediate {
@@ -28,7 +31,7 @@ func (s *Set) newIntermediate(n *workflows.Node, region volume.Box) *intermediat
 	name := fmt.Sprintf("the intermediate of %s (%v)", n.Spec.Operator, n.Position)
 	dir := filepath.Join(s.Scratch.Dir(), fmt.Sprintf("%d-%s", n.Index, recipe().ID()))
 	v := spill.Volume{Region: region}
-	s.intermediates[n.Index] = &intermediate{stored{ledger: s.newLedger(name, dir, region, recipe), sink: v, log: s.Log}, n, v}
+	s.intermediates[n.Index] = &intermediate{stored{ledger: s.newLedger(name, dir, region, recipe), sink: v, log: s.Log}, n, v, nil}
 	return s.intermediates[n.Index]
 }
 
@@ -45,15 +48,40 @@ func (t *intermediate) demand() demand {
 func (t *intermediate) open() error { return t.openFile(true) }
 
 // reader opens a complete intermediate for a later pass.
-func (t *intermediate) reader() (func(dst volume.Block, buf []byte) error, error) {
+func (t *intermediate) reader(ctx context.Context) (func(dst volume.Block, buf []byte) error, error) {
 	if err := t.incomplete(); err != nil {
+		return nil, err
+	}
+	if err := t.checkUntouched(ctx); err != nil {
 		return nil, err
 	}
 	if err := t.open(); err != nil {
 		return nil, err
 	}
+	t.recheck = func() error {
+		if _, err := t.mark(); err != nil {
+			return t.fail(err)
+		}
+		return t.checkUntouched(ctx)
+	}
 	file := t.store.(io.ReaderAt)
 	return func(dst volume.Block, buf []byte) error { return t.volume.Read(file, dst, buf) }, nil
+}
+
+func (t *intermediate) repair(ctx context.Context) (bool, error) { return t.repairFile(ctx, t.open) }
+
+// checkIntermediates returns an error if one was damaged after a pass began to read
+// it. What was made from it since the last checkpoint cannot then be vouched for.
+func (s *Set) checkIntermediates() error {
+	for _, t := range s.intermediates {
+		if t.recheck == nil || t.store == nil {
+			continue
+		}
+		if err := t.recheck(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Free deletes the intermediates of some nodes, once what was made from them is safe.

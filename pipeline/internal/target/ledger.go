@@ -10,6 +10,8 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/journal"
+	"github.com/seispipe/pipe/pipeline/internal/receipt"
+	"github.com/seispipe/pipe/pipeline/internal/store"
 )
 
 // A ledger follows which traces of a target are done, and keeps their journals.
@@ -26,6 +28,8 @@ type ledger struct {
 	wanted bool
 	// journals holds the sound ones that were found, by writer.
 	journals map[string]*journal.Journal
+	// ownLog holds the receipts of this process, once it has been asked for.
+	ownLog *receipt.Log
 	// spoilt is set once a write has failed. A later sync might succeed without
 	// the lost pages, so nothing more is vouched for.
 	spoilt atomic.Bool
@@ -100,7 +104,9 @@ func load(t Target) (unusable []string, why string, err error) {
 	return unusable, why, nil
 }
 
-func (l *ledger) reset() { l.journals, l.done, l.own = map[string]*journal.Journal{}, nil, nil }
+func (l *ledger) reset() {
+	l.journals, l.done, l.own, l.ownLog = map[string]*journal.Journal{}, nil, nil, nil
+}
 
 // begin gives a target that has no journal an empty folder, and has the next save
 // write one.
@@ -163,5 +169,8 @@ func (l *ledger) fail(err error) error {
 		return nil
 	}
 	l.spoilt.Store(true)
+	if errors.Is(err, store.ErrDisturbed) || errors.Is(err, receipt.ErrDamaged) {
+		return &DamageError{l.name, err}
+	}
 	return fmt.Errorf("writing %v: %w", l, err)
 }

@@ -149,8 +149,30 @@ func (s *Set) outdated(o output) bool {
 	return !current
 }
 
-// mend loads a target, and removes the journals that cannot be used.
+// mend loads what can be used of a target, having read it back.
 func (s *Set) mend(ctx context.Context, t Target) error {
+	l := t.progress()
+	if err := s.loadSound(ctx, t); err != nil || !l.begun() {
+		return err
+	}
+	usable, err := t.repair(ctx)
+	if err == nil && usable {
+		err = t.audit(ctx, l.writers())
+	} else if err == nil {
+		s.Log.Info(fmt.Sprintf("not reusing earlier work on %v: its headers cannot be put back", t))
+		err = journal.Remove(l.dir, l.writers()...)
+	}
+	if err == nil {
+		_, _, err = load(t)
+	}
+	if err != nil {
+		return fmt.Errorf("checking earlier work on %v: %w", t, err)
+	}
+	return nil
+}
+
+// loadSound loads a target, and removes the journals that cannot be used.
+func (s *Set) loadSound(ctx context.Context, t Target) error {
 	for {
 		unusable, why, err := load(t)
 		if err == nil && len(unusable) == 0 {

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -16,7 +17,7 @@ import (
 // in place. Each gets the given provenance, with its own recipe and inputs. It
 // returns those that it published, even with an error.
 func (s *Set) Publish(ctx context.Context, p home.Provenance) (published []string, err error) {
-	if err := s.Book.CheckAll(); err != nil {
+	if err := cmp.Or(s.Book.CheckAll(), s.checkIntermediates()); err != nil {
 		return nil, err
 	}
 	stale := s.stale()
@@ -26,6 +27,12 @@ func (s *Set) Publish(ctx context.Context, p home.Provenance) (published []strin
 		}
 		if err := s.seal(ctx, o, p); err != nil {
 			return nil, err
+		}
+	}
+	// Sealing the last may have taken long.
+	for _, o := range stale {
+		if h := o.place().home; !h.Sealed() {
+			return nil, errors.Join(&DamageError{o.String(), errors.New("it changed once it was complete")}, h.Unseal())
 		}
 	}
 	if err := s.hold.Renew(); err != nil {
@@ -50,7 +57,8 @@ func (s *Set) seal(ctx context.Context, o output, p home.Provenance) error {
 	if err := o.progress().incomplete(); err != nil {
 		return err
 	}
-	if err := o.finish(ctx); err != nil {
+	var err error
+	if p.Checksum, err = o.finish(ctx); err != nil {
 		return err
 	}
 	if err := o.save(); err != nil {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/seispipe/pipe/pipeline/internal/checksum"
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/stages"
@@ -26,7 +27,7 @@ func newReport(t *tally) *report {
 
 func (r *report) place() place { return place{r.home, r.node} }
 
-func (r *report) finish(context.Context) error {
+func (r *report) finish(ctx context.Context) (*checksum.Sum, error) {
 	machine.Shed()
 	_, err := r.conclude(func(numbers stages.Tally, facts []float64) error {
 		file, err := os.Create(r.data())
@@ -37,7 +38,10 @@ func (r *report) finish(context.Context) error {
 		err = r.node.Stage.Report.Write(w, numbers, facts)
 		return r.fail(errors.Join(err, w.Flush(), file.Sync(), file.Close()))
 	})
-	return err
+	if err != nil {
+		return nil, err
+	}
+	return checksum.Of(ctx, r.data())
 }
 
 func (r *report) replaces(existing fs.FileInfo) error { return ordinaryFile(r.home.Output, existing) }

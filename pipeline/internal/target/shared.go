@@ -77,14 +77,29 @@ func (s *Set) Vacate() error {
 	return s.eachHome(func(h home.Home) error { return store.Vacate(h.Dir) })
 }
 
-// Join loads what another process prepared, and changes none of it. It takes locks
+// Join loads what another process prepared, and changes no work but its own. It takes locks
 // of its own, unless a scheduler's jobs hold the outputs for it.
 func (s *Set) Join(ctx context.Context, scheduled bool) (context.Context, error) {
 	ctx, err := s.enter(ctx, scheduled)
 	if err != nil {
 		return ctx, err
 	}
-	return ctx, s.loadShared()
+	return ctx, s.loadShared(func(t Target) error { return s.rejoin(ctx, t) })
+}
+
+// rejoin loads a target, having read back what an earlier try of this task did.
+func (s *Set) rejoin(ctx context.Context, t Target) error {
+	if err := loadPatiently(t); err != nil || t.progress().journals[s.writer] == nil {
+		return err
+	}
+	// An intermediate that is being read was finished by an earlier pass.
+	if t.progress().complete() {
+		return nil
+	}
+	if err := t.audit(ctx, []string{s.writer}); err != nil {
+		return t.progress().fail(err)
+	}
+	return loadPatiently(t)
 }
 
 // JoinLast is [Set.Join] for the process that publishes. It checks the work of
@@ -97,7 +112,7 @@ func (s *Set) JoinLast(ctx context.Context, scheduled bool) (context.Context, er
 	if err := s.eachHome(home.Home.Recover); err != nil {
 		return ctx, err
 	}
-	if err := s.loadShared(); err != nil {
+	if err := s.loadShared(loadPatiently); err != nil {
 		return ctx, err
 	}
 	for _, o := range s.outputs {
@@ -119,11 +134,11 @@ func (s *Set) enter(ctx context.Context, scheduled bool) (_ context.Context, err
 	return ctx, err
 }
 
-func (s *Set) loadShared() error {
+func (s *Set) loadShared(load func(Target) error) error {
 	if err := s.Book.CheckFiles(); err != nil {
 		return err
 	}
-	if err := s.findWanted(loadPatiently); err != nil {
+	if err := s.findWanted(load); err != nil {
 		return err
 	}
 	for _, t := range s.all {

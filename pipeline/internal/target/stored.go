@@ -1,7 +1,7 @@
 package target
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"log/slog"
 	"os"
@@ -10,6 +10,7 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/journal"
+	"github.com/seispipe/pipe/pipeline/internal/receipt"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
@@ -20,8 +21,11 @@ type stored struct {
 	*ledger
 	sink    volume.Sink
 	store   store.Store // while it is open
+	bytes   int64       // as its sink gave them, once it has been open
 	log     *slog.Logger
 	clipped atomic.Int64
+	// left is the mark of a single file when this process last finished with it.
+	left store.Mark
 }
 
 func (*stored) after() []Target { return nil }
@@ -31,11 +35,16 @@ func (s *stored) NewFeed(*volume.Allocator) (Feed, error) { return s, nil }
 
 // Put implements [Feed].
 func (s *stored) Put(block volume.Block, buf []byte) error {
-	clipped, err := s.sink.Write(s.store, block, buf)
+	clipped, err := s.sink.Write(s.recorder(receipt.Write, block.Box()), block, buf)
 	if clipped > 0 {
 		s.clipped.Add(clipped)
 	}
 	return s.fail(err)
+}
+
+// recorder returns the open store, for one call of the sink.
+func (s *stored) recorder(call receipt.Call, traces volume.Box) volume.Store {
+	return &receipt.Recorder{Store: s.store, Bytes: s.bytes, Log: s.receipts(), Call: call, Traces: traces}
 }
 
 // Commit implements [Feed].
@@ -46,10 +55,8 @@ func (*stored) Release() {}
 
 func (s *stored) hasData() bool {
 	info, err := os.Stat(s.data())
-	return err == nil && (info.IsDir() || info.Size() == s.sink.Info().Bytes)
+	return err == nil && info.Mode().IsRegular()
 }
-
-func (*stored) unsound(context.Context) ([]string, string, error) { return nil, "", nil }
 
 // openWith opens the store with reopen if it has been begun, and else with create.
 func (s *stored) openWith(create, reopen func() (store.Store, error)) error {
@@ -67,27 +74,26 @@ func (s *stored) openWith(create, reopen func() (store.Store, error)) error {
 	if err != nil {
 		return s.fail(err)
 	}
-	if s.store = opened; s.begun() {
+	s.store, s.bytes = opened, s.sink.Info().Bytes
+	if s.receipts(); s.begun() { // before workers ask for them at once
 		return nil
 	}
-	return s.fail(s.sink.Begin(s.store))
+	return s.fail(s.sink.Begin(s.recorder(receipt.Begin, volume.Box{})))
 }
 
-// openFile opens a store that is a single file.
-func (s *stored) openFile(temporary bool) error {
-	size := s.sink.Info().Bytes
-	return s.openWith(
-		func() (store.Store, error) { return store.CreateFile(s.data(), size, temporary) },
-		func() (store.Store, error) { return store.OpenFile(s.data(), size) })
+func (s *stored) start(planner.Pass, int64) error {
+	s.left = store.Mark{}
+	return nil
 }
 
-func (*stored) start(planner.Pass, int64) error { return nil }
-
-func (s *stored) stop() error {
+func (s *stored) stop() (err error) {
 	if clipped := s.clipped.Load(); clipped > 0 {
 		s.log.Warn(fmt.Sprintf("%v: %d samples were clipped to the range of the sample format", s, clipped))
 	}
-	return nil
+	if _, err = s.receipts().Flush(); err == nil {
+		s.left, err = s.mark()
+	}
+	return s.fail(err)
 }
 
 func (s *stored) save() (err error) {
@@ -96,16 +102,24 @@ func (s *stored) save() (err error) {
 		return nil
 	}
 	if s.store != nil {
-		if j.Edges, err = s.store.Sync(); err != nil {
-			return s.fail(err)
-		}
+		j.Edges, err = s.store.Sync()
 	}
+	if err == nil {
+		j.Receipts, err = s.receipts().Sync()
+	}
+	if err == nil {
+		j.Mark, err = s.mark()
+	}
+	if err != nil {
+		return s.fail(err)
+	}
+	j.Mark = cmp.Or(s.left, j.Mark) // any later change was not this process's
 	return s.vouch(j, nil)
 }
 
 // finishStore writes the format's last words.
 func (s *stored) finishStore() error {
-	err := s.sink.Finish(s.store)
+	err := s.sink.Finish(s.recorder(receipt.Finish, volume.Box{}))
 	if err == nil {
 		_, err = s.store.Sync()
 	}

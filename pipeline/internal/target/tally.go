@@ -54,6 +54,10 @@ func (*tally) hasData() bool  { return true }
 func (t *tally) open() error  { return t.begin() }
 func (*tally) close() error   { return nil }
 
+// Its journals have checksums of their own.
+func (*tally) repair(context.Context) (bool, error)  { return true, nil }
+func (*tally) audit(context.Context, []string) error { return nil }
+
 func (t *tally) after() []Target {
 	if t.previous == nil {
 		return nil
@@ -63,7 +67,7 @@ func (t *tally) after() []Target {
 
 func (t *tally) unsound(context.Context) (writers []string, why string, err error) {
 	var counted journal.Region
-	for _, writer := range slices.Sorted(maps.Keys(t.journals)) {
+	for _, writer := range t.writers() {
 		done := t.journals[writer].Done
 		if both := counted.With(done...); both.Traces() == counted.Traces()+done.Traces() {
 			counted = both

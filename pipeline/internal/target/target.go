@@ -12,6 +12,7 @@ import (
 	"io/fs"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/checksum"
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
@@ -36,6 +37,12 @@ type Target interface {
 	hasData() bool
 	// unsound returns the writers whose journals can be read but not relied on, and why.
 	unsound(ctx context.Context) (writers []string, why string, err error)
+	// repair readies data that earlier runs left for [Target.audit], and reports
+	// whether it can be used at all. No other process may be at work on it.
+	repair(ctx context.Context) (usable bool, err error)
+	// audit strikes what is damaged from the journals of some writers, which must
+	// then be loaded again.
+	audit(ctx context.Context, writers []string) error
 
 	// open opens the target's data, having made it if no journal says that was done.
 	open() error
@@ -52,7 +59,8 @@ type output interface {
 	Target
 	place() place
 	// finish makes the data of a complete target whole and durable, in its home.
-	finish(ctx context.Context) error
+	// It returns the checksum of what was written, or an error if that is not there.
+	finish(ctx context.Context) (*checksum.Sum, error)
 	// replaces returns an error unless what is now at the output's path may go.
 	replaces(existing fs.FileInfo) error
 }

@@ -2,6 +2,7 @@ package target
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 
@@ -42,7 +43,7 @@ type Planned struct {
 // Start opens what a pass needs to make whatever its targets lack. The pass is
 // that of the plan, or one refitted from it. If there is no error, the caller
 // must call [Work.Stop].
-func (s *Set) Start(number int, pass planner.Pass) (*Work, error) {
+func (s *Set) Start(ctx context.Context, number int, pass planner.Pass) (*Work, error) {
 	pending := s.pending(number)
 	stages, reads := s.computed(pass, pending)
 	w := &Work{Stages: stages, Facts: map[*workflows.Node][]float64{}}
@@ -56,7 +57,7 @@ func (s *Set) Start(number int, pass planner.Pass) (*Work, error) {
 		}
 	}
 	for _, planned := range reads {
-		read, err := s.openRead(planned)
+		read, err := s.openRead(ctx, planned)
 		if err != nil {
 			return nil, err
 		}
@@ -100,15 +101,15 @@ func (s *Set) shed(w *Work) {
 	}
 }
 
-func (s *Set) openRead(planned planner.Read) (read Read, err error) {
+func (s *Set) openRead(ctx context.Context, planned planner.Read) (read Read, err error) {
 	n := s.Graph.Nodes[planned.Node]
 	if planned.Spilled {
 		read = Read{Node: n, Layout: spill.Layout()}
-		read.Intermediate, err = s.intermediates[planned.Node].reader()
+		read.Intermediate, err = s.intermediates[planned.Node].reader(ctx)
 		return read, err
 	}
 	for _, t := range s.beneath(planned) {
-		reader, err := t.reader()
+		reader, err := t.reader(ctx)
 		if err != nil {
 			return read, err
 		}
