@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/io/zarr/internal/array"
 )
 
@@ -92,6 +93,9 @@ func (g *group) openBeside(node *array.Node, shared ...int) (view, error) {
 	var err error
 	if v.Array, err = node.Open(axes...); err == nil && v.Layout().Buffer > maxOpeningBuffer {
 		err = fmt.Errorf("array %q has chunks of %v, which take over %d bytes to read: rewrite it with smaller ones", node.Name, v.Chunk, maxOpeningBuffer)
+	}
+	if err == nil && g.whole(node) {
+		v.Missing = func(volume.Box) error { return errMissing }
 	}
 	return v, err
 }

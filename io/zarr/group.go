@@ -20,6 +20,8 @@ type group struct {
 	axes       []int // the axis of the volume for each dimension of main
 	info       *volume.Info
 	placings   [3]placing
+	// missing is the user's choice for chunks that are not stored, if any.
+	missing string
 }
 
 func (g *group) infer(format string, args ...any) {

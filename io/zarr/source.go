@@ -31,7 +31,7 @@ func open(ctx context.Context, path string, opts volume.ReadOptions) (volume.Sou
 		return nil, volume.BadData(path, "this is a file, but a Zarr store is a folder: unpack it if it is an archive")
 	}
 	s := &source{path: path}
-	switch err := s.describe(ctx, &group{store: os.DirFS(path), info: &s.info}, opts); {
+	switch err := s.describe(ctx, &group{store: os.DirFS(path), info: &s.info, missing: opts.Values().Text(missingOption)}, opts); {
 	case err == nil:
 		s.Shed()
 		return s, nil
@@ -67,6 +67,9 @@ func (s *source) describe(ctx context.Context, g *group, opts volume.ReadOptions
 		return err
 	}
 	g.info.Geometry.LengthUnit = recorded.Geometry.LengthUnit
+	if g.whole(g.main) {
+		s.samples.Missing = s.missingSamples
+	}
 	if err := g.readMap(&s.outline, recorded.Geometry); err != nil {
 		return err
 	}

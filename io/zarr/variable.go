@@ -1,7 +1,6 @@
 package zarr
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"strconv"
@@ -125,11 +124,11 @@ func metadataFiles(d carry.Description, variables []*variable) (map[string][]byt
 	}
 	files := map[string][]byte{}
 	for name, document := range documents {
-		data, err := json.MarshalIndent(document, "", "  ")
+		data, err := array.Encode(document)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		files[name] = append(data, '\n')
+		files[name] = data
 	}
 	return files, nil
 }

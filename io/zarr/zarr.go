@@ -43,7 +43,12 @@ func MDIO() volume.Format {
 	})
 }
 
-func readOptions() []volume.Option { return []volume.Option{options.Variable()} }
+func readOptions() []volume.Option {
+	return []volume.Option{options.Variable(), {
+		Name: missingOption, Choices: []string{"error", "zero"},
+		Doc: "what a storage chunk that is not there means; by default an error in a store that pipe wrote, and else the fill value",
+	}}
+}
 
 func writeOptions() []volume.Option {
 	return []volume.Option{

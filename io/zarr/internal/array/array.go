@@ -28,6 +28,8 @@ type Array struct {
 	Fill  float64 // of the chunks that are not stored
 	// Fastest is the axis along which neighbours are stored together.
 	Fastest int
+	// Missing, if set, is told the box of a chunk that is not stored, and may refuse it.
+	Missing func(chunk volume.Box) error
 
 	name       string
 	store      fs.FS

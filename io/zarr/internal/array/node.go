@@ -3,6 +3,7 @@
 package array
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -50,6 +51,28 @@ func Load(store fs.FS, name string) (*Node, error) {
 func (n *Node) Attribute(name string, v any) bool {
 	value := n.attributes[name]
 	return value != nil && string(value) != "null" && json.Unmarshal(value, v) == nil
+}
+
+// Encode returns a metadata file, with its keys in order.
+func Encode(document any) ([]byte, error) {
+	data, err := json.MarshalIndent(document, "", "  ")
+	return append(data, '\n'), err
+}
+
+// AsEncoded reports whether the node's metadata is just as [Encode] writes it.
+// Other programs that rewrite an array keep its attributes, but not that.
+func (n *Node) AsEncoded() bool {
+	var raw json.RawMessage
+	if n.readJSON(MetadataFile, &raw) != nil {
+		return false
+	}
+	var document any
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	if decoder.UseNumber(); decoder.Decode(&document) != nil {
+		return false
+	}
+	again, err := Encode(document)
+	return err == nil && bytes.Equal(bytes.TrimSpace(again), raw)
 }
 
 // readJSON decodes one of the node's metadata files.

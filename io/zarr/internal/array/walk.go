@@ -1,10 +1,14 @@
 package array
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/seispipe/pipe/io/volume"
 )
+
+// ErrMissing is the cause with which [Array.Missing] refuses a chunk.
+var ErrMissing = errors.New("is missing")
 
 // A Visitor receives count elements that run along the fastest axis from an
 // index. The data is nil where no chunk is stored, and is only lent.
@@ -24,6 +28,9 @@ func (a *Array) Walk(box volume.Box, buf []byte, visit Visitor) error {
 		for j := box.Min[1] / a.Chunk[1]; j*a.Chunk[1] < box.Max[1]; j++ {
 			for k := box.Min[2] / a.Chunk[2]; k*a.Chunk[2] < box.Max[2]; k++ {
 				if err := r.walkChunk([3]int{i, j, k}, box, visit); err != nil {
+					if errors.Is(err, ErrMissing) {
+						return fmt.Errorf("storage chunk %q %w", r.key, err)
+					}
 					return fmt.Errorf("storage chunk %q cannot be read: %w; copy the store again", r.key, err)
 				}
 			}
@@ -42,6 +49,11 @@ func (r *reader) walkChunk(chunk [3]int, box volume.Box, visit Visitor) error {
 	var whole volume.Box
 	for axis, size := range a.Chunk {
 		whole.Min[axis], whole.Max[axis] = chunk[axis]*size, (chunk[axis]+1)*size
+	}
+	if !stored && a.Missing != nil {
+		if err := a.Missing(whole.Intersect(a.Shape.Box())); err != nil {
+			return err
+		}
 	}
 	box = box.Intersect(whole)
 	slow, middle, fast := a.order[0], a.order[1], a.order[2]
