@@ -184,7 +184,10 @@ func TestInterruptions(t *testing.T) {
 	run("a second run", func(s site) {
 		p := s.startHeld(gated()...)
 		s.start(gated()...).exits(1, "out/copy.sgy is held by process")
-		s.start("pipe", "clean", "out").exits(1, "is held by process")
+		clean := s.start("pipe", "clean", "out")
+		if clean.exits(1); strings.Count(clean.stderr.String(), "is held by process") != 1 {
+			s.Errorf("clean did not name the holder once:\n%s", &clean.stderr)
+		}
 		s.must(p.cmd.Process.Kill())
 		<-p.ended
 		s.openGate()

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/seispipe/pipe/pipeline/internal/journal"
 )
 
 var (
@@ -34,6 +36,12 @@ func (s site) journals() (paths []string) {
 		paths = append(paths, found...)
 	}
 	return paths
+}
+
+// share returns how much of the work in a home is journalled.
+func (s site) share(home string) float64 {
+	share, _ := journal.Share(s.path(home))
+	return share
 }
 
 // Each round starts from the outputs of another param, is killed up to three
@@ -115,7 +123,7 @@ func TestKillsDuringDirectWrites(t *testing.T) {
 	for range *killCount {
 		s.must(os.RemoveAll(s.path("out")))
 		p := s.start(run()...)
-		p.await(func() bool { return len(s.journals()) > 0 })
+		p.await(func() bool { return s.share("out/.a.sgy.pipe") > 0.1 && s.share("out/.b.npy.pipe") > 0.1 })
 		time.Sleep(time.Duration(random.IntN(30)) * time.Millisecond)
 		_ = p.cmd.Process.Kill() // it may have finished
 		<-p.ended

@@ -80,7 +80,7 @@ func flagsFirst(program *cli.App, args []string) ([]string, error) {
 
 // checkPaths refuses a URL as an argument, or in a flag that names a file.
 func checkPaths(c *cli.Context) error {
-	for _, flag := range []string{"scratch", "record", "report", "output", "catalog", "replay"} {
+	for _, flag := range []string{"scratch", "record", "report", "output", "catalog", "replay", "provenance"} {
 		if err := stages.CheckPath(c.String(flag)); err != nil {
 			return exit.Usagef("--%s: %w", flag, err)
 		}

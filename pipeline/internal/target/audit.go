@@ -96,7 +96,7 @@ func (s *stored) audit(ctx context.Context, writers []string) error {
 			return err
 		}
 		j.Done, lost = kept.done, lost+had-kept.done.Traces()
-		j.Mark = cmp.Or(s.left, j.Mark)
+		j.Recipe, j.Mark = s.recipe(), cmp.Or(s.left, j.Mark)
 		err = log.Keep(ctx, func(r receipt.Receipt) bool { return r.Call == receipt.Begin || kept.has(r) }, func(ref receipt.Ref) error {
 			j.Receipts = ref
 			return journal.Write(s.dir, writer, &j, nil)

@@ -66,7 +66,7 @@ func (f *file) open() error { return f.openFile(false) }
 
 func (f *file) start(pass planner.Pass, queue int64) (err error) {
 	whole := f.store.(*store.File)
-	if f.left = (store.Mark{}); f.writer != home.SoleWriter {
+	if f.watch(); f.writer != home.SoleWriter {
 		return f.confine(whole, pass.Region)
 	}
 	if queue == 0 {
@@ -92,11 +92,13 @@ func (f *file) confine(whole *store.File, band volume.Box) error {
 	return err
 }
 
-func (f *file) stop() (err error) {
-	if f.stopDirect != nil {
-		err, f.stopDirect = f.fail(f.stopDirect()), nil
-	}
-	return errors.Join(err, f.written.stop())
+func (f *file) stop() error {
+	return f.leave(func() (err error) {
+		if f.stopDirect != nil {
+			err, f.stopDirect = f.fail(f.stopDirect()), nil
+		}
+		return errors.Join(err, f.written.stop())
+	})
 }
 
 func (f *file) finish(ctx context.Context) (*checksum.Sum, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/seispipe/pipe/pipeline/internal/journal"
 	"github.com/seispipe/pipe/pipeline/internal/spill"
 	"github.com/seispipe/pipe/pipeline/internal/store"
+	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
 )
 
@@ -46,6 +47,13 @@ func (t *intermediate) demand() demand {
 }
 
 func (t *intermediate) open() error { return t.openFile(true) }
+
+func (t *intermediate) start(planner.Pass, int64) error {
+	t.watch()
+	return nil
+}
+
+func (t *intermediate) stop() error { return t.leave(t.stored.stop) }
 
 // reader opens a complete intermediate for a later pass.
 func (t *intermediate) reader(ctx context.Context) (func(dst volume.Block, buf []byte) error, error) {

@@ -22,7 +22,8 @@ type ledger struct {
 	recipe func() journal.Recipe // made afresh, since an output's is as long as its workflow
 	writer string                // this process
 	// valid returns an error if this process may no longer vouch for its work.
-	valid func() error
+	valid   func() error
+	watcher *store.Watcher
 
 	// wanted is set if an output that is not up to date depends on the target.
 	wanted bool

@@ -55,6 +55,8 @@ type Set struct {
 	// bands holds those of each pass, if tasks are to share the work.
 	bands [][]volume.Box
 
+	watcher store.Watcher
+
 	hold *home.Hold // once the set is entered
 	lean int64      // what the process held when it last shed its garbage
 	// prepared is set once this process has looked through the homes.
@@ -103,6 +105,7 @@ func (s *Set) newLedger(name, dir string, region volume.Box, recipe func() journ
 	l := &ledger{name: name, dir: dir, region: region, recipe: recipe, writer: s.writer}
 	// What was done may come from a changed input, or the target be another run's by now.
 	l.valid = func() error { return cmp.Or(s.hold.Lost(), s.Book.CheckFiles(), s.checkIntermediates()) }
+	l.watcher = &s.watcher
 	l.reset()
 	return l
 }
@@ -151,6 +154,7 @@ func (s *Set) End(failure error) error {
 	for _, t := range s.all {
 		errs = append(errs, t.close())
 	}
+	s.watcher.Close()
 	for _, drawn := range s.Drawn {
 		drawn.Bind(nil)
 	}

@@ -1,9 +1,11 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
+	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 )
 
@@ -30,6 +32,26 @@ func (s *stored) openFile(temporary bool) error {
 			}
 			return store.OpenFile(s.data(), size+store.GuardBytes)
 		})
+}
+
+// watch begins a pass's writes to a single file. Tasks that share a host would
+// take each other for strangers, so only a sole writer watches.
+func (s *stored) watch() {
+	s.left, s.endWatch = store.Mark{}, func() bool { return false }
+	if s.writer == home.SoleWriter {
+		s.endWatch = s.watcher.Watch(s.data())
+	}
+}
+
+// leave ends a pass's writes with stop, and notes how it left the file.
+func (s *stored) leave(stop func() error) error {
+	touched := s.endWatch() // before stop closes anything
+	err := stop()
+	left, markErr := s.mark()
+	if s.left = left; touched {
+		s.left.Modified = 0 // which the file will not match
+	}
+	return cmp.Or(err, s.fail(markErr))
 }
 
 // mark returns that of the open store. A folder has none.

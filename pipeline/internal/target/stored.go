@@ -26,6 +26,8 @@ type stored struct {
 	clipped atomic.Int64
 	// left is the mark of a single file when this process last finished with it.
 	left store.Mark
+	// endWatch is set while a single file is watched, and reports any other's write.
+	endWatch func() bool
 }
 
 func (*stored) after() []Target { return nil }
@@ -81,18 +83,13 @@ func (s *stored) openWith(create, reopen func() (store.Store, error)) error {
 	return s.fail(s.sink.Begin(s.recorder(receipt.Begin, volume.Box{})))
 }
 
-func (s *stored) start(planner.Pass, int64) error {
-	s.left = store.Mark{}
-	return nil
-}
+func (*stored) start(planner.Pass, int64) error { return nil }
 
 func (s *stored) stop() (err error) {
 	if clipped := s.clipped.Load(); clipped > 0 {
 		s.log.Warn(fmt.Sprintf("%v: %d samples were clipped to the range of the sample format", s, clipped))
 	}
-	if _, err = s.receipts().Flush(); err == nil {
-		s.left, err = s.mark()
-	}
+	_, err = s.receipts().Flush()
 	return s.fail(err)
 }
 
