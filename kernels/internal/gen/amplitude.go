@@ -32,7 +32,7 @@ func amplitude(f *vec.File) {
 		dst, runs, stride, count := k.Floats("dst"), k.Floats("runs"), k.Int("stride"), k.Int("count")
 		x, rest := k.Floats("x"), k.Int("rest")
 		k.Unroll(5, 5)
-		sum := k.Fold(rest, k.Const(vec.F32, 0), func(t vec.Int, sum vec.Value) vec.Value { return sum.Add(x.At(t)) })
-		dst.Set(0, k.Fold(count, sum, func(t vec.Int, sum vec.Value) vec.Value { return sum.Add(runs.At(t.Mul(stride))) }))
+		sum := k.Accumulate(rest, k.Const(vec.F32, 0), func(t vec.Int, sum vec.Value) vec.Value { return sum.Add(x.At(t)) })
+		dst.Set(0, k.Accumulate(count, sum, func(t vec.Int, sum vec.Value) vec.Value { return sum.Add(runs.At(t.Mul(stride))) }))
 	})
 }

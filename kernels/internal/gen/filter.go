@@ -11,7 +11,7 @@ func filter(f *vec.File) {
 	f.Kernel("AddCorrelation", "adds each taps[t] * x[i+t*stride] to dst[i].", func(k *vec.Kernel) {
 		dst, x, stride, taps := k.Floats("dst"), k.Floats("x"), k.Int("stride"), k.Floats("taps")
 		k.Unroll(8, 8)
-		dst.Set(0, k.Fold(taps.Len(), dst.At(0), func(t vec.Int, sum vec.Value) vec.Value {
+		dst.Set(0, k.Accumulate(taps.Len(), dst.At(0), func(t vec.Int, sum vec.Value) vec.Value {
 			return x.At(t.Mul(stride)).MulAdd(taps.Scalar(t), sum)
 		}))
 	})
@@ -34,7 +34,7 @@ func filter(f *vec.File) {
 func weightedSum(k *vec.Kernel, term func(t vec.Int) vec.Value, common ...int) vec.Value {
 	taps := k.Floats("taps")
 	k.Unroll(6, 6)
-	return k.Fold(k.Cases(taps.Len(), common...).Sub(1), term(constant(0)).Mul(taps.Scalar(0)), func(t vec.Int, sum vec.Value) vec.Value {
+	return k.Accumulate(k.Cases(taps.Len(), common...).Sub(1), term(constant(0)).Mul(taps.Scalar(0)), func(t vec.Int, sum vec.Value) vec.Value {
 		return term(t.Add(1)).MulAdd(taps.Scalar(t.Add(1)), sum)
 	})
 }

@@ -10,7 +10,7 @@ func gram(f *vec.File) {
 		"gate. It stays finite where that is zero.", func(k *vec.Kernel) {
 		dst, squares, gate := k.Floats("dst"), k.Floats("squares"), k.Int("gate")
 		k.Unroll(4, 4)
-		energy := k.Fold(gate, k.Const(vec.F32, 0), func(t vec.Int, sum vec.Value) vec.Value {
+		energy := k.Accumulate(gate, k.Const(vec.F32, 0), func(t vec.Int, sum vec.Value) vec.Value {
 			return sum.Add(squares.At(t))
 		})
 		dst.Set(0, k.Const(vec.F32, 1).Div(energy.Max(0x1p-126)))
@@ -42,7 +42,7 @@ func gramEdge(k *vec.Kernel) {
 	x, across, along, length := k.Floats("x"), k.Int("across"), k.Int("along"), k.Int("length")
 	k.Unroll(4, 4)
 	k.Loop(order, nil, func(c vec.Int, _ []vec.Value) []vec.Value {
-		dot := k.Fold(length, k.Const(vec.F32, 0), func(t vec.Int, sum vec.Value) vec.Value {
+		dot := k.Accumulate(length, k.Const(vec.F32, 0), func(t vec.Int, sum vec.Value) vec.Value {
 			return x.At(t.Mul(along)).MulAdd(x.At(t.Mul(along).Add(c.Mul(across))), sum)
 		}).Mul(scale.At(0))
 		m.Set(m.entry(0, c), dot)
@@ -64,7 +64,7 @@ func deflate(k *vec.Kernel) {
 		k.Loop(rest, nil, func(n vec.Int, _ []vec.Value) []vec.Value { body(n); return nil })
 	}
 	sum := func(term func(n vec.Int) (a, b vec.Value)) vec.Value {
-		return k.Fold(rest, k.Const(vec.F32, 0), func(n vec.Int, total vec.Value) vec.Value {
+		return k.Accumulate(rest, k.Const(vec.F32, 0), func(n vec.Int, total vec.Value) vec.Value {
 			a, b := term(n)
 			return a.MulAdd(b, total)
 		})
@@ -105,7 +105,7 @@ func largestEigenvalue(k *vec.Kernel) {
 	// Eigenvalues that sum to 1 have their largest between the sum of their
 	// squares and its root.
 	corner := m.At(0)
-	squares := k.Fold(rest, corner.Mul(corner), func(n vec.Int, sum vec.Value) vec.Value {
+	squares := k.Accumulate(rest, corner.Mul(corner), func(n vec.Int, sum vec.Value) vec.Value {
 		d := diagonal(n)
 		return coupling(n).MulAdd(2, d.MulAdd(d, sum))
 	})
@@ -114,7 +114,7 @@ func largestEigenvalue(k *vec.Kernel) {
 		guess, step := state[0], state[1].Mul(0.5)
 		// A guess is too high if all the pivots of guess*I - T are positive. One that
 		// is not positive is carried to the end.
-		last := k.Fold(rest, guess.Sub(m.At(0)), func(n vec.Int, pivot vec.Value) vec.Value {
+		last := k.Accumulate(rest, guess.Sub(m.At(0)), func(n vec.Int, pivot vec.Value) vec.Value {
 			return pivot.Greater(0).Select(guess.Sub(diagonal(n)).Sub(coupling(n).Div(pivot)), 0)
 		})
 		return []vec.Value{last.Greater(0).Select(guess.Sub(step), guess.Add(step)), step}

@@ -26,14 +26,14 @@ func cellTerms(f *vec.File) {
 		dst, cells, stride, rows := k.Floats("dst"), k.Floats("cells"), k.Int("stride"), k.Int("rows")
 		cell := k.Scalar("cell", vec.I32)
 		k.Unroll(4, 2)
-		dst.Set(0, k.Fold(rows, k.Const(vec.F32, 0), func(t vec.Int, count vec.Value) vec.Value {
+		dst.Set(0, k.Accumulate(rows, k.Const(vec.F32, 0), func(t vec.Int, count vec.Value) vec.Value {
 			return cells.At(t.Mul(stride)).Bits().Equal(cell).Select(count.Add(1), count)
 		}))
 	})
 	f.Kernel("AddCellTerm", "adds to the bits of dst[i] those of terms at the sum of counts[i:i+span].", func(k *vec.Kernel) {
 		dst, counts, span, terms := k.Floats("dst"), k.Floats("counts"), k.Int("span"), k.Floats("terms")
 		k.Unroll(2, 2)
-		count := k.Fold(span, k.Const(vec.F32, 0), func(t vec.Int, sum vec.Value) vec.Value { return sum.Add(counts.At(t)) })
+		count := k.Accumulate(span, k.Const(vec.F32, 0), func(t vec.Int, sum vec.Value) vec.Value { return sum.Add(counts.At(t)) })
 		dst.Set(0, dst.At(0).Bits().Add(terms.Gather(count.To(vec.I32)).Bits()).FromBits())
 	})
 	total := func(name, doc string, finish func(vec.Value) vec.Value) {
@@ -77,7 +77,7 @@ func pairTotals(f *vec.File) {
 		k.Unroll(2, 2)
 		return totals{dst, func(name string) vec.Value {
 			x := k.Floats(name)
-			return k.Fold(span, k.Const(vec.F64, 0), func(t vec.Int, sum vec.Value) vec.Value {
+			return k.Accumulate(span, k.Const(vec.F64, 0), func(t vec.Int, sum vec.Value) vec.Value {
 				return sum.Add(x.At(t).To(vec.F64))
 			})
 		}, k.Scalar("count", vec.F64)}

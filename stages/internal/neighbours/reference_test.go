@@ -87,7 +87,7 @@ func slowMedian(u *mat.Dense) float64 {
 	return values[len(values)/2]
 }
 
-// layers returns noisy, steep folds under a mute, with some dead traces.
+// layers returns noisy, steep bends under a mute, with some dead traces.
 func layers(shape volume.Shape, peak float64) stagetest.Cube {
 	noise := stagetest.Noise(shape, 1)
 	return stagetest.New(shape, func(i, j, k int) float64 {

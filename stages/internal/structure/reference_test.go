@@ -73,7 +73,7 @@ func each(shape volume.Shape, f func(i, j, k int)) {
 	}
 }
 
-// wavyLayers returns folded layers with noise, scaled and then shifted by bias.
+// wavyLayers returns bent layers with noise, scaled and then shifted by bias.
 func wavyLayers(shape volume.Shape, noise, scale, bias float64) stagetest.Cube {
 	random := stagetest.Noise(shape, 7)
 	return stagetest.New(shape, func(i, j, k int) float64 {

@@ -16,7 +16,7 @@ const (
 const earthBytes = int64(unsafe.Sizeof(earth{}))
 
 // An earth is one column of strata, which every trace reads through its own
-// folding and faulting.
+// bending and faulting.
 type earth struct {
 	strata strata
 	noise  noise

@@ -16,8 +16,8 @@ func Operators() []stages.Operator {
 	return []stages.Operator{{
 		Name:    "synthetic",
 		Family:  "Input and output",
-		Summary: "Make a survey of folded, faulted layers with noise",
-		Doc: "A 30 Hz Ricker wavelet on random reflectors, folded more strongly with depth and cut by two sets of " +
+		Summary: "Make a survey of bent, faulted layers with noise",
+		Doc: "A 30 Hz Ricker wavelet on random reflectors, bent more strongly with depth and cut by two sets of " +
 			"dipping faults. The signal's RMS is about 1. Lines are numbered from 1, samples are 4 ms apart, and the " +
 			"25 m bins are turned 30° from grid north. Samples are computed as they are needed, so a survey of any " +
 			"size takes no disk and under 1 MiB of memory.",

@@ -23,12 +23,12 @@ type use struct {
 }
 
 type instruction struct {
-	name     string
-	operands []any // a *vector to read, a use, a memory, or an avo operand
-	scalar   func()
-	foldable int // how many of the first operands can swap so that memory comes first
-	stores   bool
-	boundary bool // of a loop: operand n goes to register n
+	name      string
+	operands  []any // a *vector to read, a use, a memory, or an avo operand
+	scalar    func()
+	swappable int // how many of the first operands can swap so that memory comes first
+	stores    bool
+	boundary  bool // of a loop: operand n goes to register n
 }
 
 // An allocator gives vectors registers. When they run out it spills the vector

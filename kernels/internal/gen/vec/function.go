@@ -68,7 +68,7 @@ func (f *File) assemble(k *Kernel, t target, unroll int) {
 // loop writes s with the test that repeats it, and returns its spill slots.
 func (fn *function) loop(s *section) int {
 	findUses(s.code)
-	foldLoads(s.code)
+	absorbLoads(s.code)
 	again, next := fn.newLabel("samples"), fn.newLabel("rest")
 	fn.held = [2]string{}
 	fn.asm.MOVQ(fn.symbol("n"), reg.RDX)

@@ -16,9 +16,9 @@ func findUses(code []instruction) {
 	}
 }
 
-// foldLoads lets arithmetic read memory itself, in place of a load that nothing
+// absorbLoads lets arithmetic read memory itself, in place of a load that nothing
 // else needs.
-func foldLoads(code []instruction) {
+func absorbLoads(code []instruction) {
 	loadedAt := map[*vector]int{}
 	for at, in := range code {
 		if in.scalar != nil || in.boundary || in.stores {
@@ -26,7 +26,7 @@ func foldLoads(code []instruction) {
 		} else if in.name == "VMOVUPS" {
 			loadedAt[in.operands[1].(use).out] = at
 		}
-		for n := range in.foldable {
+		for n := range in.swappable {
 			v := in.operands[n].(use).in
 			if load, ok := loadedAt[v]; ok && len(v.uses) == 1 {
 				in.operands[n], in.operands[0] = in.operands[0], code[load].operands[0]

@@ -171,8 +171,8 @@ func (k *Kernel) Loop(count any, first []Value, body func(t Int, carried []Value
 	return carried
 }
 
-// Fold is a Loop that carries one value.
-func (k *Kernel) Fold(count any, first Value, body func(t Int, carried Value) Value) Value {
+// Accumulate is a Loop that carries one value.
+func (k *Kernel) Accumulate(count any, first Value, body func(t Int, carried Value) Value) Value {
 	return k.Loop(count, []Value{first}, func(t Int, c []Value) []Value { return []Value{body(t, c[0])} })[0]
 }
 

@@ -202,8 +202,8 @@ func (s *section) arithmetic(n *node, p int) *vector {
 		return s.define(name, x, s.part(n.args[1], p))
 	case len(n.args) == 2:
 		result := s.define(name, s.part(n.args[1], p), x)
-		if s.last().foldable = 1; slices.Contains([]string{"add", "mul", "and", "or", "xor"}, n.op) {
-			s.last().foldable = 2
+		if s.last().swappable = 1; slices.Contains([]string{"add", "mul", "and", "or", "xor"}, n.op) {
+			s.last().swappable = 2
 		}
 		return result
 	}
@@ -213,7 +213,7 @@ func (s *section) arithmetic(n *node, p int) *vector {
 		s.do(strings.Replace(name, "231", "213", 1), z, y, use{in: x, out: result})
 	} else {
 		s.do(name, y, x, use{in: z, out: result})
-		s.last().foldable = 2
+		s.last().swappable = 2
 	}
 	return result
 }
