@@ -24,7 +24,8 @@ language, and ` + "`pipe ops NAME`" + ` prints one entry of this page.
 - A trace that the input lacks or flags dead is absent. It is zero after every stage, and stays out of
   whole-volume statistics and of its neighbours' windows, so flat layers show no outline and no hole:
   - Means, medians and coherences are those of the present traces, with their weights scaled to the whole.
-    The median of an even count is the mean of the middle two.
+    The median of an even count is the mean of the middle two. On dipping layers an unsteered mean leans inwards
+    at an outline, a little more than at a face.
   - A lateral difference is a weighted mean of the steps between adjacent present traces. So it is one-sided at
     an edge, and zero where there is no such step.
   - ` + "`absent: zero`" + ` reads absent traces as zeros instead. A trace of zeros that is not flagged is always present.

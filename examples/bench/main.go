@@ -37,6 +37,7 @@ func experiments() []experiment {
 		{"formats", "SEG-Y against .npy and a synced copy", acrossFormats},
 		{"scaling", "Trace length, workers, size and amplitude", scaling},
 		{"operators", "Every operator against reference.py and a copy", everyOperator},
+		{"ragged", "A ragged survey against a full one", raggedOutline},
 		{"budget", "The published experiment within 128 MiB", withinBudget},
 		{"chunks", "The planner's chunks, and the cost of planning", chunkChoice},
 		{"noise", "Safety factors and wrong predictions", underNoise},

@@ -26,6 +26,7 @@ const (
 	ieee
 	ibm
 	crosslineSorted // IEEE
+	ragged          // IEEE
 	unstored        // computed as it is read
 )
 
@@ -68,7 +69,9 @@ func (b *bench) file(s survey) (name string, err error) {
 	name = fmt.Sprintf("survey-%v-%x%s", s.shape, crc32.ChecksumIEEE(fmt.Append(nil, s)), s.extension())
 	switch s.form {
 	case crosslineSorted:
-		err = b.sortByCrossline(s, name)
+		err = b.pickTraces(s, name, func(n int) (int, bool) { return n%s.shape[0]*s.shape[1] + n/s.shape[0], true })
+	case ragged:
+		err = b.pickTraces(s, name, func(n int) (int, bool) { return n, inOutline(s.shape, n) })
 	case ibm:
 		err = b.untimed(s.synthetic(), "write: {sample_format: 1, path: "+name+"}")
 	default:
@@ -96,8 +99,8 @@ func (b *bench) untimed(stages ...string) error {
 	return err
 }
 
-// sortByCrossline writes the traces of an inline-sorted survey in the other order.
-func (b *bench) sortByCrossline(s survey, name string) error {
+// pickTraces writes traces of an inline-sorted survey. pick says which comes n-th, if any.
+func (b *bench) pickTraces(s survey, name string, pick func(n int) (from int, ok bool)) error {
 	s.form = ieee
 	sorted, err := b.file(s)
 	if err != nil {
@@ -116,8 +119,11 @@ func (b *bench) sortByCrossline(s survey, name string) error {
 	_, err = io.CopyN(w, in, fileHeader)
 	trace := make([]byte, traceHeader+4*s.shape[2])
 	for n := 0; n < int(s.shape.Traces()) && err == nil; n++ {
-		i, j := n%s.shape[0], n/s.shape[0]
-		if _, err = in.ReadAt(trace, int64(fileHeader+(i*s.shape[1]+j)*len(trace))); err == nil {
+		from, ok := pick(n)
+		if !ok {
+			continue
+		}
+		if _, err = in.ReadAt(trace, int64(fileHeader+from*len(trace))); err == nil {
 			_, err = w.Write(trace)
 		}
 	}
