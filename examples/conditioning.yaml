@@ -12,7 +12,7 @@ stages:
     as: raw
   - ormsby: $corners
     as: banded
-  - structure_smooth: {radius: 1, method: median} # the median keeps faults sharp
+  - structure_smooth: {radius: 1, method: median, interpolation: sinc} # the median keeps faults sharp
     as: smooth
   - agc: {window: 500ms}
     when: balance

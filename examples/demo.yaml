@@ -9,7 +9,7 @@ stages:
   - write: {path: $out/survey.sgy, text_header: auto}
 
   - butterworth: {low: 5Hz, high: 70Hz}
-  - structure_smooth:
+  - structure_smooth: {interpolation: sinc}
     as: clean
   - qc: {path: $out/conditioned.png, title: Synthetic survey after conditioning}
   - stats: $out/conditioned.json

@@ -7,11 +7,11 @@ params:
   window: [3, 3, 36ms]
 stages:
   - read: $survey
-  - structure_smooth: {method: median}
+  - structure_smooth: {method: median, interpolation: sinc}
     as: clean
 
   # Steering keeps steep layers from looking like faults. Where there is no signal, semblance is 0.
-  - semblance: {size: $window, steer: true}
+  - semblance: {size: $window, steer: true, interpolation: sinc}
   - expr: where(x > 0, 1 - x, 0)
   - write: {path: $out/discontinuity.sgy, text_header: auto}
   - qc: $out/discontinuity.png

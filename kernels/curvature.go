@@ -21,7 +21,7 @@ func NewCurvature(c Curvature, shape [3]int) *Filter {
 		for j := range dst[0].Rows {
 			if present.Has(1, j+1) {
 				x := crossAt(present, j, at, shape)
-				p, q := x.rows(src[0]), x.rows(src[1])
+				p, q := x.rows(src[0], 0), x.rows(src[1], 0)
 				c.measure(dst[0].Row(j), p[:], q[:], x.over)
 			}
 		}
@@ -48,9 +48,10 @@ func crossAt(present Presence, j int, at, shape [3]int) (x cross) {
 	return x
 }
 
-func (x *cross) rows(window []Plane) (rows [5][]float32) {
+// rows returns the traces at the places, from sample k.
+func (x *cross) rows(window []Plane, k int) (rows [5][]float32) {
 	for n, place := range x.places {
-		rows[n] = window[place[0]].Row(place[1])
+		rows[n] = window[place[0]].Row(place[1])[k:]
 	}
 	return rows
 }

@@ -63,6 +63,25 @@ func TestSteeringFollowsADippingLayer(t *testing.T) {
 	}
 }
 
+func TestSincKeepsEightyHertzOnAPlane(t *testing.T) {
+	x := stagetest.New(volume.Shape{9, 9, 48}, func(i, j, k int) float64 {
+		return math.Cos(2 * math.Pi * 80 * 0.004 * (float64(k) - 0.5*float64(i) + 0.3*float64(j)))
+	})
+	kept := func(interpolation string) float64 {
+		y := stagetest.Apply(t, structureSmooth(), args{"interpolation": interpolation}, x)
+		var shared, whole float64
+		for k := 14; k < 34; k++ {
+			shared, whole = shared+y.At(4, 4, k)*x.At(4, 4, k), whole+x.At(4, 4, k)*x.At(4, 4, k)
+		}
+		return shared / whole
+	}
+	if linear, sinc := kept("linear"), kept("sinc"); linear > 0.75 || !(math.Abs(sinc-1) < 0.02) {
+		t.Errorf("linear keeps %g of the amplitude, and sinc %g", linear, sinc)
+	} else {
+		t.Log(linear, sinc)
+	}
+}
+
 func TestAbsurdWindowsAreRefused(t *testing.T) {
 	for _, c := range []struct {
 		op   stages.Operator

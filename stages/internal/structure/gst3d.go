@@ -13,11 +13,14 @@ const gst3dDoc = "The tensor is the window mean of the gradient's outer product.
 	"`λ1 ≥ λ2 ≥ λ3`, and the normal `v` is the eigenvector of `λ1` that points down. " +
 	"On noisy data use a larger window, such as `[5, 5, 9]`. " +
 	"Stages with the same input and size share one tensor.\n\n" +
+	"The gradient along each axis is the central difference `(x[k+1] - x[k-1])/2`, smoothed along the other two by " +
+	"`[17, 61, 17]/95`, which makes its direction nearly true at any frequency. It is in amplitude a sample or a trace.\n\n" +
+	velocityDoc + " Only the dip depends on its value.\n\n" +
 	"| Output | Value |\n|---|---|\n" +
-	"| `dip` | degrees from the horizontal, 0 to 90; in index space unless `aspect` is set |\n" +
-	"| `azimuth` | the down-dip direction in degrees, from rising inlines towards rising crosslines; 0 if flat |\n" +
+	"| `dip` | degrees from the horizontal, 0 to 90; in index space unless `velocity` or `aspect` is set |\n" +
+	"| `azimuth` | the down-dip direction in degrees, from rising inlines towards rising crosslines, and with `velocity` on the ground; 0 if flat |\n" +
 	"| `bearing` | the down-dip direction in degrees clockwise from grid north; 0 if flat. Needs coordinates |\n" +
-	"| `slope_il`, `slope_xl` | `-v0/v2` and `-v1/v2`, in samples a trace |\n" +
+	"| `slope_il`, `slope_xl` | `-v0/v2` and `-v1/v2`, in samples a trace; with `velocity`, in ms/km along each axis |\n" +
 	"| `coherence` | `(λ1-λ2)/(λ1+λ2)` |\n" +
 	"| `planarity` | `(λ1-λ2)/λ1` |\n" +
 	"| `chaos` | `2λ2/(λ1+λ3)`: 0 for a plane, 1 if isotropic, at most 2 |\n" +
@@ -42,14 +45,19 @@ func gst3d() stages.Operator {
 				Name: "aspect", Doc: "depth per sample over the spacing of inlines, and of crosslines",
 				Count: 2, Default: []any{1, 1}, Range: stages.Between(1e-6, 1e6),
 			},
+			velocityParam("true dip, and slopes in ms/km"),
 			stages.AbsentParam(),
 		},
 		Build: func(s *stages.Stage, a *stages.Args) error {
 			attribute, err := chooseAttribute(a, s.Geometry.Map)
-			if err == nil {
-				addTensor(s, stages.Input, a.Triple("size"), "", attribute)
+			if err != nil {
+				return err
 			}
-			return err
+			if a.Has("velocity") {
+				return addTrueAttribute(s, a, attribute)
+			}
+			addTensor(s, stages.Input, a.Triple("size"), "", attribute)
+			return nil
 		},
 	}
 }
@@ -85,8 +93,8 @@ func chooseAttribute(a *stages.Args, grid volume.Map) (*kernels.Filter, error) {
 // the slopes northward and eastward. Bins may be oblong, skewed or left-handed.
 func toNorthEast(grid volume.Map) (m [2][2]float32, ok bool) {
 	u, v := grid.Inline, grid.Crossline
-	area := u[0]*v[1] - u[1]*v[0]
-	if !(math.Abs(area) > 1e-6*math.Hypot(u[0], u[1])*math.Hypot(v[0], v[1])) {
+	area, ok := binArea(u, v)
+	if !ok {
 		return m, false
 	}
 	scale := math.Copysign(math.Sqrt(math.Abs(area)), area)
