@@ -176,7 +176,7 @@ func (s *sizer) roll(workers int) (best choice, fits bool) {
 					seconds, column := s.seconds(c, workers)
 					seconds *= 1 + lossPerDoubling*math.Log2(max(column/briefColumn, 1))
 					// Leaving workers idle is a last resort, whatever the model says.
-					idle := max(float64(workers)/float64(s.counts(c.chunk).Traces()), 1)
+					idle := max(float64(workers)/float64(s.columns(c.chunk)), 1)
 					if seconds *= idle * doubt; !room {
 						cramped = min(cramped, seconds)
 					} else if seconds < least {

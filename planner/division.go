@@ -86,20 +86,24 @@ type passKey struct {
 	alone        *workflows.Node // the stage that has the pass to itself, if any
 	grid         volume.Geometry
 	region       volume.Box
+	sparse       *workflows.Node // whose boxes of the region are all that is computed, if any
 }
 
 // drafts returns the passes of the division, in an order in which they can run.
 func (d division) drafts() (drafts []*draft) {
 	rounds, needed := d.rounds(), d.regions()
 	var keys []passKey
-	targets := map[passKey][]target{}
+	targets, placed := map[passKey][]target{}, map[passKey]region{}
 	for _, n := range d.graph.Nodes {
 		for _, t := range targetsOf(n) {
 			input, at := t.inputs()[0], t.place(d, needed)
-			if at.region.Empty() {
+			if at.region.box.Empty() {
 				continue
 			}
-			k := passKey{round: rounds.latest(t.inputs()) + at.delay, apart: d.apart[t], grid: input.Stage.Geometry, region: at.region}
+			k := passKey{round: rounds.latest(t.inputs()) + at.delay, apart: d.apart[t], grid: input.Stage.Geometry, region: at.region.box}
+			if at.region.boxes != nil {
+				k.sparse = input
+			}
 			k.grid.Map, k.grid.LengthUnit, k.grid.Samples.Assumed = volume.Map{}, "", false
 			if k.grid.Kind == volume.MapKind {
 				k.grid = k.grid.AsMap("")
@@ -111,12 +115,12 @@ func (d division) drafts() (drafts []*draft) {
 			if targets[k] == nil {
 				keys = append(keys, k)
 			}
-			targets[k] = append(targets[k], t)
+			targets[k], placed[k] = append(targets[k], t), at.region
 		}
 	}
 	slices.SortStableFunc(keys, func(a, b passKey) int { return cmp.Compare(a.round, b.round) })
 	for _, k := range keys {
-		drafts = append(drafts, newDraft(targets[k], k.region, func(n *workflows.Node) bool { return d.spilled[n] && rounds[n] < k.round }))
+		drafts = append(drafts, newDraft(targets[k], placed[k], func(n *workflows.Node) bool { return d.spilled[n] && rounds[n] < k.round }))
 	}
 	return drafts
 }
@@ -155,23 +159,4 @@ func (d division) rounds() rounds {
 		}
 	}
 	return r
-}
-
-// regions holds the part of each node's result that the workflow's files depend on.
-type regions map[*workflows.Node]volume.Box
-
-func (d division) regions() regions {
-	needed := regions{}
-	for _, n := range slices.Backward(d.graph.Nodes) {
-		wanted := !needed[n].Empty()
-		for place, input := range n.Inputs {
-			swept := (wanted || n.Stage.Report != nil) && len(n.Stage.Sweeps) > 0 && slices.Contains(n.Swept(), input)
-			if n.Stage.Write != nil || swept {
-				needed[input] = wholeOf(input)
-			} else if wanted {
-				needed[input] = needed[input].Union(n.Stage.Mapping(place).Needs(needed[n]).Intersect(wholeOf(input)))
-			}
-		}
-	}
-	return needed
 }

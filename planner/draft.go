@@ -3,7 +3,6 @@ package planner
 import (
 	"slices"
 
-	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/workflows"
 )
 
@@ -12,12 +11,12 @@ type draft struct {
 	group
 	spilled map[*workflows.Node]bool // those of its reads that come from scratch
 	targets []target
-	region  volume.Box
+	region  region
 }
 
 // newDraft returns the pass that makes some targets. It runs every stage on the
 // way to them from the sources, and from the results that are in scratch.
-func newDraft(targets []target, region volume.Box, inScratch func(*workflows.Node) bool) *draft {
+func newDraft(targets []target, region region, inScratch func(*workflows.Node) bool) *draft {
 	pass := &draft{targets: targets, region: region, spilled: map[*workflows.Node]bool{}}
 	var reads, stages, results []*workflows.Node
 	var add func(n *workflows.Node)

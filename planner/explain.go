@@ -35,6 +35,10 @@ func (p *Plan) String() string {
 		m := pass.Memory
 		fmt.Fprintf(w, "  chunks\t%d of %v, %s, with a halo of %d,%d,%d, over %v\n",
 			pass.Chunks, pass.Chunk, planes, pass.Halo[0], pass.Halo[1], pass.Halo[2], pass.Region.Shape())
+		if pass.Boxes != nil {
+			fmt.Fprintf(w, "  computes\tonly the %.2g%% of that which is needed, in %d boxes\n",
+				100*float64(pass.Voxels())/float64(pass.Region.Shape().Voxels()), len(pass.Boxes))
+		}
 		fmt.Fprintf(w, "  limited by\t%s\n", pass.LimitedBy)
 		fmt.Fprintf(w, "  model\t%v (R² %.4f); %v\n", pass.Model, pass.Model.R2, pass.Model.Time)
 		fmt.Fprintf(w, "  memory\t%s = %s process + %s shared + %d x (%s chunk + %s buffers)\n", FormatSize(m.Peak()),

@@ -32,7 +32,7 @@ func (p *Plan) freeIntermediates(g *workflows.Graph) {
 	for number, pass := range p.Passes {
 		for _, target := range pass.Targets {
 			if target.Kind == Spill {
-				last[target.Node], sizes[target.Node] = number, sampleBytes*pass.Region.Shape().Voxels()
+				last[target.Node], sizes[target.Node] = number, sampleBytes*pass.Voxels()
 				made[number] += sizes[target.Node]
 			}
 		}

@@ -10,7 +10,7 @@ func (o output) inputs() []*workflows.Node { return o.node.Inputs[:1] }
 // An output in storage chunks would force their shape on the chunks of its pass.
 // If its input goes to scratch anyway, it is copied from there a round later.
 func (o output) place(d division, _ regions) placement {
-	p := placement{region: wholeOf(o.node.Inputs[0])}
+	p := placement{region: region{box: wholeOf(o.node.Inputs[0])}}
 	if d.spilled[o.node.Inputs[0]] && d.chunked(o.node) {
 		p.delay = 1
 	}

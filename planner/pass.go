@@ -3,6 +3,8 @@ package planner
 import (
 	"context"
 	"fmt"
+
+	"github.com/seispipe/pipe/io/volume"
 )
 
 // passSeconds is what it takes to start a pass and make its targets durable.
@@ -24,13 +26,16 @@ func (p *planning) size(ctx context.Context, pass *draft) (*sizer, choice, error
 
 // pass returns the plan of a pass that runs by a choice.
 func (s *sizer) pass(c choice) Pass {
-	counts := s.counts(c.chunk)
 	seconds, _ := s.seconds(c, s.CPUs)
 	pass := Pass{
-		Title: s.title(), Stages: []int{}, Region: s.region, Halo: s.reach.halo, Chunk: c.chunk, Grain: s.grain, Resident: c.resident,
-		Chunks: counts.Voxels(), LimitedBy: c.limit, Workers: c.workers, WorkerBudget: s.workerBudget(c.workers),
+		Title: s.title(), Stages: []int{}, Region: s.region.box, Boxes: s.region.boxes, Halo: s.reach.halo, Chunk: c.chunk, Grain: s.grain, Resident: c.resident,
+		LimitedBy: c.limit, Workers: c.workers, WorkerBudget: s.workerBudget(c.workers),
 		Model: s.model, PredictedSeconds: max(seconds, s.drainSeconds()) + passSeconds,
 		Memory: Memory{Process: s.Process, Shared: s.shared(), Busy: s.busy(c)},
+	}
+	for _, box := range pass.Needed() {
+		shape := box.Shape()
+		pass.Chunks += volume.Shape{ceilDiv(shape[0], c.chunk[0]), ceilDiv(shape[1], c.chunk[1]), ceilDiv(shape[2], c.chunk[2])}.Voxels()
 	}
 	pass.Memory.Chunk, pass.Memory.Buffers = s.memory(c)
 	queues := s.queues(c)

@@ -50,7 +50,9 @@ type Pass struct {
 	Stages  []int      `json:"stages"`
 	Targets []Target   `json:"targets"`
 	Region  volume.Box `json:"region"` // the part of the targets' grid to compute
-	Halo    [3]int     `json:"halo"`
+	// Boxes, if set, are disjoint, and nothing of Region outside them is computed.
+	Boxes []volume.Box `json:"boxes,omitempty"`
+	Halo  [3]int       `json:"halo"`
 
 	Chunk volume.Shape `json:"chunk"`
 	// Grain divides every chunk that does not end on a face of the region.

@@ -130,7 +130,7 @@ func (p *planning) addStage(plan *Plan, n *workflows.Node) {
 		Halo: footprint.Halo, Trace: footprint.Trace || !n.Stage.Computes(), Model: p.stageModels[n], Chunk: pass.Chunk,
 	}
 	// The cube is the one that the stage would have in a pass of its own.
-	alone := &draft{group: stageGroup(n), region: wholeOf(n), targets: []target{intermediate{n}}}
+	alone := &draft{group: stageGroup(n), region: region{box: wholeOf(n)}, targets: []target{intermediate{n}}}
 	alone.reach.whole[2] = alone.reach.whole[2] || stage.Trace
 	s := p.sizer(alone, stage.Model)
 	if p.Chunking.Cubic {

@@ -25,7 +25,7 @@ func (p *Planner) Refit(ctx context.Context, g *workflows.Graph, c Config, pass 
 	inScratch := func(n *workflows.Node) bool {
 		return slices.ContainsFunc(pass.Reads, func(r Read) bool { return r.Node == n.Index && r.Spilled })
 	}
-	s, choice, err := p.begin(g, c).size(ctx, newDraft(targets, pass.Region, inScratch))
+	s, choice, err := p.begin(g, c).size(ctx, newDraft(targets, region{pass.Region, pass.Boxes}, inScratch))
 	if err != nil {
 		return Pass{}, err
 	}

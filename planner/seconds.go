@@ -25,7 +25,7 @@ const (
 func (s *sizer) seconds(c choice, processors int) (pass, column float64) {
 	// The chunks of one column of traces go to one worker.
 	counts := s.counts(c.chunk)
-	columns, busy := float64(counts.Traces()), float64(s.busy(c))
+	columns, busy := float64(s.columns(c.chunk)), float64(s.busy(c))
 	parallel := min(busy, float64(processors))
 	column, locked := s.columnSeconds(c, busy/parallel)
 	if parallel == 1 {
@@ -49,7 +49,7 @@ func (s *sizer) seconds(c choice, processors int) (pass, column float64) {
 // drainSeconds returns the time that the disks need for what the pass writes.
 func (s *sizer) drainSeconds() (seconds float64) {
 	for _, write := range s.sinks {
-		seconds += write.Write.Drain * float64(s.extent.Voxels())
+		seconds += write.Write.Drain * float64(s.extents*s.extent.Voxels())
 	}
 	return seconds
 }
@@ -67,7 +67,7 @@ func (s *sizer) ideal() float64 {
 	if len(s.sinks) > 0 {
 		voxel += s.sinks[0].Write.Voxel * (1 - 1/float64(s.Workers))
 	}
-	return voxel * float64(s.reach.span(s.extent).Voxels())
+	return voxel * float64(s.extents*s.reach.span(s.extent).Voxels())
 }
 
 // A meanChunk is the average chunk of a pass. It is smaller than the one that was

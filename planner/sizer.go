@@ -18,8 +18,9 @@ const (
 type sizer struct {
 	*planning
 	*draft
-	model  Model
-	extent volume.Shape // of the region
+	model   Model
+	extent  volume.Shape // of the region, or of its largest box
+	extents int64        // how many of that shape the region comes to
 	// grain divides every chunk. It holds whole storage chunks of each output, and
 	// all of any axis that a stage or a sweep needs whole.
 	grain          volume.Shape
@@ -42,7 +43,8 @@ type choice struct {
 }
 
 func (p *planning) sizer(pass *draft, model Model) *sizer {
-	s := &sizer{planning: p, draft: pass, model: model, extent: pass.region.Shape(), grain: volume.Shape{1, 1, 1}}
+	s := &sizer{planning: p, draft: pass, model: model, extent: pass.region.extent(), grain: volume.Shape{1, 1, 1}}
+	s.extents = (pass.region.traces()-1)/s.extent.Traces() + 1
 	for _, n := range pass.reads {
 		s.sources = append(s.sources, p.storage(n, pass.spilled[n]))
 	}
@@ -148,8 +150,11 @@ func (s *sizer) counts(chunk volume.Shape) (counts volume.Shape) {
 	return counts
 }
 
+// columns returns the number of columns in the pass.
+func (s *sizer) columns(chunk volume.Shape) int64 { return s.extents * s.counts(chunk).Traces() }
+
 // busy returns the workers that get a column.
-func (s *sizer) busy(c choice) int { return int(min(int64(c.workers), s.counts(c.chunk).Traces())) }
+func (s *sizer) busy(c choice) int { return int(min(int64(c.workers), s.columns(c.chunk))) }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 

@@ -61,7 +61,7 @@ func (steps) fit(_ reach, points []Point, resident bool) Model {
 func (e steps) estimate(p *planning, pass *draft, resident bool) Model {
 	var points []Point
 	for _, chunk := range []volume.Shape{{1, 1}, {1, 64}, {64, 64}} {
-		chunk[2] = pass.region.Shape()[2]
+		chunk[2] = pass.region.extent()[2]
 		point := Point{Measurement: Measurement{Peak: p.Prober.Declared(pass.slice(chunk, resident))}}
 		point.Voxels, point.Area = e.size(pass.reach, chunk, resident)
 		points = append(points, point)

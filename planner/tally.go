@@ -15,10 +15,10 @@ func (t tally) inputs() []*workflows.Node { return t.node.Swept() }
 
 // Each sweep needs the facts of those before it, so each takes a round.
 func (t tally) place(d division, needed regions) placement {
-	if t.node.Stage.Report == nil && needed[t.node].Empty() {
+	if t.node.Stage.Report == nil && needed[t.node].box.Empty() {
 		return placement{}
 	}
-	return placement{region: wholeOf(t.inputs()[0]), delay: d.sweepDelay(t.node) + t.sweep}
+	return placement{region: region{box: wholeOf(t.inputs()[0])}, delay: d.sweepDelay(t.node) + t.sweep}
 }
 
 func (t tally) demand(p *planning) demand {

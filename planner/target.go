@@ -22,8 +22,8 @@ type target interface {
 
 // A placement decides which pass makes a target.
 type placement struct {
-	region volume.Box // of its inputs; empty if nothing needs the target
-	delay  int        // rounds after the first in which its inputs can be computed
+	region region // of its inputs; empty if nothing needs the target
+	delay  int    // rounds after the first in which its inputs can be computed
 }
 
 // A demand is what a target adds to the memory and time of a pass.

@@ -24,7 +24,15 @@ type columns struct {
 
 func newColumns(plan planner.Pass) *columns {
 	c := &columns{samples: plan.Chunk[2], grain: plan.Grain[0], claims: map[*engine.Claim]bool{}}
-	c.next, c.close = iter.Pull(plan.Region.Tiles(volume.Shape{plan.Chunk[0], plan.Chunk[1], plan.Region.Shape()[2]}))
+	c.next, c.close = iter.Pull(func(yield func(volume.Box) bool) {
+		for _, box := range plan.Needed() {
+			for column := range box.Tiles(volume.Shape{plan.Chunk[0], plan.Chunk[1], box.Shape()[2]}) {
+				if !yield(column) {
+					return
+				}
+			}
+		}
+	})
 	return c
 }
 

@@ -107,6 +107,7 @@ func (p *Pool) watch(shared *pass, finished <-chan struct{}) error {
 	interval := cmp.Or(p.Interval, defaultInterval)
 	ticker := time.NewTicker(min(tick, interval))
 	defer ticker.Stop()
+	total := shared.Voxels()
 	if p.saved.IsZero() {
 		p.saved = time.Now()
 	}
@@ -117,7 +118,7 @@ func (p *Pool) watch(shared *pass, finished <-chan struct{}) error {
 		case <-ticker.C:
 		}
 		shared.ticks.Add(1)
-		p.Progress(shared.number, shared.voxels.Load(), shared.Region.Shape().Voxels())
+		p.Progress(shared.number, shared.voxels.Load(), total)
 		p.Meter.Sample()
 		if time.Since(p.saved) >= interval {
 			p.saved = time.Now()

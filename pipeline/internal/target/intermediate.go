@@ -2,6 +2,7 @@ package target
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -25,14 +26,20 @@ type intermediate struct {
 	recheck func() error
 }
 
-func (s *Set) newIntermediate(n *workflows.Node, region volume.Box) *intermediate {
+func (s *Set) newIntermediate(n *workflows.Node, pass planner.Pass) *intermediate {
+	region, boxes := pass.Region, pass.Needed()
+	part := region.String()
+	if pass.Boxes != nil {
+		part = fmt.Sprintf("%d boxes of %v, with the digest %.8x", len(boxes), region, sha256.Sum256(fmt.Append(nil, boxes)))
+	}
 	recipe := func() journal.Recipe {
-		return journal.Recipe{s.digests[n.Index], {Name: "the part of it that is needed", Value: region.String()}}
+		return journal.Recipe{s.digests[n.Index], {Name: "the part of it that is needed", Value: part}}
 	}
 	name := fmt.Sprintf("the intermediate of %s (%v)", n.Spec.Operator, n.Position)
 	dir := filepath.Join(s.Scratch.Dir(), fmt.Sprintf("%d-%s", n.Index, recipe().ID()))
 	v := spill.Volume{Region: region}
 	s.intermediates[n.Index] = &intermediate{stored{ledger: s.newLedger(name, dir, region, recipe), sink: v, log: s.Log}, n, v, nil}
+	s.intermediates[n.Index].confine(boxes)
 	return s.intermediates[n.Index]
 }
 
@@ -41,9 +48,11 @@ func (t *intermediate) Intake() Intake {
 	return Intake{Nodes: []*workflows.Node{t.node}, Layout: spill.Layout()}
 }
 
-// Only its inlines start on a block, so tasks can share it no other way.
+// Only its inlines start on a block, so tasks can share it no other way. What is not
+// needed stays a hole in its file.
 func (t *intermediate) demand() demand {
-	return demand{disk: t.sink.Info().Bytes, held: allocated(t.data()), temporary: true, files: 1, cuts: [2]cut{free, impossible}}
+	share := float64(t.traces) / float64(t.region.Shape().Traces())
+	return demand{disk: int64(share * float64(t.sink.Info().Bytes)), held: allocated(t.data()), temporary: true, files: 1, cuts: [2]cut{free, impossible}}
 }
 
 func (t *intermediate) open() error { return t.openFile(true) }

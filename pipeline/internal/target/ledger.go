@@ -19,8 +19,11 @@ type ledger struct {
 	name   string // for messages
 	dir    string
 	region volume.Box
-	recipe func() journal.Recipe // made afresh, since an output's is as long as its workflow
-	writer string                // this process
+	// skipped is the part of the region that nothing needs. It counts as done from the start.
+	skipped journal.Region
+	traces  int64                 // in the rest
+	recipe  func() journal.Recipe // made afresh, since an output's is as long as its workflow
+	writer  string                // this process
 	// valid returns an error if this process may no longer vouch for its work.
 	valid   func() error
 	watcher *store.Watcher
@@ -49,7 +52,13 @@ func (l *ledger) complete() bool    { return l.done.Covers(l.region) }
 
 // share returns how much of the target is done, from 0 to 1.
 func (l *ledger) share() float64 {
-	return float64(l.done.Traces()) / float64(l.region.Shape().Traces())
+	return float64(l.done.Traces()-l.skipped.Traces()) / float64(l.traces)
+}
+
+// confine skips all of the region but some disjoint boxes.
+func (l *ledger) confine(boxes journal.Region) {
+	l.skipped, l.traces = journal.Region{}.With(boxes.Missing(l.region)...), boxes.Traces()
+	l.reset()
 }
 
 // journalled reports whether any work is safely on disk.
@@ -106,7 +115,7 @@ func load(t Target) (unusable []string, why string, err error) {
 }
 
 func (l *ledger) reset() {
-	l.journals, l.done, l.own, l.ownLog = map[string]*journal.Journal{}, nil, nil, nil
+	l.journals, l.done, l.own, l.ownLog = map[string]*journal.Journal{}, l.skipped, nil, nil
 }
 
 // begin gives a target that has no journal an empty folder, and has the next save
@@ -144,7 +153,7 @@ func (l *ledger) unsaved() *journal.Journal {
 		return nil
 	}
 	l.dirty = false
-	return &journal.Journal{Recipe: l.recipe(), Traces: l.region.Shape().Traces(), Done: l.own}
+	return &journal.Journal{Recipe: l.recipe(), Traces: l.traces, Done: l.own}
 }
 
 // vouch writes this process's journal, whose traces must be durable by now.

@@ -74,7 +74,7 @@ func NewSet(c Config, plan *planner.Plan, writer string) *Set {
 	for _, pass := range plan.Passes {
 		var targets []Target
 		for _, planned := range pass.Targets {
-			t := s.newTarget(planned, pass.Region)
+			t := s.newTarget(planned, pass)
 			if o, ok := t.(output); ok {
 				s.outputs = append(s.outputs, o)
 			}
@@ -86,10 +86,11 @@ func NewSet(c Config, plan *planner.Plan, writer string) *Set {
 }
 
 // newTarget is the one place that tells the kinds of target apart.
-func (s *Set) newTarget(planned planner.Target, region volume.Box) Target {
+func (s *Set) newTarget(planned planner.Target, pass planner.Pass) Target {
+	region := pass.Region
 	switch n := s.Graph.Nodes[planned.Node]; {
 	case planned.Kind == planner.Spill:
-		return s.newIntermediate(n, region)
+		return s.newIntermediate(n, pass)
 	case planned.Kind == planner.Sweep && n.Stage.Report != nil && planned.Sweep == len(n.Stage.Sweeps)-1:
 		return newReport(s.newTally(n, planned.Sweep, region))
 	case planned.Kind == planner.Sweep:
@@ -102,7 +103,7 @@ func (s *Set) newTarget(planned planner.Target, region volume.Box) Target {
 }
 
 func (s *Set) newLedger(name, dir string, region volume.Box, recipe func() journal.Recipe) *ledger {
-	l := &ledger{name: name, dir: dir, region: region, recipe: recipe, writer: s.writer}
+	l := &ledger{name: name, dir: dir, region: region, traces: region.Shape().Traces(), recipe: recipe, writer: s.writer}
 	// What was done may come from a changed input, or the target be another run's by now.
 	l.valid = func() error { return cmp.Or(s.hold.Lost(), s.Book.CheckFiles(), s.checkIntermediates()) }
 	l.watcher = &s.watcher
