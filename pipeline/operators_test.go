@@ -29,6 +29,10 @@ func arguments() map[string]string {
 		"horizon": "{path: top.dat, columns: [inline, crossline, z], fill: all}",
 		"stats":   "report.json",
 		"qc":      "report.png",
+
+		"regrid":         "survey",
+		"merge":          "{with: survey, overlap: feather, width: 2}",
+		"arbitrary_line": "{points: [[500020, 6000010], [500300, 5999900], [500390, 5999990]], spacing: 0.2m}",
 	}
 }
 

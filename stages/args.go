@@ -56,6 +56,9 @@ func (a *Args) Floats(name string) []float64 { return all[float64](a, name) }
 // Texts returns a list of texts.
 func (a *Args) Texts(name string) []string { return all[string](a, name) }
 
+// Points returns a list of points.
+func (a *Args) Points(name string) [][2]float64 { return all[[2]float64](a, name) }
+
 // Ints returns a list of whole numbers.
 func (a *Args) Ints(name string) []int {
 	var ints []int

@@ -25,6 +25,9 @@ func (a *Args) convert(p Param, v any) ([]any, error) {
 		}
 	}
 	items, isList := listOf(v)
+	if isList && p.OrPoints {
+		p.Kind, p.Count = Point, Any
+	}
 	switch {
 	case isList && p.Count == 0:
 		return nil, errors.New("takes one value, not a list; to run a stage once for each value, use a `for` loop")
@@ -43,6 +46,8 @@ func (a *Args) convert(p Param, v any) ([]any, error) {
 		switch {
 		case p.Kind.IsText():
 			converted[n], err = p.text(item)
+		case p.Kind == Point:
+			converted[n], err = point(item)
 		case p.Kind == Bool:
 			converted[n], err = truth(item)
 		default:
@@ -92,6 +97,20 @@ func (p Param) choose(word string) (string, error) {
 		return p.Choices[n], nil
 	}
 	return "", Unknown("value", word, p.Choices)
+}
+
+func point(v any) (p [2]float64, err error) {
+	items, _ := listOf(v)
+	for n, item := range items {
+		q, ok := quantityOf(item)
+		if !ok || len(items) != len(p) || q.Unit != "" || math.IsInf(q.Value, 0) {
+			break
+		}
+		if p[n] = q.Value; n == 1 {
+			return p, nil
+		}
+	}
+	return p, fmt.Errorf("takes points such as [[500100, 6000200], [500900, 6000750]], but one is %s", show(v))
 }
 
 func truth(v any) (bool, error) {

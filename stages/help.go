@@ -97,6 +97,9 @@ func (p Param) values(format string) string {
 	} else if p.Takes != 0 {
 		text += "; or the name of " + p.Takes.noun()
 	}
+	if p.OrPoints {
+		text += ", or a list of points"
+	}
 	switch p.Count {
 	case 0:
 	case 3:

@@ -27,6 +27,8 @@ type Param struct {
 	Span bool
 	// Access says whether the stage reads or writes the files of a Path.
 	Access Access
+	// OrPoints lets a list of points stand in place of a Path. [Args.Text] is then empty.
+	OrPoints bool
 	// Takes says what the result that the parameter names may be; a volume, if it is
 	// zero. With a kind of number, it lets the name of a result stand in place of the
 	// number, and [Args.Field] tells the two apart.
@@ -68,6 +70,7 @@ const (
 	Expression      // over samples; its stage reads its input only if it names x
 	Length          // on the ground, such as 12.5m; read in [Args.LengthUnit]
 	Speed           // such as 2500m/s; read in [Args.LengthUnit] a second
+	Point           // an easting and a northing, as a list of two; read with [Args.Points]
 )
 
 // IsText reports whether values of kind k are read with [Args.Text].
@@ -93,6 +96,7 @@ func (k Kind) noun() string {
 		Expression: "an expression",
 		Length:     "a length such as 12.5m",
 		Speed:      "a speed such as 2500m/s",
+		Point:      "a point [x, y]",
 	}[k]
 }
 

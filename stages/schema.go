@@ -42,6 +42,9 @@ func (p Param) schema() map[string]any {
 		}
 		forms = append(forms, list)
 	}
+	if p.OrPoints {
+		forms = append(forms, map[string]any{"type": "array", "items": map[string]any{"anyOf": Param{Kind: Point}.itemForms()}})
+	}
 	if len(p.Choices) > 0 && !p.onlyChoices() {
 		forms = append(forms, map[string]any{"enum": p.Choices})
 	}
@@ -61,6 +64,9 @@ func (p Param) itemForms() []any {
 		return []any{map[string]any{"enum": p.Choices}}
 	case p.Kind.IsText():
 		return []any{map[string]any{"type": []string{"string", "number", "boolean"}}}
+	case p.Kind == Point:
+		coordinate := map[string]any{"anyOf": []any{map[string]any{"type": "number"}, textMatching(`\$`)}}
+		return []any{map[string]any{"type": "array", "items": coordinate, "minItems": 2, "maxItems": 2}}
 	case p.Kind == Bool:
 		return []any{map[string]any{"enum": []any{true, false, "yes", "no", "on", "off"}}}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/seispipe/pipe/stages/internal/files"
 	"github.com/seispipe/pipe/stages/internal/filters"
 	"github.com/seispipe/pipe/stages/internal/formula"
+	"github.com/seispipe/pipe/stages/internal/grids"
 	"github.com/seispipe/pipe/stages/internal/horizon"
 	"github.com/seispipe/pipe/stages/internal/neighbours"
 	"github.com/seispipe/pipe/stages/internal/pointwise"
@@ -37,6 +38,7 @@ func Registry() stages.Registry {
 			filters.Operators(),
 			statistics.Operators(),
 			pointwise.Operators(),
+			grids.Operators(),
 			neighbours.Operators(),
 			texture.Operators(),
 			qc.Operators(),

@@ -51,7 +51,7 @@ func (t *intermediate) Intake() Intake {
 // Only its inlines start on a block, so tasks can share it no other way. What is not
 // needed stays a hole in its file.
 func (t *intermediate) demand() demand {
-	share := float64(t.traces) / float64(t.region.Shape().Traces())
+	share := float64(t.traces()) / float64(t.region.Shape().Traces())
 	return demand{disk: int64(share * float64(t.sink.Info().Bytes)), held: allocated(t.data()), temporary: true, files: 1, cuts: [2]cut{free, impossible}}
 }
 

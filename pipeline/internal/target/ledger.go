@@ -21,7 +21,6 @@ type ledger struct {
 	region volume.Box
 	// skipped is the part of the region that nothing needs. It counts as done from the start.
 	skipped journal.Region
-	traces  int64                 // in the rest
 	recipe  func() journal.Recipe // made afresh, since an output's is as long as its workflow
 	writer  string                // this process
 	// valid returns an error if this process may no longer vouch for its work.
@@ -52,12 +51,15 @@ func (l *ledger) complete() bool    { return l.done.Covers(l.region) }
 
 // share returns how much of the target is done, from 0 to 1.
 func (l *ledger) share() float64 {
-	return float64(l.done.Traces()-l.skipped.Traces()) / float64(l.traces)
+	return float64(l.done.Traces()-l.skipped.Traces()) / float64(l.traces())
 }
+
+// traces returns the number that are needed.
+func (l *ledger) traces() int64 { return l.region.Shape().Traces() - l.skipped.Traces() }
 
 // confine skips all of the region but some disjoint boxes.
 func (l *ledger) confine(boxes journal.Region) {
-	l.skipped, l.traces = journal.Region{}.With(boxes.Missing(l.region)...), boxes.Traces()
+	l.skipped = journal.Region{}.With(boxes.Missing(l.region)...)
 	l.reset()
 }
 
@@ -153,7 +155,7 @@ func (l *ledger) unsaved() *journal.Journal {
 		return nil
 	}
 	l.dirty = false
-	return &journal.Journal{Recipe: l.recipe(), Traces: l.traces, Done: l.own}
+	return &journal.Journal{Recipe: l.recipe(), Traces: l.traces(), Done: l.own}
 }
 
 // vouch writes this process's journal, whose traces must be durable by now.

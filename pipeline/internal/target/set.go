@@ -103,7 +103,7 @@ func (s *Set) newTarget(planned planner.Target, pass planner.Pass) Target {
 }
 
 func (s *Set) newLedger(name, dir string, region volume.Box, recipe func() journal.Recipe) *ledger {
-	l := &ledger{name: name, dir: dir, region: region, traces: region.Shape().Traces(), recipe: recipe, writer: s.writer}
+	l := &ledger{name: name, dir: dir, region: region, recipe: recipe, writer: s.writer}
 	// What was done may come from a changed input, or the target be another run's by now.
 	l.valid = func() error { return cmp.Or(s.hold.Lost(), s.Book.CheckFiles(), s.checkIntermediates()) }
 	l.watcher = &s.watcher

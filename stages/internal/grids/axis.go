@@ -2,10 +2,15 @@ package grids
 
 import (
 	"math"
+
+	"github.com/seispipe/pipe/kernels"
 )
 
 // snapBins is how near to a line, in the smallest bin of either grid, is on it.
 const snapBins = 0.01
+
+// The half-widths of stencils. Those between linear and sinc are shorter sincs.
+const nearest, linear, sinc = 0, 1, 4
 
 // An axis weighs the lines of one lateral axis of an input.
 type axis struct {
@@ -13,6 +18,9 @@ type axis struct {
 	// snap is how near to a line is on it, and margin how far outside the first and
 	// the last is moved onto them.
 	snap, margin float64
+	// tables holds, for each half-width of sinc, the taps at even fractions of a line.
+	tables    [sinc + 1][]taps
+	sincReach int // in lines, on each side
 }
 
 // A run is some neighbouring lines.
@@ -35,8 +43,8 @@ func (r run) union(other run) run {
 // that is near enough for any line to have a weight.
 func (a *axis) settle(at float64) (float64, bool) {
 	last := float64(a.count - 1)
-	if nearest := min(max(at, 0), last); math.Abs(at-nearest) <= a.margin+a.snap {
-		at = nearest
+	if inside := min(max(at, 0), last); math.Abs(at-inside) <= a.margin+a.snap {
+		at = inside
 	}
 	if line := math.Round(at); math.Abs(at-line) <= a.snap {
 		at = line
@@ -44,24 +52,71 @@ func (a *axis) settle(at float64) (float64, bool) {
 	return at, at > -1 && at < last+1
 }
 
-// reach returns the lines that have a weight, for a half-width.
+// reach returns the lines that have a weight.
 func (a *axis) reach(at float64, half int) run {
-	line := math.Floor(at)
-	if line == at {
+	switch line := math.Floor(at); {
+	case half == nearest:
+		return run{int(math.Round(at)), 1}
+	case half > linear:
+		t := a.tabled(at, half)
+		return run{int(line) + t.first, len(t.weights)}
+	case line == at:
 		return run{int(line), 1}
+	default:
+		return run{int(line), 2}
 	}
-	return run{int(line), 2}
 }
 
 // widest returns the most lines that have a weight at any position.
-func (a *axis) widest() int { return 2 }
+func (a *axis) widest() int { return 2 * max(a.sincReach, 1) }
 
 // appendWeights appends the weight of each line in reach.
 func (a *axis) appendWeights(weights []float32, at float64, half int) []float32 {
-	if past := at - math.Floor(at); past > 0 {
+	switch past := at - math.Floor(at); {
+	case half > linear:
+		return append(weights, a.tabled(at, half).weights...)
+	case half == linear && past > 0:
 		return append(weights, float32(1-past), float32(past))
 	}
 	return append(weights, 1)
+}
+
+// taps are the weights of some neighbouring lines. The first is counted from the
+// line at or before a position.
+type taps struct {
+	first   int
+	weights []float32
+}
+
+// tabulate readies the axis for sinc, given its lines for each one of the result.
+func (a *axis) tabulate(ratio float64) {
+	if ratio < 1.01 {
+		ratio = 1
+	}
+	a.sincReach = kernels.SincReach(sinc, ratio)
+	fractions, exact := int(math.Ceil(1024/ratio)), make([]float64, 2*a.sincReach)
+	for half := linear + 1; half <= sinc; half++ {
+		for n := range fractions + 1 {
+			kernels.SincWeights(exact, float64(n)/float64(fractions), half, ratio)
+			first, end := 0, len(exact)
+			for exact[first] == 0 {
+				first++
+			}
+			for exact[end-1] == 0 {
+				end--
+			}
+			t := taps{first + 1 - a.sincReach, make([]float32, end-first)}
+			for line := range t.weights {
+				t.weights[line] = float32(exact[first+line])
+			}
+			a.tables[half] = append(a.tables[half], t)
+		}
+	}
+}
+
+func (a *axis) tabled(at float64, half int) *taps {
+	table := a.tables[half]
+	return &table[int((at-math.Floor(at))*float64(len(table)-1)+0.5)]
 }
 
 // clip returns the part of a run that exists.

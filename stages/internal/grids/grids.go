@@ -3,3 +3,12 @@
 // All of them are derived stages on one [sampler], which reads an input at the
 // positions that a [placement] gives.
 package grids
+
+import "github.com/seispipe/pipe/stages"
+
+const family = "Other grids"
+
+// Operators returns the operators of this family.
+func Operators() []stages.Operator {
+	return []stages.Operator{regrid(), merge(), arbitraryLine()}
+}

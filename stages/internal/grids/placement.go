@@ -89,7 +89,10 @@ func (byMap) lattice(g volume.Geometry) (affine, bool) {
 
 func (f byMap) extent(g volume.Geometry) string {
 	a, _ := f.lattice(g)
-	low, high := a.bounds(g.Shape().Box())
+	return describeBox(a.bounds(g.Shape().Box()))
+}
+
+func describeBox(low, high point) string {
 	return fmt.Sprintf("eastings %.0f to %.0f and northings %.0f to %.0f", low[0], high[0], low[1], high[1])
 }
 

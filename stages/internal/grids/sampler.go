@@ -1,8 +1,6 @@
 package grids
 
 import (
-	"sync"
-
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/stages"
 )
@@ -12,18 +10,41 @@ type sampler struct {
 	from, onto volume.Geometry
 	place      placement
 	axes       [2]axis
-	// half is the half-width of a stencil that nothing is in the way of. At 1 it is linear.
+	// half is the half-width of a stencil that nothing is in the way of.
 	half int
+	// down is set if the result has another sample axis.
+	down    *resampling
+	headers volume.Headers // of the result, if they are more than its geometry says
 }
 
 // newSampler returns a linear sampler. The input's lattice and the smallest bin
 // of the result are in one frame.
 func newSampler(from, onto volume.Geometry, place placement, lattice affine, bin float64) *sampler {
-	s := &sampler{from: from, onto: onto, place: place, half: 1}
+	s := &sampler{from: from, onto: onto, place: place, half: linear}
 	for n := range s.axes {
 		s.axes[n] = axis{count: from.Shape()[n], snap: snapBins * min(bin, lattice.smallerBin()) / length(lattice.steps[n])}
 	}
 	return s
+}
+
+// use chooses the method, given the input's lines for each one of the result. A map
+// is never read by sinc, which would ring at its faults.
+func (s *sampler) use(method string, ratios point) {
+	if method == "nearest" {
+		s.half = nearest
+	} else if method == "sinc" && s.from.Kind != volume.MapKind {
+		s.half = sinc
+		s.axes[0].tabulate(ratios[0])
+		s.axes[1].tabulate(ratios[1])
+	}
+}
+
+// settle returns where a trace of the result is read, and whether that is on the input's grid.
+func (s *sampler) settle(i, j int) (point, bool) {
+	at := s.place.at(i, j)
+	u, onInlines := s.axes[0].settle(at[0])
+	v, onCrosslines := s.axes[1].settle(at[1])
+	return point{u, v}, onInlines && onCrosslines
 }
 
 // derive returns the derived stage that reads the first input.
@@ -36,6 +57,9 @@ func (s *sampler) needs(_ int, box volume.Box) volume.Box {
 	for n := range s.axes {
 		lines := s.axes[n].needs(low[n], high[n])
 		box.Min[n], box.Max[n] = lines.first, lines.end()
+	}
+	if s.down != nil {
+		box.Min[2], box.Max[2] = 0, s.from.Samples.Count
 	}
 	return box
 }
@@ -67,60 +91,3 @@ func longerAxis(shape volume.Shape) int {
 	}
 	return 1
 }
-
-// A source is a sampler on an open input.
-type source struct {
-	*sampler
-	input  volume.Source
-	shape  volume.Shape // of a tile
-	window window
-	ragged bool // the input may have absent traces
-	layout volume.Layout
-	tiles  sync.Pool // of *tile
-}
-
-func (s *sampler) open(inputs []volume.Source) (volume.Source, error) {
-	info := inputs[0].Info()
-	src := &source{
-		sampler: s, input: inputs[0], shape: s.tileShape(), window: newWindow(info.Layout),
-		ragged: info.LiveTraces < s.from.Shape().Traces(),
-	}
-	src.layout = volume.Layout{Grain: src.shape, Buffer: src.window.bytes + info.Layout.Buffer, Heap: tileHeap + info.Layout.Heap}
-	src.tiles.New = func() any { return newTile(src) }
-	return src, nil
-}
-
-// Info implements [volume.Source]. It counts no live traces, so that readers ask Live.
-func (s *source) Info() volume.Info { return volume.Info{Geometry: s.onto, Layout: s.layout} }
-
-// Read implements [volume.Source].
-func (s *source) Read(dst volume.Block, buf []byte) error {
-	return s.eachTile(dst.Box(), s.shape, func(t *tile) error { return t.compute(dst.Slice(t.box), buf) })
-}
-
-// Live implements [volume.Source].
-func (s *source) Live(i, j int, dst []bool) error {
-	clear(dst)
-	row := volume.Box{Min: [3]int{i, j, 0}, Max: [3]int{i + 1, j + len(dst), 1}}
-	return s.eachTile(row, volume.Shape{1, int(s.shape.Traces()), 1}, func(t *tile) error {
-		for n := range t.stencils {
-			dst[t.stencils[n].j-j] = t.share(t.stencils[n].at) > 0
-		}
-		return nil
-	})
-}
-
-// eachTile calls f on tiles that cover a box, each with its input's outline loaded.
-func (s *source) eachTile(box volume.Box, shape volume.Shape, f func(*tile) error) error {
-	t := s.tiles.Get().(*tile)
-	defer s.tiles.Put(t)
-	for part := range box.Tiles(shape) {
-		if err := t.visit(part, f); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Close implements [volume.Source].
-func (*source) Close() error { return nil }

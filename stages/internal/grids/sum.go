@@ -3,6 +3,8 @@ package grids
 import (
 	"sort"
 
+	"github.com/apache/arrow/go/v15/arrow"
+
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/kernels"
 )
@@ -45,11 +47,17 @@ func (w window) piece(band volume.Shape) volume.Shape {
 // a time, and each is added to the traces that it has a part in. So a trace is the
 // same sum in the same order in any tile, and a wide stencil needs no more memory.
 func (t *tile) compute(dst volume.Block, buf []byte) error {
+	sums, scratch, buf := dst, buf[:t.downBytes()], buf[t.downBytes():]
+	if t.down != nil {
+		whole := dst.Box()
+		whole.Min[2], whole.Max[2] = 0, t.from.Samples.Count
+		sums, scratch = volume.BlockIn(scratch[:t.sumBytes()], whole), scratch[t.sumBytes():]
+	}
 	// Until an input is computed, it may claim traces that it turns out to lack.
 	for misled := true; misled; {
 		t.fit()
 		var err error
-		if misled, err = t.sum(dst, buf); err != nil {
+		if misled, err = t.sum(sums, buf); err != nil {
 			return err
 		}
 	}
@@ -60,7 +68,10 @@ func (t *tile) compute(dst volume.Block, buf []byte) error {
 		}
 	}
 	for n := range t.stencils {
-		dst.SetLive(t.stencils[n].i, t.stencils[n].j, true)
+		i, j := t.stencils[n].i, t.stencils[n].j
+		if dst.SetLive(i, j, true); t.down != nil {
+			t.down.apply(dst.Trace(i, j), box.Min[2], sums.Trace(i, j), arrow.Float32Traits.CastFromBytes(scratch))
+		}
 	}
 	for i := box.Min[0]; i < box.Max[0]; i++ {
 		for j := box.Min[1]; j < box.Max[1]; j++ {
@@ -70,6 +81,19 @@ func (t *tile) compute(dst volume.Block, buf []byte) error {
 		}
 	}
 	return nil
+}
+
+// sumBytes is the room for a tile's traces while they are on the input's sample axis.
+func (s *source) sumBytes() int {
+	return int(volume.BufferBytes(volume.Shape{s.shape[0], s.shape[1], s.from.Samples.Count}))
+}
+
+// downBytes is the room that a change of sample axis takes.
+func (s *source) downBytes() int {
+	if s.down == nil {
+		return 0
+	}
+	return s.sumBytes() + sampleBytes*volume.Stride(s.down.scratch())
 }
 
 // sum sets the trace of each stencil, and reports whether the outline was wrong.
@@ -104,14 +128,14 @@ func (t *tile) sum(dst volume.Block, buf []byte) (misled bool, err error) {
 
 // correct notes the traces of an inline that were not there after all, and reports
 // whether there were any.
-func (t *tile) correct(src volume.Block, inline int) (any bool) {
+func (t *tile) correct(src volume.Block, inline int) (found bool) {
 	r := t.row(inline)
 	for n, live := range r.live {
 		if live && !src.Live(inline, r.first+n) {
-			r.live[n], t.gaps, any = false, true, true
+			r.live[n], t.gaps, found = false, true, true
 		}
 	}
-	return any
+	return found
 }
 
 // add adds an inline of the input to the traces whose stencils hold it.

@@ -75,15 +75,13 @@ func (t *tile) locate() bool {
 	t.stencils = t.stencils[:0]
 	for i := t.box.Min[0]; i < t.box.Max[0]; i++ {
 		for j := t.box.Min[1]; j < t.box.Max[1]; j++ {
-			at := t.place.at(i, j)
-			u, onInlines := t.axes[0].settle(at[0])
-			v, onCrosslines := t.axes[1].settle(at[1])
-			if !onInlines || !onCrosslines {
+			at, ok := t.settle(i, j)
+			if !ok {
 				continue
 			}
-			s := stencil{i: i, j: j, at: point{u, v}}
+			s := stencil{i: i, j: j, at: at}
 			for n := range s.lines {
-				s.lines[n] = t.axes[n].clip(t.axes[n].reach(s.at[n], t.half))
+				s.lines[n] = t.axes[n].clip(t.axes[n].reach(at[n], t.half).union(t.axes[n].reach(at[n], linear)))
 				spans[n] = spans[n].union(s.lines[n])
 			}
 			t.stencils = append(t.stencils, s)
@@ -152,7 +150,7 @@ func (t *tile) reach(at point, half int) [2]run {
 // share returns the part of the bilinear weight that present traces carry, or 0
 // if that is too little for the result to be present.
 func (t *tile) share(at point) (share float32) {
-	lines := t.reach(at, 1)
+	lines := t.reach(at, linear)
 	if t.present(lines) {
 		return 1
 	}
@@ -160,8 +158,8 @@ func (t *tile) share(at point) (share float32) {
 		return 0
 	}
 	var room [2][2]float32
-	for i, u := range t.axes[0].appendWeights(room[0][:0], at[0], 1) {
-		for j, v := range t.axes[1].appendWeights(room[1][:0], at[1], 1) {
+	for i, u := range t.axes[0].appendWeights(room[0][:0], at[0], linear) {
+		for j, v := range t.axes[1].appendWeights(room[1][:0], at[1], linear) {
 			if t.present([2]run{{lines[0].first + i, 1}, {lines[1].first + j, 1}}) {
 				share += u * v
 			}
@@ -183,7 +181,7 @@ func (t *tile) fit() {
 		if share == 0 {
 			continue
 		}
-		for half > 1 && !t.present(t.reach(s.at, half)) {
+		for half > linear && !t.present(t.reach(s.at, half)) {
 			half--
 		}
 		for n, lines := range t.reach(s.at, half) {
@@ -192,7 +190,7 @@ func (t *tile) fit() {
 			t.weights = t.axes[n].appendWeights(t.weights, s.at[n], half)
 			s.weights[n] = t.weights[start:][:s.lines[n].count]
 		}
-		for n := range s.weights[0] {
+		for n := 0; half == linear && n < len(s.weights[0]); n++ {
 			s.weights[0][n] /= share
 		}
 		kept = append(kept, s)
