@@ -62,6 +62,17 @@ func TestASampleHoldsTheSurveysOwnTraces(t *testing.T) {
 	}
 }
 
+func TestASampleRunsTheStagesBeforeAnotherGrid(t *testing.T) {
+	j := open(t, "{synthetic: {shape: [5, 5, 16]}, as: small}, synthetic: {shape: [40, 30, 16]}, gaussian: 1, merge: small, write: out.npy")
+	sample, err := sampleOf(j.Graph, builtin.Registry(), [2]int{4, 100})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if last := sample.Nodes[len(sample.Nodes)-1]; last.Inputs[0].Spec.Operator != "gaussian" || kept(j.Graph).largest(j.Graph)[0] != 40 {
+		t.Errorf("the sample ends with the result of %s", last.Inputs[0].Spec.Operator)
+	}
+}
+
 func TestHistoryGoesByTheStages(t *testing.T) {
 	t.Setenv("PIPE_CACHE", t.TempDir())
 	history := HistoryOf(open(t, "synthetic: {shape: [8, 8, 8]}, gaussian: 1, write: a.npy").Graph)

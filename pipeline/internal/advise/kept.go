@@ -26,6 +26,17 @@ func kept(g *workflows.Graph) parts {
 	return p
 }
 
+// largest returns the shape of the first part that has the most samples. Another may
+// be a coarse velocity, or a line.
+func (p parts) largest(g *workflows.Graph) (largest volume.Shape) {
+	for _, n := range g.Nodes {
+		if shape := p[n].Shape(); shape.Voxels() > largest.Voxels() {
+			largest = shape
+		}
+	}
+	return largest
+}
+
 // middles returns the middle of each part, of at most so many lines on each axis.
 func (p parts) middles(g *workflows.Graph, lines [2]int) parts {
 	middles := parts{}

@@ -67,7 +67,7 @@ type sampler struct {
 
 // profile runs five equally spaced samples, as large as is useful within limit.
 func profile(ctx context.Context, j *job.Job, r stages.Registry, limit time.Duration) (*Profile, error) {
-	s := &sampler{job: j, registry: r, extent: kept(j.Graph)[j.Graph.Nodes[0]].Shape(), whole: slices.ContainsFunc(j.Graph.Nodes, takesWhole)}
+	s := &sampler{job: j, registry: r, extent: kept(j.Graph).largest(j.Graph), whole: slices.ContainsFunc(j.Graph.Nodes, takesWhole)}
 	if s.extent[1] > s.extent[0] {
 		s.long = 1
 	}

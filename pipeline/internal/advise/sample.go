@@ -31,7 +31,29 @@ func sampleOf(g *workflows.Graph, r stages.Registry, traces [2]int) (*workflows.
 		}
 		sample.Nodes = append(sample.Nodes, &n)
 	}
-	return sample, nil
+	return sample, storeDrawn(sample, g, r)
+}
+
+// storeDrawn has a sample write the computed results that derived stages draw on.
+// Nothing else in it reads them, so the stages that make them would go unmeasured.
+func storeDrawn(sample, g *workflows.Graph, r stages.Registry) error {
+	stored := map[*workflows.Node]bool{}
+	for _, n := range g.Nodes {
+		for _, drawn := range n.DrawsOn() {
+			if stored[drawn] {
+				continue
+			}
+			input, spec := sample.Nodes[drawn.Index], stages.Spec{Operator: "write", Args: map[string]any{"path": "drawn.npy"}}
+			write, err := r.Build(spec, input.Stage.Geometry)
+			if err != nil {
+				return fmt.Errorf("%v: %w", n.Position, err)
+			}
+			stored[drawn], sample.Nodes = true, append(sample.Nodes, &workflows.Node{
+				Index: len(sample.Nodes), Position: n.Position, Spec: spec, Stage: write, Inputs: []*workflows.Node{input},
+			})
+		}
+	}
+	return nil
 }
 
 // A window is a box of a source as a volume of its own, without headers.
