@@ -28,7 +28,7 @@ var (
 func TestMain(m *testing.M) {
 	registry := builtin.Registry()
 	registry.Operators = append(registry.Operators, hoarder(), diffuse(), glutton(), gainFromFile(), gainFromTable(), writeInFolder())
-	registry.Operators = append(registry.Operators, gridOperators()...)
+	registry.Operators = slices.Concat(registry.Operators, gridOperators(), gatherOperators())
 	registry.Formats = append(registry.Formats, flakyFormat(), signedFormat())
 	pipe = pipeline.Start(registry)
 	if len(os.Args) > 1 && os.Args[1] == "program" {

@@ -105,7 +105,7 @@ func modelKey(g group, resident bool) string {
 		// What the parameters do not show: an adapter's selection, and inputs of unlike lengths.
 		for _, input := range n.Stage.Inputs {
 			if input.Samples.Count != samples.Count || input.Kind != volume.VolumeKind {
-				fmt.Fprintf(&key, "a %s of %d; ", input.Kind, input.Samples.Count)
+				fmt.Fprintf(&key, "a %s of %d; ", input.Kind, input.Shape()[2])
 			}
 		}
 		if n.Stage.Part != nil {

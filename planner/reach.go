@@ -29,6 +29,7 @@ func reachOf(reads, stages, results []*workflows.Node) reach {
 		}
 	}
 	for _, n := range reads {
+		total.whole[2] = total.whole[2] || n.Stage.Geometry.Kind == volume.GatherKind // a gather is never cut
 		for axis, count := range n.Stage.Geometry.Shape() {
 			total.input[axis] = max(total.input[axis], count)
 		}

@@ -38,7 +38,7 @@ func proportions(n int) [3]float64 {
 func smallest(g group) Slice {
 	s := g.slice(volume.Shape{1, 1, 1}, false)
 	if g.reach.wholeTraces() {
-		s.Chunk[2] = g.results[0].Stage.Geometry.Samples.Count
+		s.Chunk[2] = g.results[0].Stage.Geometry.Shape()[2]
 	}
 	return s
 }
@@ -95,7 +95,7 @@ func (d design) slices(prober Prober, g group, resident bool, limit int64) []Sli
 
 	// Rolling tiles are as long as a real trace where that leaves room to widen
 	// them, and their widths rise geometrically, to show the caches filling.
-	samples := g.results[0].Stage.Geometry.Samples.Count
+	samples := g.results[0].Stage.Geometry.Shape()[2]
 	for !trace && samples > 1 && prober.Declared(g.slice(volume.Shape{1, 8, samples}, false)) > floor+top/4 {
 		samples = (samples + 1) / 2
 	}

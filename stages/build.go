@@ -59,20 +59,27 @@ func (r Registry) Build(spec Spec, inputs ...volume.Geometry) (*Stage, error) {
 	if err := op.load(a); err != nil {
 		return nil, err
 	}
-	if err := op.Build(s, a); err != nil {
-		return nil, err
+	build := op.build
+	if op.Takes&Gathers == 0 && slices.ContainsFunc(inputs, isGathers) {
+		build = op.buildLifted
 	}
-	op.readAbsentAsZero(s, a)
-	if !op.Source {
-		if err := s.checkGrid(); err != nil {
-			return nil, err
-		}
+	if err := build(s, a); err != nil {
+		return nil, err
 	}
 	if a.timed && a.samples.Assumed {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("uses an assumed sample interval of %g %s; "+
 			"give the true one to read as sample_interval", a.samples.Interval, a.samples.Unit))
 	}
 	return s, nil
+}
+
+// build runs the operator's Build, and checks what it made.
+func (op Operator) build(s *Stage, a *Args) error {
+	if err := op.Build(s, a); err != nil || op.Source {
+		return err
+	}
+	op.readAbsentAsZero(s, a)
+	return s.checkGrid()
 }
 
 // bind finds the operator of spec, and checks and converts its values. The geometry

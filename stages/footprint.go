@@ -67,8 +67,10 @@ func (s *Stage) checkGrid() error {
 				needed, s.Select.Step, want.Shape())
 		}
 		want = want.Select(*s.Select)
-	} else if len(s.Steps) > 0 {
-		want.Samples.Count = s.traceLength()
+	}
+	length := want.Shape()[2]
+	if len(s.Steps) > 0 {
+		length = s.traceLength()
 	}
 	const remedy = "an operator changes the lines only by a Selection, and the length of a trace only by a whole-trace step's Samples"
 	switch got := s.Geometry; {
@@ -76,8 +78,8 @@ func (s *Stage) checkGrid() error {
 		return fmt.Errorf("declares inlines %s, but computes %s; %s", describeLines(got.Inline), describeLines(want.Inline), remedy)
 	case !sameLines(got.Crossline, want.Crossline):
 		return fmt.Errorf("declares crosslines %s, but computes %s; %s", describeLines(got.Crossline), describeLines(want.Crossline), remedy)
-	case got.Samples.Count != want.Samples.Count:
-		return fmt.Errorf("declares traces of %d samples, but computes %d; %s", got.Samples.Count, want.Samples.Count, remedy)
+	case got.Shape()[2] != length:
+		return fmt.Errorf("declares traces of %d samples, but computes %d; %s", got.Shape()[2], length, remedy)
 	}
 	return nil
 }
@@ -99,7 +101,7 @@ func (s *Stage) checkWiring() error {
 	}
 	for _, input := range s.Swept {
 		if g, first := s.Inputs[input], s.Inputs[s.Swept[0]]; g.Kind != first.Kind || g.Shape() != first.Shape() {
-			return fmt.Errorf("%w: %s and %s must both be maps, or volumes of one shape", ErrMismatch, s.inputName(input), s.inputName(s.Swept[0]))
+			return fmt.Errorf("%w: %s and %s must be of one kind and shape", ErrMismatch, s.inputName(input), s.inputName(s.Swept[0]))
 		}
 	}
 	if oneStep := len(s.Steps) == 1 && s.Steps[0].Patches == nil && slices.Equal(s.Steps[0].Inputs, s.Read()); s.Outline != nil && s.Select == nil && !oneStep {
@@ -112,7 +114,7 @@ func (s *Stage) checkWiring() error {
 func (s *Stage) traceLength() (samples int) {
 	var lengths []int // of each field
 	for _, input := range s.Inputs {
-		lengths = append(lengths, input.Samples.Count)
+		lengths = append(lengths, input.Shape()[2])
 	}
 	for _, step := range s.Steps {
 		if samples = lengths[0]; len(step.Inputs) > 0 {

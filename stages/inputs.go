@@ -22,6 +22,9 @@ func (s *Stage) fitInputs(takes Takes, others []named) error {
 	var errs []error
 	var bound []Field // the inputs that must share a grid
 	for n, input := range append([]named{{takes: takes}}, others...) {
+		if takes&Gathers == 0 && cmp.Or(input.takes, Volumes)&Volumes != 0 {
+			input.takes |= Volumes | Gathers // the stage is lifted
+		}
 		if err := input.takes.check(s.Inputs[n].Kind); err != nil {
 			errs = append(errs, input.fault(fmt.Errorf("%s %w", s.inputName(Field(n)), err)))
 		} else if input.fit != AnyGrid {
@@ -47,9 +50,12 @@ func (s *Stage) fitInputs(takes Takes, others []named) error {
 	return errors.Join(errs...)
 }
 
-// rank puts volumes first, in their order, and then maps from the smallest.
+// rank puts gathers first and volumes next, in their order, and then maps from the smallest.
 func rank(g volume.Geometry) int64 {
-	if g.Kind == volume.MapKind {
+	switch g.Kind {
+	case volume.GatherKind:
+		return -1
+	case volume.MapKind:
 		return g.Shape().Traces()
 	}
 	return 0

@@ -93,6 +93,8 @@ func (s Step) Mapping(input volume.Shape) Mapping {
 // counted from 0.
 func (s *Stage) Mapping(input int) Mapping {
 	switch {
+	case s.Select != nil && isGathers(s.Geometry):
+		return gatherSelection{selection(*s.Select), s.Inputs[input].Shape()[2]}
 	case s.Select != nil:
 		return selection(*s.Select)
 	case s.Derive != nil:

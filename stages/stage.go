@@ -56,6 +56,8 @@ type Stage struct {
 	Headers []volume.Assignment
 
 	Warnings []string
+
+	lifted volume.Gathers
 }
 
 // Input is the field of a stage's first input. Input+n is that of Names[n-1].

@@ -32,12 +32,15 @@ type Step struct {
 	Merged *Step
 	// Patches, if set, takes the place of Scratch and Run. The step has whole traces.
 	Patches *Patches
+	// Anywhere is set if Run never asks at which inline or crossline a row lies. It
+	// can then be given many traces of a gather at once, where it would get one.
+	Anywhere bool
 }
 
 // FilterStep returns the step that applies f, to absent traces as to any others;
 // [PresentStep] leaves them out. The key may be empty.
 func FilterStep(key string, f *kernels.Filter) Step {
-	return Step{Key: key, Halo: f.Halo(), Trace: f.Trace(), Outputs: f.Outputs(), Scratch: f.Scratch, Run: func(c *Call) error {
+	return Step{Key: key, Halo: f.Halo(), Trace: f.Trace(), Outputs: f.Outputs(), Scratch: f.Scratch, Anywhere: true, Run: func(c *Call) error {
 		f.Apply(c.Out, c.In, c.At, c.Scratch)
 		return nil
 	}}
@@ -64,6 +67,11 @@ type Call struct {
 	// the samples are. A stage's input is zero in the others; the output of an
 	// earlier step holds whatever that step left there.
 	Present []kernels.Presence
+	// Offsets holds the offset of each row if they are traces of one gather, which
+	// lies at At. It is nil for a volume.
+	Offsets []float32
+
+	lifted *liftedCall
 }
 
 // A Field is a volume inside a stage: an input, or an output of a step. Fields

@@ -17,6 +17,9 @@ type Takes uint
 const (
 	Volumes Takes = 1 << iota
 	Maps
+	// Gathers is for an operator that works on whole gathers. One that takes only
+	// Volumes is given their traces instead, unless it needs neighbouring ones.
+	Gathers
 )
 
 // A Fit says how a result that a parameter names must lie against the stage's input.
@@ -88,8 +91,14 @@ func (a *Args) Field(param string) (Field, bool) {
 func (t Takes) check(kind volume.Kind) error {
 	t = cmp.Or(t, Volumes)
 	switch {
+	case kind == volume.MapKind && t == Gathers:
+		return errors.New("is a map, where gathers are needed")
 	case kind == volume.MapKind && t&Maps == 0:
 		return errors.New("is a map, where a volume is needed; `expr` spreads a map down the traces of a volume")
+	case kind == volume.GatherKind && t&Gathers == 0:
+		return errors.New("is gathers, where " + t.noun() + " is needed; `stack` makes a volume from gathers")
+	case kind == volume.VolumeKind && t&(Volumes|Maps) == 0:
+		return errors.New("is a volume, where gathers are needed; `read` prestack data, with `gathers: cmp` if it was taken for a stack")
 	case kind == volume.VolumeKind && t&Volumes == 0:
 		return errors.New("is a volume, where a map is needed; `extract` makes a map from a volume")
 	}
@@ -99,7 +108,7 @@ func (t Takes) check(kind volume.Kind) error {
 // noun says what t holds, for the manual.
 func (t Takes) noun() string {
 	var nouns []string
-	for n, noun := range []string{"a volume", "a map"} {
+	for n, noun := range []string{"a volume", "a map", "gathers"} {
 		if cmp.Or(t, Volumes)&(1<<n) != 0 {
 			nouns = append(nouns, noun)
 		}

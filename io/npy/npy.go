@@ -3,7 +3,7 @@
 // It reads arrays of any real type, byte order and memory order, in three
 // dimensions or in two, which are one inline. It writes float32 in C order.
 // The format has no place for geometry, headers or absent traces. A map is written
-// in two dimensions, with NaN where it has no value.
+// in two dimensions, with NaN where it has no value, and gathers in four.
 package npy
 
 import (
@@ -15,7 +15,7 @@ import (
 func Format() volume.Format {
 	return options.Enforce(volume.Format{
 		Name: "NumPy", Extensions: []string{".npy"}, Open: open, Create: create,
-		Kinds:   []volume.Kind{volume.VolumeKind, volume.MapKind},
+		Kinds:   []volume.Kind{volume.VolumeKind, volume.MapKind, volume.GatherKind},
 		Options: &volume.Options{Noun: "a .npy file"},
 	})
 }

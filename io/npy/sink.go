@@ -15,6 +15,9 @@ type sink struct {
 }
 
 func create(_ context.Context, out volume.Output) (volume.Sink, error) {
+	if out.Geometry.Kind == volume.GatherKind {
+		return newGatherSink(out.Geometry), nil
+	}
 	shape := out.Geometry.Shape()
 	s := &sink{formatHeader(shape[:]...), flat.Traces{Shape: shape, Type: dtype.Type{Kind: dtype.Float, Size: 4}}}
 	if out.Geometry.Kind == volume.MapKind {

@@ -89,3 +89,16 @@ func (b Box) Tiles(shape Shape) iter.Seq[Box] {
 func (b Box) String() string {
 	return fmt.Sprintf("[%d:%d, %d:%d, %d:%d]", b.Min[0], b.Max[0], b.Min[1], b.Max[1], b.Min[2], b.Max[2])
 }
+
+// Mirror maps any index into [0, n) by the rule c b a | a b c, repeated. That is
+// how a window is filled beyond the faces of a volume.
+func Mirror(index, n int) int {
+	for index < 0 || index >= n {
+		if index < 0 {
+			index = -1 - index
+		} else {
+			index = 2*n - 1 - index
+		}
+	}
+	return index
+}

@@ -23,6 +23,8 @@ type Geometry struct {
 	// Metres, Feet, or empty if the survey does not say. Depths may have the other.
 	LengthUnit Unit `json:"length_unit,omitempty"`
 	Kind       Kind `json:"kind,omitempty"`
+	// Gathers is the zero value for any other kind.
+	Gathers Gathers `json:"gathers,omitzero"`
 }
 
 // A Kind says what a result holds at each position of its grid.
@@ -35,12 +37,14 @@ const (
 	// MapKind has one value, kept as a trace of one sample, which is absent where
 	// the map has no value. Its Samples.Unit is that of its values, if they have one.
 	MapKind Kind = "map"
+	// GatherKind has several traces, kept one after another as a [Gather].
+	GatherKind Kind = "gathers"
 )
 
 // AsMap returns the geometry of a map on the grid of g. The unit is that of its
 // values, and may be empty.
 func (g Geometry) AsMap(unit Unit) Geometry {
-	g.Kind, g.Samples = MapKind, Samples{Interval: 1, Count: 1, Unit: unit}
+	g.Kind, g.Gathers, g.Samples = MapKind, Gathers{}, Samples{Interval: 1, Count: 1, Unit: unit}
 	return g
 }
 
@@ -104,8 +108,14 @@ func Numbered(s Shape) Geometry {
 	}
 }
 
-// Shape returns the counts of the three axes.
-func (g Geometry) Shape() Shape { return Shape{g.Inline.Count, g.Crossline.Count, g.Samples.Count} }
+// Shape returns the counts of the three axes. That of gathers ends in the float32s
+// that the greatest of them takes; [Geometry.Stacked] has the samples of a trace there.
+func (g Geometry) Shape() Shape {
+	if g.Kind == GatherKind {
+		return Shape{g.Inline.Count, g.Crossline.Count, g.Gathers.Fold * g.Gather(nil).stride}
+	}
+	return Shape{g.Inline.Count, g.Crossline.Count, g.Samples.Count}
+}
 
 // Where names the sample at an index in the survey's own numbers.
 func (g Geometry) Where(i, j, k int) string {
@@ -117,7 +127,7 @@ func (g Geometry) Where(i, j, k int) string {
 
 // Check reports a geometry that is empty, past the limits, or meaningless.
 func (g Geometry) Check() error {
-	s := g.Shape()
+	s := g.Stacked().Shape()
 	switch {
 	case s.Box().Empty():
 		return fmt.Errorf("the volume is empty: its shape is %v", s)
@@ -130,14 +140,14 @@ func (g Geometry) Check() error {
 		return fmt.Errorf("the sample interval must be positive, not %g", g.Samples.Interval)
 	case math.IsNaN(g.Samples.First) || math.IsInf(g.Samples.First, 0):
 		return fmt.Errorf("the first sample lies at %g", g.Samples.First)
-	case g.Kind != VolumeKind && (g.Kind != MapKind || s[2] != 1):
+	case g.Kind != VolumeKind && g.Kind != GatherKind && (g.Kind != MapKind || s[2] != 1):
 		return fmt.Errorf("a %q with %d samples a trace is not a kind of result that this pipe knows", g.Kind, s[2])
 	case g.Samples.Unit != Milliseconds && g.Samples.Unit != Metres && g.Samples.Unit != Feet && g != g.AsMap(""):
 		return fmt.Errorf("the sample axis is in %q, not in ms, m or ft", g.Samples.Unit)
 	case g.LengthUnit != "" && g.LengthUnit != Metres && g.LengthUnit != Feet:
 		return fmt.Errorf("the coordinates are in %q, not in m or ft", g.LengthUnit)
 	}
-	return nil
+	return g.checkGathers()
 }
 
 // A Selection takes Count indices on each axis, Step apart, from Origin.

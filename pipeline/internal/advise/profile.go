@@ -168,7 +168,7 @@ func (s *sampler) chunk(g *workflows.Graph, unit [2]int) volume.Shape {
 		for _, source := range sourcesOf(n) {
 			chunk[s.long] = max(min(chunk[s.long], unit[s.long]/source.Under.Step[s.long]), 1)
 		}
-		chunk[2] = max(chunk[2], n.Stage.Geometry.Samples.Count)
+		chunk[2] = max(chunk[2], n.Stage.Geometry.Shape()[2])
 	}
 	return chunk
 }

@@ -33,7 +33,7 @@ func (b Bench) Source(n *workflows.Node) planner.Storage {
 	key := fmt.Sprint("reading ", n.Spec.Operator, variant(n), shape, info.Layout, info.Facts)
 	return planner.Storage{
 		Layout: info.Layout, Resident: info.Resident,
-		Read: cached(b.Cache, key, func() (planner.Cost, error) { return b.timeFormat(shape, info.Layout, typicalRead(n)) }),
+		Read: cached(b.Cache, key, func() (planner.Cost, error) { return b.timeFormat(n.Stage.Geometry, info.Layout, typicalRead(n)) }),
 	}
 }
 
@@ -63,7 +63,7 @@ func (b Bench) Sink(n *workflows.Node, sink volume.Sink) planner.Storage {
 	info, shape, write := sink.Info(), n.Stage.Geometry.Shape(), n.Stage.Write
 	key := fmt.Sprint("writing ", write.Format.Name, write.Options, shape, info.Layout, info.Bytes)
 	encode := cached(b.Cache, key, func() (planner.Cost, error) {
-		return b.timeFormat(shape, info.Layout, func(block volume.Block, buf []byte) error {
+		return b.timeFormat(n.Stage.Geometry, info.Layout, func(block volume.Block, buf []byte) error {
 			_, err := sink.Write(discard{}, block, buf)
 			return err
 		})

@@ -17,7 +17,8 @@ const (
 
 // timeFormat times move on one storage chunk, or else on a run of traces and on
 // a single one.
-func (b Bench) timeFormat(whole volume.Shape, l volume.Layout, move func(volume.Block, []byte) error) (c planner.Cost, err error) {
+func (b Bench) timeFormat(g volume.Geometry, l volume.Layout, move func(volume.Block, []byte) error) (c planner.Cost, err error) {
+	whole := g.Shape()
 	box := volume.Shape{1, max(trialVoxels/whole[2], 1), whole[2]}.Box()
 	if l.CrosslineSorted {
 		box.Max[0], box.Max[1] = box.Max[1], 1
@@ -44,6 +45,9 @@ func (b Bench) timeFormat(whole volume.Shape, l volume.Layout, move func(volume.
 			for k, trace := 0, block.Trace(i, n); k < len(trace); k++ {
 				trace[k] = float32((k*k*31+n*17+i)%4099) / 7 // compresses about as badly as seismic
 			}
+			if g.Kind == volume.GatherKind {
+				g.Gather(block.Trace(i, n)).SetFold(g.Gathers.Fold)
+			}
 		}
 	}
 
@@ -54,7 +58,7 @@ func (b Bench) timeFormat(whole volume.Shape, l volume.Layout, move func(volume.
 		c.Call = max(small-(large-small)/(traces-1), 0)
 	}
 	c.Voxel = max(large-c.Call, 0) / float64(moved.Shape().Voxels())
-	if cut := moved; err == nil && l.Grain == (volume.Shape{}) {
+	if cut := moved; err == nil && l.Grain == (volume.Shape{}) && g.Kind != volume.GatherKind {
 		cut.Max[2] = (cut.Max[2] + 3) / 4
 		large, err = fastest(func() error { return move(block.Slice(cut), buf) })
 		c.Cut = max(large-c.Voxel*float64(cut.Shape().Voxels()), 0) / float64(cut.Shape().Traces())

@@ -63,8 +63,8 @@ func (s screened) Read(dst volume.Block, buf []byte) error {
 	if !finite.Zeroes(s.node) {
 		return finite.Refuse(s.node, dst)
 	}
-	return finite.Each(dst, func(i, j, _ int) error {
-		kernels.ZeroNonFinite(dst.Trace(i, j))
+	return finite.Each(s.node.Stage.Geometry, dst, func(_, _ int, trace []float32, _ int) error {
+		kernels.ZeroNonFinite(trace)
 		return nil
 	})
 }

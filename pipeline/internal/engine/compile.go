@@ -50,7 +50,8 @@ type Schedule struct {
 // An op fills the planes of one or more fields, from an input or by a step.
 type op struct {
 	index    int
-	geometry volume.Geometry
+	geometry volume.Geometry // in which a gather is one long trace
+	gathers  bool            // it holds a stage's gathers
 	input    Input
 	step     stages.Step
 	in       []edge
@@ -63,6 +64,13 @@ type op struct {
 	// When the outputs have reached plane t, the op has reached scale*t+ahead,
 	// and its readers still need the planes from scale*t+behind.
 	scale, ahead, behind int
+}
+
+// newOp returns an op whose fields are like the result of a stage.
+func newOp(s *stages.Stage, step stages.Step) *op {
+	g := s.Geometry.Stacked()
+	g.Samples.Count = s.Geometry.Shape()[2]
+	return &op{geometry: g, gathers: s.Geometry.Kind == volume.GatherKind, step: step}
 }
 
 // A field is one output of an op.
@@ -141,11 +149,13 @@ func (c *compiler) result(n *workflows.Node) field {
 		return f
 	}
 	if input, stored := c.pass.Inputs[n]; stored {
-		input.Batch = max(input.Batch, 1)
-		f.op = c.add(&op{geometry: n.Stage.Geometry, input: input, step: stages.Step{Outputs: 1}})
-	} else if selection := n.Stage.Select; selection != nil {
-		f.op = c.add(&op{geometry: n.Stage.Geometry, step: selectStep(selection.Step),
-			in: []edge{{c.result(n.Inputs[0]), n.Stage.Mapping(0)}}, outline: n.Stage.Outline, result: n.Stage.Outline != nil})
+		f.op = newOp(n.Stage, stages.Step{Outputs: 1, Trace: n.Stage.Geometry.Kind == volume.GatherKind})
+		f.op.input = Input{Read: input.Read, Batch: max(input.Batch, 1)}
+		c.add(f.op)
+	} else if n.Stage.Select != nil {
+		f.op = newOp(n.Stage, selectionStep(n.Stage))
+		f.op.in, f.op.outline, f.op.result = []edge{{c.result(n.Inputs[0]), n.Stage.Mapping(0)}}, n.Stage.Outline, n.Stage.Outline != nil
+		c.add(f.op)
 	} else if unfinished(n) {
 		f.op = c.allPresent(c.part(n))
 	} else {
@@ -168,9 +178,10 @@ func (c *compiler) steps(n *workflows.Node) *op {
 		}
 		last.geometry = last.in[0].op.geometry
 		if step.Samples > 0 {
-			last.geometry.Kind, last.geometry.Samples = n.Stage.Geometry.Kind, n.Stage.Geometry.Samples
+			last.geometry.Kind, last.geometry.Samples = n.Stage.Geometry.Stacked().Kind, n.Stage.Geometry.Samples
 			last.geometry.Samples.Count = step.Samples
 		}
+		last.gathers = last.result && n.Stage.Geometry.Kind == volume.GatherKind
 		if step.Patches != nil {
 			for n, e := range last.in {
 				last.in[n].Mapping = patchInput{e.Mapping, last.lattices()}
@@ -187,6 +198,7 @@ func (c *compiler) steps(n *workflows.Node) *op {
 	// The absent traces are zeroed in a copy: another stage reads this step with them
 	// still filled in, or an input that no step reads may lack more of them.
 	copying := selectStep([3]int{1, 1, 1})
+	copying.Trace = n.Stage.Geometry.Kind == volume.GatherKind
 	return c.add(&op{geometry: last.geometry, step: copying, in: edges(copying, append([]field{{op: last}}, unread...)...), result: true})
 }
 
@@ -237,21 +249,4 @@ func (s *Schedule) merge() {
 	for index, o := range s.ops {
 		o.index = index
 	}
-}
-
-// selectStep returns a step that copies every step-th row and column.
-func selectStep(step [3]int) stages.Step {
-	return stages.Step{Outputs: 1, Run: func(c *stages.Call) error {
-		for j := range c.Out[0].Rows {
-			src, dst := c.In[0][0].Row(j*step[1]), c.Out[0].Row(j)
-			if step[2] == 1 {
-				copy(dst, src)
-				continue
-			}
-			for k := range dst {
-				dst[k] = src[k*step[2]]
-			}
-		}
-		return nil
-	}}
 }

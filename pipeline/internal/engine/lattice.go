@@ -53,7 +53,7 @@ func (l lattice) source(index int) int {
 	if !l.reflects && (index < 0 || index >= l.length) {
 		return -1
 	}
-	return mirror(index, l.length)
+	return volume.Mirror(index, l.length)
 }
 
 // tapers holds the weights along a patch: by whether it rises from one before it,

@@ -39,7 +39,7 @@ func (m *marks) note(b volume.Block, i, crosslines int) {
 	rows := m.rows[slot*m.width:][:m.width]
 	for n := range rows {
 		j := m.first + n
-		rows[n] = whole || j >= extent.Max[1] || b.Live(i, mirror(j, crosslines))
+		rows[n] = whole || j >= extent.Max[1] || b.Live(i, volume.Mirror(j, crosslines))
 	}
 }
 
@@ -48,7 +48,7 @@ func (m *marks) note(b volume.Block, i, crosslines int) {
 func (m *marks) window(planes [][]bool, box volume.Box, inlines int) kernels.Presence {
 	var present kernels.Presence
 	for p := range planes {
-		slot := mirror(box.Min[0]+p, inlines) % len(m.whole)
+		slot := volume.Mirror(box.Min[0]+p, inlines) % len(m.whole)
 		planes[p] = m.rows[slot*m.width+box.Min[1]-m.first:][:box.Shape()[1]]
 		if present == nil && !m.whole[slot] && slices.Contains(planes[p], false) {
 			present = planes

@@ -2,18 +2,6 @@ package engine
 
 import "github.com/seispipe/pipe/io/volume"
 
-// mirror maps any index into [0, n) by the rule c b a | a b c, repeated.
-func mirror(index, n int) int {
-	for index < 0 || index >= n {
-		if index < 0 {
-			index = -1 - index
-		} else {
-			index = 2*n - 1 - index
-		}
-	}
-	return index
-}
-
 // reflect fills the part of plane i of b that lies beyond the faces of a
 // volume. Planes beyond the first and last inline are not stored at all: a
 // window simply holds the plane that they mirror.
@@ -24,7 +12,7 @@ func reflect(b volume.Block, i int, shape volume.Shape) {
 	// Columns go one at a time, so that each is mirrored once.
 	for _, side := range [2][2]int{{k0, inside.Min[2]}, {inside.Max[2], extent.Max[2]}} {
 		for k := side[0]; k < side[1]; k++ {
-			to, from := k-k0, mirror(k, shape[2])-k0
+			to, from := k-k0, volume.Mirror(k, shape[2])-k0
 			for row := (inside.Min[1] - j0) * p.Stride; row < (inside.Max[1]-j0)*p.Stride; row += p.Stride {
 				p.Data[row+to] = p.Data[row+from]
 			}
@@ -32,7 +20,7 @@ func reflect(b volume.Block, i int, shape volume.Shape) {
 	}
 	for _, side := range [2][2]int{{j0, inside.Min[1]}, {inside.Max[1], extent.Max[1]}} {
 		for j := side[0]; j < side[1]; j++ {
-			copy(p.Row(j-j0), p.Row(mirror(j, shape[1])-j0))
+			copy(p.Row(j-j0), p.Row(volume.Mirror(j, shape[1])-j0))
 		}
 	}
 }

@@ -236,9 +236,13 @@ func (r *ring) markAbsent(o *op, box volume.Box) {
 	block := r.blocks[0].Slice(box)
 	block.SetAllLive()
 	for j, live := range r.call.Live {
-		if !live && o.result {
+		switch {
+		case live:
+		case o.gathers:
+			block.SetEmpty(r.next, box.Min[1]+j)
+		case o.result:
 			block.SetAbsent(r.next, box.Min[1]+j)
-		} else if !live {
+		default:
 			block.SetLive(r.next, box.Min[1]+j, false)
 		}
 	}
@@ -251,7 +255,7 @@ func (w *Worker) compute(o *op, r *ring) error {
 		needed, blocks := e.Needs(box), w.rings[e.op.index].blocks
 		window := blocks[e.index].Slice(needed)
 		for p := range call.In[n] {
-			call.In[n][p] = plane(window, mirror(needed.Min[0]+p, e.op.geometry.Inline.Count))
+			call.In[n][p] = plane(window, volume.Mirror(needed.Min[0]+p, e.op.geometry.Inline.Count))
 		}
 		if n > 0 && e.op == o.in[n-1].op { // the fields of one op are present together
 			call.Present[n] = call.Present[n-1]

@@ -25,9 +25,9 @@ func Refuse(source *workflows.Node, b volume.Block) error {
 	if source.Stage.Open == nil {
 		return CheckRange(source, b)
 	}
-	return Each(b, func(i, j, k int) error {
+	return Each(source.Stage.Geometry, b, func(i, j int, trace []float32, k int) error {
 		return volume.BadData(source.Label(), "%v at %s; give read the option `nonfinite: zero` to zero such samples",
-			b.Trace(i, j)[k-b.Box().Min[2]], source.Stage.Geometry.Where(i, j, k))
+			trace[k], source.Stage.Geometry.Where(i, j, b.Box().Min[2]+k))
 	})
 }
 
@@ -38,24 +38,28 @@ func Zeroes(source *workflows.Node) bool {
 
 // CheckRange returns an error if a block of a computed result has overflowed.
 func CheckRange(n *workflows.Node, b volume.Block) error {
-	return Each(b, func(i, j, k int) error {
+	return Each(n.Stage.Geometry, b, func(i, j int, _ []float32, k int) error {
 		return volume.BadData(n.Position.String(), "the result of %s passes the range of float32 at %s; scale the amplitudes down first",
-			n.Spec.Operator, n.Stage.Geometry.Where(i, j, k))
+			n.Spec.Operator, n.Stage.Geometry.Where(i, j, b.Box().Min[2]+k))
 	})
 }
 
-// Each calls found with the first NaN or Inf of each trace that has one.
-func Each(b volume.Block, found func(i, j, k int) error) error {
+// Each calls found for each trace of a block that has a NaN or an Inf, with the index
+// in the trace of the first.
+func Each(g volume.Geometry, b volume.Block, found func(i, j int, trace []float32, k int) error) error {
 	box := b.Box()
 	for i := box.Min[0]; i < box.Max[0]; i++ {
 		// Nearly always a whole plane is finite, with what lies between its traces.
-		if plane, _ := b.Plane(i); kernels.FirstNonFinite(plane) < 0 {
+		if plane, _ := b.Plane(i); g.Kind != volume.GatherKind && kernels.FirstNonFinite(plane) < 0 {
 			continue
 		}
 		for j := box.Min[1]; j < box.Max[1]; j++ {
-			if k := kernels.FirstNonFinite(b.Trace(i, j)); k >= 0 {
-				if err := found(i, j, box.Min[2]+k); err != nil {
-					return err
+			traces := g.Traces(b.Trace(i, j))
+			for n := range traces.Rows {
+				if k := kernels.FirstNonFinite(traces.Row(n)); k >= 0 {
+					if err := found(i, j, traces.Row(n), k); err != nil {
+						return err
+					}
 				}
 			}
 		}

@@ -49,12 +49,13 @@ func (w *worker) zeroNonFinite(place int) func(volume.Block) error {
 		}
 	}
 	return func(b volume.Block) error {
-		return finite.Each(b, func(i, j, _ int) error {
-			trace := volume.Box{Min: [3]int{i, j, 0}, Max: [3]int{i + 1, j + 1, volume.MaxSamples}}
-			if own := trace.Intersect(b.Box()).Intersect(w.cell(under)); !own.Empty() {
-				w.pass.zeroed[place].Add(int64(kernels.ZeroNonFinite(b.Slice(own).Trace(i, j))))
+		return finite.Each(w.pass.work.Reads[place].Node.Stage.Geometry, b, func(i, j int, trace []float32, _ int) error {
+			first := b.Box().Min[2]
+			box := volume.Box{Min: [3]int{i, j, first}, Max: [3]int{i + 1, j + 1, first + len(trace)}}
+			if own := box.Intersect(w.cell(under)); !own.Empty() {
+				w.pass.zeroed[place].Add(int64(kernels.ZeroNonFinite(trace[own.Min[2]-first : own.Max[2]-first])))
 			}
-			kernels.ZeroNonFinite(b.Trace(i, j))
+			kernels.ZeroNonFinite(trace)
 			return nil
 		})
 	}

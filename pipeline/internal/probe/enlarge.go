@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
-	"github.com/seispipe/pipe/pipeline/internal/engine"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -17,11 +16,11 @@ type enlargement map[*workflows.Node]volume.Shape
 // enlarge gives a slice's results room for its chunk, and each input of a stage as
 // much more as the stage's mapping then needs.
 func enlarge(s planner.Slice) enlargement {
-	room := volume.Shape{max(s.Chunk[0], rolled(compile(s, engine.Input{Read: sample{}.read}, nil))), s.Chunk[1], 0}
+	room := volume.Shape{max(s.Chunk[0], rolled(compile(s, nil, nil))), s.Chunk[1], 0}
 	if s.Thin {
 		room[0] = 0
 	}
-	if result := s.Results[0].Stage.Geometry; s.Chunk[2] > result.Samples.Count && result.Kind != volume.MapKind {
+	if result := s.Results[0].Stage.Geometry; s.Chunk[2] > result.Samples.Count && result.Kind == volume.VolumeKind {
 		room[2] = s.Chunk[2]
 	}
 	e := enlargement{}
@@ -56,6 +55,6 @@ func (e enlargement) selection(n *workflows.Node) *volume.Selection {
 		return nil
 	}
 	s := *n.Stage.Select
-	s.Count = e.geometry(n).Shape()
+	s.Count = e.geometry(n).Stacked().Shape()
 	return &s
 }

@@ -47,7 +47,7 @@ func (p *Prober) executorOf(s planner.Slice) executor {
 
 // Declared implements [planner.Prober].
 func (*Prober) Declared(s planner.Slice) int64 {
-	schedule := compile(s, engine.Input{Read: sample{}.read}, nil)
+	schedule := compile(s, nil, nil)
 	return schedule.Bytes(engine.Chunk{Shape: s.Chunk, Resident: s.Resident})
 }
 

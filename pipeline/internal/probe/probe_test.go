@@ -180,7 +180,7 @@ func TestASampleRepeatsTheMiddleOfTheSurvey(t *testing.T) {
 		return slices.Clone(buffer.Block(box).Trace(i, j))
 	}
 	want := slices.Repeat(trace(slice.Reads[0].Source.Read, 2+1, 2+5, 0, 30), 4)[40:105]
-	if got := trace(s.read, 6+1, 2*16+5, 40, 105); !slices.Equal(got, want) {
+	if got := trace(s.input(slice.Reads[0].Stage.Geometry).Read, 6+1, 2*16+5, 40, 105); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 

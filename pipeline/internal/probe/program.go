@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/seispipe/pipe/io/volume"
-	"github.com/seispipe/pipe/pipeline/internal/engine"
 	"github.com/seispipe/pipe/pipeline/internal/external"
 	"github.com/seispipe/pipe/planner"
 )
@@ -18,7 +17,7 @@ func (p program) overhead() int64 { return p.Held }
 func (p program) measure(ctx context.Context, s planner.Slice, limit int64) (reply, error) {
 	n := s.Stages[0]
 	runner := external.Runner{Program: n.Stage.Program, Geometry: n.Stage.Geometry, Scratch: p.Scratch, Probe: true}
-	usage, err := runner.Run(ctx, volume.NewAllocator(limit), limit, s.Chunk.Box(), engine.Input{Read: p.sample.read}, 1,
+	usage, err := runner.Run(ctx, volume.NewAllocator(limit), limit, s.Chunk.Box(), p.sample.input(s.Reads[0].Stage.Geometry), 1,
 		func(volume.Block, []byte) error { return nil })
 	return reply{Measurement: planner.Measurement{Peak: usage.Peak, Seconds: usage.Seconds}, Process: usage.Peak}, err
 }

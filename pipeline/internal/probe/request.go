@@ -93,7 +93,7 @@ func (s stage) build(registry stages.Registry, inputs []*workflows.Node) (*stage
 	var geometries []volume.Geometry
 	for _, input := range inputs {
 		g := inputs[0].Stage.Geometry
-		g.Samples, g.Kind = input.Stage.Geometry.Samples, input.Stage.Geometry.Kind
+		g.Samples, g.Kind, g.Gathers = input.Stage.Geometry.Samples, input.Stage.Geometry.Kind, input.Stage.Geometry.Gathers
 		geometries = append(geometries, g)
 	}
 	if s.Select != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/kernels"
+	"github.com/seispipe/pipe/pipeline/internal/engine"
 	"github.com/seispipe/pipe/workflows"
 )
 
@@ -25,19 +26,25 @@ func (s *sample) take(n *workflows.Node, room int64) error {
 	if s.source == n.Source {
 		return nil
 	}
-	whole, box := n.Stage.Geometry.Shape(), volume.Box{}
+	g := n.Stage.Geometry
+	whole, box := g.Stacked().Shape(), volume.Box{}
 	for axis, most := range (volume.Shape{6, 16, 512}) {
 		box.Min[axis] = max(whole[axis]-most, 0) / 2
 		box.Max[axis] = min(box.Min[axis]+most, whole[axis])
 	}
 	*s = sample{source: n.Source, shape: box.Shape(), data: make([]float32, box.Shape().Voxels())}
+	first := box.Min[2]
+	if g.Kind == volume.GatherKind {
+		// The traces of the middle gather stand for them all.
+		box = volume.Box{Min: [3]int{whole[0] / 2, whole[1] / 2, 0}, Max: [3]int{whole[0]/2 + 1, whole[1]/2 + 1, g.Shape()[2]}}
+	}
 
 	alloc, layout := volume.NewAllocator(room), n.Source.Info().Layout
 	buf, err := alloc.Bytes(layout.Buffer)
 	defer alloc.Free(buf)
 	var buffer *volume.Buffer
 	if err == nil {
-		buffer, err = volume.NewBuffer(alloc, s.shape)
+		buffer, err = volume.NewBuffer(alloc, box.Shape())
 	}
 	if errors.Is(err, volume.ErrOverBudget) {
 		return nil // zeros will do for a plan that is about to be refused
@@ -51,7 +58,10 @@ func (s *sample) take(n *workflows.Node, room int64) error {
 		return err
 	}
 	for trace := range s.shape[0] * s.shape[1] {
-		copy(s.data[trace*s.shape[2]:], block.Trace(box.Min[0]+trace/s.shape[1], box.Min[1]+trace%s.shape[1]))
+		i, j := min(box.Min[0]+trace/s.shape[1], box.Max[0]-1), min(box.Min[1]+trace%s.shape[1], box.Max[1]-1)
+		if traces := g.Traces(block.Trace(i, j)); traces.Rows > 0 {
+			copy(s.data[trace*s.shape[2]:][:s.shape[2]], traces.Row(trace % traces.Rows)[first-box.Min[2]:])
+		}
 	}
 	kernels.ZeroNonFinite(s.data)
 	return nil
@@ -65,13 +75,36 @@ func (s sample) trace(dst []float32, i, j, k int) {
 	}
 }
 
-func (s sample) read(dst volume.Block, _ []byte) error {
+// position fills what a result holds at (i, j). A gather has the greatest fold, spread
+// evenly out to the farthest offset.
+func (s sample) position(g volume.Geometry, dst []float32, i, j, k int) {
+	if g.Kind != volume.GatherKind {
+		s.trace(dst, i, j, k)
+		return
+	}
+	gather, fold := g.Gather(dst), g.Gathers.Fold
+	gather.SetFold(fold)
+	for n := range fold {
+		gather.Label(n, int64(n), float32(g.Gathers.Farthest*float64(n+1)/float64(fold)))
+		s.trace(gather.Trace(n), i, j+n, 0)
+	}
+}
+
+// fill makes every position of a block present.
+func (s sample) fill(g volume.Geometry, dst volume.Block) {
 	box := dst.Box()
 	for i := box.Min[0]; i < box.Max[0]; i++ {
 		for j := box.Min[1]; j < box.Max[1]; j++ {
-			s.trace(dst.Trace(i, j), i, j, box.Min[2])
-			dst.SetLive(i, j, true)
+			s.position(g, dst.Trace(i, j), i, j, box.Min[2])
 		}
 	}
-	return nil
+	dst.SetAllLive()
+}
+
+// input gives the sample as a stored result of some geometry.
+func (s sample) input(g volume.Geometry) engine.Input {
+	return engine.Input{Read: func(dst volume.Block, _ []byte) error {
+		s.fill(g, dst)
+		return nil
+	}}
 }

@@ -88,10 +88,10 @@ func measure(slice planner.Slice, limit int64, s sample) (r reply, err error) {
 		}
 	}
 	var reading time.Duration
-	schedule := compile(slice, engine.Input{Read: func(dst volume.Block, buf []byte) error {
+	schedule := compile(slice, func(g volume.Geometry, dst volume.Block) {
 		defer func(start time.Duration) { reading += machine.ThreadTime() - start }(machine.ThreadTime())
-		return s.read(dst, buf)
-	}}, facts)
+		s.fill(g, dst)
+	}, facts)
 	clock := func() time.Duration { return machine.ThreadTime() - reading }
 
 	// A first, thin chunk pages the code in and builds any tables, which all
@@ -199,7 +199,7 @@ func sweep(alloc *volume.Allocator, n *workflows.Node, s sample) (facts []float6
 		for i := range min(3, shape[0]) {
 			start, traces := machine.ThreadTime(), min(sweptTraces, shape[1])
 			for j := range traces {
-				s.trace(trace, i, j, 0)
+				s.position(n.Swept()[0].Stage.Geometry, trace, i, j, 0)
 				counter.Add(i, j, facts)
 			}
 			spent = min(spent, (machine.ThreadTime()-start)/time.Duration(traces))

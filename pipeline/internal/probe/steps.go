@@ -60,11 +60,14 @@ func (p steps) measure(ctx context.Context, s planner.Slice, limit int64) (r rep
 	return r, nil
 }
 
-// compile returns the schedule of a slice whose reads all come from one input.
-func compile(s planner.Slice, input engine.Input, facts map[*workflows.Node][]float64) *engine.Schedule {
+// compile returns the schedule of a slice whose reads are all filled by one function.
+func compile(s planner.Slice, fill func(volume.Geometry, volume.Block), facts map[*workflows.Node][]float64) *engine.Schedule {
 	pass := engine.Pass{Inputs: map[*workflows.Node]engine.Input{}, Facts: facts}
 	for _, n := range s.Reads {
-		pass.Inputs[n] = input
+		pass.Inputs[n] = engine.Input{Read: func(dst volume.Block, _ []byte) error {
+			fill(n.Stage.Geometry, dst)
+			return nil
+		}}
 	}
 	for _, n := range s.Results {
 		pass.Outputs = append(pass.Outputs, engine.Output{Node: n})

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -15,11 +14,11 @@ func write(builtin []volume.Format) stages.Operator {
 		Name:    "write",
 		Called:  []string{"save", "export", "output"},
 		Family:  family,
-		Summary: "Write a volume or a map to a file, and pass it on",
+		Summary: "Write a volume, a map or gathers to a file, and pass it on",
 		Doc: "The format follows the extension, in any letter case. Missing folders are made, and the output " +
 			"appears whole or not at all. SEG-Y keeps the headers, byte order, trace order and outline of the " +
 			"survey that the volume came from. A format refuses a parameter that it has no use for.",
-		Takes: stages.Volumes | stages.Maps,
+		Takes: stages.Volumes | stages.Maps | stages.Gathers,
 		Grid:  stages.SameGrid,
 		Params: []stages.Param{
 			{Name: "path", Kind: stages.Path, Access: stages.WritesVolume, Required: true, Doc: "the file or store to write"},
@@ -43,8 +42,8 @@ func write(builtin []volume.Format) stages.Operator {
 			if s.Write, err = writeFor(a); err != nil || s.Write.Format.Writes(s.Geometry.Kind) {
 				return err
 			}
-			return a.Errorf("path", "%s cannot hold a %s; write one of %s",
-				s.Write.Format.Name, cmp.Or(s.Geometry.Kind, "volume"), extensions(a, s.Geometry.Kind))
+			nouns := map[volume.Kind]string{volume.VolumeKind: "a volume", volume.MapKind: "a map", volume.GatherKind: "gathers"}
+			return a.Errorf("path", "%s cannot hold %s; write one of %s", s.Write.Format.Name, nouns[s.Geometry.Kind], extensions(a, s.Geometry.Kind))
 		},
 	}
 }

@@ -7,6 +7,7 @@
 package formula
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ func expression() stages.Operator {
 		Family:  family,
 		Summary: "Compute an expression at each sample",
 		Doc: "Names are earlier results, `x` (the stage's input), params (`gains[0]` from a list), `inline`, " +
-			"`crossline`, `time` in ms or `depth`, `easting`, `northing` and `pi`. A param with a unit is read in Hz, in ms, or in the " +
+			"`crossline`, `time` in ms or `depth`, `easting`, `northing`, the signed `offset` of gathers, and `pi`. A param with a unit is read in Hz, in ms, or in the " +
 			"unit of the depth axis (metres on time data).\n\n" +
 			"Operators are `+ - * / % **`, `< <= > >= == !=`, `and`, `or`, `not` and `c ? a : b`. A comparison gives " +
 			"1 or 0, and any number but 0 is true. Every number is a float64, so `1/2` is 0.5; `%` has the sign of " +
@@ -42,7 +43,7 @@ func expression() stages.Operator {
 			"`mean(a)`, `std(a)`, `rms(a)`, `min(a)` and `max(a)` are statistics of the whole of a result, which is " +
 			"swept first: `x / rms(x)`, or `monitor * rms(base) / rms(monitor)`. They take `x` or a name, and leave out " +
 			"absent traces.\n\n" +
-			"A map is spread down the traces of the volumes, and maps alone give a map, which has no unit. The result " +
+			"A map is spread down the traces of the volumes, and a volume across each gather. Maps alone give a map, which has no unit. The result " +
 			"is absent wherever a name is, except within `present(a)`, which is 1 or 0, and `coalesce(a, b, ...)`, " +
 			"which is the first that is present. So to fill gaps write `coalesce(a, 0)`, not `where(present(a), a, 0)`.\n\n" +
 			"A NaN or Inf in the result is an error that gives its position. The branch that `where(c, a, b)` " +
@@ -134,6 +135,9 @@ func (g *graph) leaves(s *stages.Stage) map[string]*value {
 	if s.Geometry.Map != (volume.Map{}) {
 		names["easting"], names["northing"] = g.leaf(position, 0), g.leaf(position, 1)
 	}
+	if gathers, _ := s.Lifted(); gathers.OffsetUnit != "" {
+		names["offset"] = g.leaf(offset, 0)
+	}
 	for n, name := range append([]string{"x"}, s.Names...) {
 		names[name] = g.input(s, n)
 	}
@@ -145,6 +149,8 @@ func lacking(name string, g volume.Geometry) error {
 	switch axis := survey.Axes(g)[2]; {
 	case name == "easting" || name == "northing":
 		return fmt.Errorf("%s needs coordinates, and the stage's input has none", name)
+	case name == "offset":
+		return errors.New("offset needs gathers whose traces have offsets")
 	case g.Kind == volume.MapKind:
 		return fmt.Errorf("%s is the sample axis, and maps alone have none; name a volume too, or give the stage one with `from`", name)
 	default:

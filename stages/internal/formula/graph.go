@@ -17,6 +17,7 @@ const (
 	spread     = "spread"     // of the map at index, down a trace
 	position   = "position"   // on the ground: easting at index 0, and northing at 1
 	word       = "word"       // of a trace header, at index among those that are read
+	offset     = "offset"     // of a trace of a gather
 	presence   = "presence"   // 1 or 0, of the input at index
 	fact       = "fact"       // at index, of those that the sweep finds
 )

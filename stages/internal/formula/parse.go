@@ -41,7 +41,7 @@ type scope struct {
 
 // builtIn reports whether a variable is one that needs no result.
 func (s scope) builtIn(name string) bool {
-	if name == "easting" || name == "northing" {
+	if name == "easting" || name == "northing" || name == "offset" {
 		return s.result == nil || !s.result(name)
 	}
 	return slices.Contains([]string{"x", "inline", "crossline", "time", "depth"}, name)

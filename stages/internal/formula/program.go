@@ -118,6 +118,8 @@ func (p *program) execute(instructions []instruction, b *bank, c *stages.Call, r
 			fill(dst, 1)
 		case in.op == presence:
 			fill(dst, 0)
+		case in.op == offset:
+			fill(dst, float64(c.Offsets[row]))
 		case in.op == position:
 			easting, northing := p.ground.At(c.At[0], c.At[1]+row)
 			fill(dst, [2]float64{easting, northing}[in.index])
