@@ -17,7 +17,7 @@ func inOutline(shape volume.Shape, n int) bool {
 }
 
 func raggedOutline(b *bench) error {
-	full := survey{shape: sized(b, volume.Shape{300, 300, 400}, cube(32)), form: ieee}
+	full := survey{shape: sized(b, volume.Shape{200, 250, 400}, cube(32)), form: ieee}
 	cut, corner := survey{shape: full.shape, form: ragged}, survey{shape: volume.Shape{2, 2, full.shape[2]}, form: ieee}
 	share := 0.0
 	for n := range int(full.shape.Traces()) {
