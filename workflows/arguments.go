@@ -94,12 +94,12 @@ func (p *parser) expandArgument(op stages.Operator, pair document.Pair) (any, bo
 		}
 		return text, err == nil
 	}
-	return p.expand(n, !param.Kind.IsText())
+	return p.expand(n, !param.Kind.IsText() || param.OrPoints && n.Kind != document.Scalar)
 }
 
 // argument returns a value in the form of a spec.
 func (p *parser) argument(param *stages.Param, n *document.Node, v any) (any, bool) {
-	if param == nil || !param.Kind.IsText() {
+	if _, isList := v.([]any); param == nil || !param.Kind.IsText() || isList && param.OrPoints {
 		return value.Plain(v), true
 	}
 	if list, ok := v.([]any); ok {

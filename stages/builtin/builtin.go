@@ -49,6 +49,12 @@ func Registry() stages.Registry {
 	}
 }
 
+// HorizonSource returns a `horizon` operator that takes no input, and gives a file a
+// grid of its own. It also reports whether the file at path looks like a horizon.
+func HorizonSource(path string) (stages.Operator, bool) {
+	return horizon.Alone(), horizon.Resembles(path)
+}
+
 func formats() []volume.Format {
 	return []volume.Format{npy.Format(), zarr.Format(), zarr.MDIO(), arrowipc.Format(), segy.Format(), segy.SeismicUnix()}
 }

@@ -23,6 +23,7 @@ import (
 // A description is what `pipe info` says of a volume.
 type description struct {
 	Path      string       `json:"path"`
+	Kind      volume.Kind  `json:"kind,omitempty"`
 	Shape     volume.Shape `json:"shape"`
 	Inline    [3]int       `json:"inline"` // first, last, step
 	Crossline [3]int       `json:"crossline"`
@@ -67,12 +68,12 @@ type amplitudes struct {
 func (a *app) infoCommand() *cli.Command {
 	return &cli.Command{
 		Name: "info", ArgsUsage: "FILE",
-		Usage: "show a volume's geometry and headers, and all that was inferred",
+		Usage: "show the geometry and headers of a volume or a horizon, and all that was inferred",
 		Flags: slices.Concat([]cli.Flag{
 			boolFlag("stats", "read every sample, and show the amplitudes"),
 			boolFlag("headers", "read every trace header, and show the range of each word that varies"),
 		},
-			a.operatorFlags("read"), []cli.Flag{memoryFlag(), workersFlag()}, outputFlags()),
+			a.operatorFlags("read"), a.horizonFlags(), []cli.Flag{memoryFlag(), workersFlag()}, outputFlags()),
 		Action: a.info,
 	}
 }
@@ -82,8 +83,8 @@ func (a *app) info(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	args := a.operatorArgs(c, "read", path)
-	source, err := a.openSource(c, args)
+	read := a.sourceOf(c, path)
+	source, err := a.openSource(c, read)
 	if err != nil {
 		return err
 	}
@@ -96,7 +97,7 @@ func (a *app) info(c *cli.Context) error {
 	}
 	d.Provenance, _ = home.ProvenanceOf(path) // only what pipe wrote has any
 	if c.Bool("stats") {
-		if d.Stats, err = a.amplitudes(c, args); err != nil {
+		if d.Stats, err = a.amplitudes(c, read); err != nil {
 			return err
 		}
 	}
@@ -106,7 +107,7 @@ func (a *app) info(c *cli.Context) error {
 func describe(path string, info volume.Info) *description {
 	g := info.Geometry
 	d := &description{
-		Path: path, Shape: g.Shape(), LiveTraces: info.LiveTraces, Text: info.Text,
+		Path: path, Kind: g.Kind, Shape: g.Shape(), LiveTraces: info.LiveTraces, Text: info.Text,
 		Inline:         [3]int{g.Inline.First, g.Inline.Last(), g.Inline.Step},
 		Crossline:      [3]int{g.Crossline.First, g.Crossline.Last(), g.Crossline.Step},
 		SampleInterval: math.Round(g.Samples.Interval*1e9) / 1e6, FirstSample: g.Samples.First,
@@ -127,7 +128,7 @@ func describe(path string, info volume.Info) *description {
 }
 
 // amplitudes runs the stats operator on a volume.
-func (a *app) amplitudes(c *cli.Context, read map[string]any) (*amplitudes, error) {
+func (a *app) amplitudes(c *cli.Context, read stages.Spec) (*amplitudes, error) {
 	opts, err := a.options(c)
 	if err != nil {
 		return nil, err
@@ -139,7 +140,7 @@ func (a *app) amplitudes(c *cli.Context, read map[string]any) (*amplitudes, erro
 	}
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "stats.json")
-	err = a.runChain(c, opts, stages.Spec{Operator: "read", Args: read}, stages.Spec{Operator: "stats", Args: map[string]any{"path": path}})
+	err = a.runChain(c, opts, read, stages.Spec{Operator: "stats", Args: map[string]any{"path": path}})
 	if err != nil {
 		return nil, err
 	}
@@ -158,13 +159,20 @@ func (d *description) String() string {
 		fmt.Fprintf(w, "  %s\t%s\n", name, fmt.Sprintf(format, args...))
 	}
 	fmt.Fprintln(w, d.Path)
-	row("shape", "%d inlines x %d crosslines x %d samples", d.Shape[0], d.Shape[1], d.Shape[2])
+	present := "live traces"
+	if d.Kind == volume.MapKind {
+		present = "with a value"
+		row("shape", "a map of %d inlines x %d crosslines", d.Shape[0], d.Shape[1])
+	} else {
+		row("shape", "%d inlines x %d crosslines x %d samples", d.Shape[0], d.Shape[1], d.Shape[2])
+	}
 	row("inline", "%d to %d, step %d", d.Inline[0], d.Inline[1], d.Inline[2])
 	row("crossline", "%d to %d, step %d", d.Crossline[0], d.Crossline[1], d.Crossline[2])
-	interval := d.SampleInterval / 1000
-	row("samples", "%.7g to %.7g %s, every %.7g %[3]s%[5]s", d.FirstSample, d.FirstSample+interval*float64(d.Shape[2]-1), d.Unit, interval,
-		map[bool]string{true: " (assumed)"}[d.IntervalAssumed])
-	row("live traces", "%d of %d (%.4g%%)", d.LiveTraces, d.Shape.Traces(), 100*float64(d.LiveTraces)/float64(d.Shape.Traces()))
+	if interval := d.SampleInterval / 1000; d.Kind != volume.MapKind {
+		row("samples", "%.7g to %.7g %s, every %.7g %[3]s%[5]s", d.FirstSample, d.FirstSample+interval*float64(d.Shape[2]-1), d.Unit, interval,
+			map[bool]string{true: " (assumed)"}[d.IntervalAssumed])
+	}
+	row(present, "%d of %d (%.4g%%)", d.LiveTraces, d.Shape.Traces(), 100*float64(d.LiveTraces)/float64(d.Shape.Traces()))
 	if d.BinSize != nil {
 		row("bin size", "%.2f between inlines, %.2f between crosslines", d.BinSize[0], d.BinSize[1])
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/cluster"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
+	"github.com/seispipe/pipe/stages"
 )
 
 //go:embed templates/starter.yaml
@@ -45,7 +46,7 @@ func (a *app) init(c *cli.Context) error {
 	if err := checkSideFile("--output", path, []string{survey}); err != nil {
 		return err
 	}
-	source, err := a.openSource(c, args)
+	source, err := a.openSource(c, stages.Spec{Operator: "read", Args: args})
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/stages"
+	"github.com/seispipe/pipe/stages/builtin"
 	"github.com/seispipe/pipe/workflows"
 )
 
@@ -70,9 +71,42 @@ func (a *app) operatorArgs(c *cli.Context, operator, path string) map[string]any
 	return args
 }
 
-// openSource opens a volume as a read stage with these arguments would.
-func (a *app) openSource(c *cli.Context, args map[string]any) (volume.Source, error) {
-	stage, err := a.registry.Build(stages.Spec{Operator: "read", Args: args})
+// horizonFlags returns the flags that [app.sourceOf] takes besides those of read.
+func (a *app) horizonFlags() []cli.Flag {
+	flags := []cli.Flag{
+		&cli.StringFlag{Name: "name", Usage: "of a horizon file: which horizon, if it has several"},
+		&cli.StringFlag{Name: "columns", Usage: "of a horizon file: what each column holds, such as skip,x,y,z"},
+		boolFlag("negate", "of a horizon file: change the sign of the values"),
+	}
+	return slices.DeleteFunc(flags, func(flag cli.Flag) bool { // a user's format has the first claim
+		return slices.ContainsFunc(a.lesserParams("read"), func(p stages.Param) bool { return p.Name == flag.Names()[0] })
+	})
+}
+
+// sourceOf returns the stage that reads a file by itself: read, or else for a horizon
+// file one that gives a map on a grid of its own, which it adds to the registry.
+func (a *app) sourceOf(c *cli.Context, path string) stages.Spec {
+	spec := stages.Spec{Operator: "read", Args: a.operatorArgs(c, "read", path)}
+	for _, flag := range a.horizonFlags() {
+		if name := flag.Names()[0]; c.IsSet(name) {
+			spec.Args[name] = c.Value(name)
+		}
+	}
+	if format, err := stages.FormatOf(path, a.registry.Formats); err == nil && format.Open != nil {
+		return spec
+	}
+	if op, resembles := builtin.HorizonSource(path); resembles {
+		spec.Operator, a.registry.Operators = op.Name, append(slices.Clip(a.registry.Operators), op)
+		if list, ok := spec.Args["columns"].(string); ok {
+			spec.Args["columns"] = strings.Fields(strings.ReplaceAll(strings.Trim(list, "[]"), ",", " "))
+		}
+	}
+	return spec
+}
+
+// openSource opens the result of a stage that takes no input.
+func (a *app) openSource(c *cli.Context, spec stages.Spec) (volume.Source, error) {
+	stage, err := a.registry.Build(spec)
 	if err != nil {
 		return nil, &exit.UsageError{Err: err}
 	}

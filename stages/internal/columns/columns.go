@@ -68,24 +68,31 @@ func (r *Reader) Next() bool {
 
 func (r *Reader) isRow() bool {
 	if r.started {
-		return slices.ContainsFunc(r.all, isNumber) || r.all[0] != "" && r.all[0][0] >= '0' && r.all[0][0] <= '9'
+		return slices.ContainsFunc(r.all, isNumber) || isFigure(r.all[0])
 	}
-	first := slices.IndexFunc(r.all, isNumber)
+	// A first row with a fault in it must not pass for a title, so figures count too.
+	first := slices.IndexFunc(r.all, isFigure)
 	if first < 0 {
 		return false
 	}
-	numbers, filled := 0, false
+	numbers, filled := 0, 0
 	for _, field := range r.all[first:] {
-		if _, ok := parse(field, true); !ok {
+		if _, ok := parse(field, true); !ok && !isFigure(field) {
 			break
 		}
-		numbers, filled = numbers+1, filled || numbers > 0 && field != ""
+		if numbers++; field != "" {
+			filled++
+		}
 	}
-	if slices.ContainsFunc(r.all[:first], func(field string) bool { return field != "" }) {
-		return numbers >= r.least && (filled || r.least == 1)
+	if slices.ContainsFunc(r.all[:first], func(field string) bool { return field != "" }) && numbers < r.least {
+		return false
 	}
-	// A row with a fault in it must not pass for a title, nor a count of rows for a row.
-	return r.least == 1 || filled || slices.ContainsFunc(r.all[first+1:], isNumber)
+	return filled >= min(r.least, 2) && slices.ContainsFunc(r.all, isNumber) // one number is a count of rows, or a version
+}
+
+// isFigure reports whether a field is a number, or starts as one.
+func isFigure(field string) bool {
+	return field != "" && field[0] >= '0' && field[0] <= '9' || isNumber(field)
 }
 
 func (r *Reader) takeRow() bool {
@@ -97,9 +104,10 @@ func (r *Reader) takeRow() bool {
 			r.margin = min(r.margin, named)
 			r.header.names = r.header.names[r.margin:]
 		}
-		_, numeric := parse(r.all[r.margin], true)
-		r.labelled = !numeric
-		if r.labelled {
+		// A name may start with a digit too, but then a whole row follows it.
+		first, rest := r.all[r.margin], r.all[r.margin+1:]
+		_, numeric := parse(first, true)
+		if r.labelled = !numeric && (!isFigure(first) || len(rest) >= r.least); r.labelled {
 			r.header.dropLabel()
 		}
 	}

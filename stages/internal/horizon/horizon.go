@@ -48,20 +48,6 @@ func horizon() stages.Operator {
 	}
 }
 
-// Alone returns the operator as a source, which gives a file a grid of its own.
-func Alone() stages.Operator {
-	op := horizon()
-	op.Source, op.Grid = true, 0
-	op.Build = func(s *stages.Stage, a *stages.Args) error {
-		r := requestOf(a)
-		s.Open = &stages.Open{Path: r.path, Source: func(ctx context.Context, opts volume.ReadOptions) (volume.Source, error) {
-			return r.open(ctx, nil, opts)
-		}}
-		return nil
-	}
-	return op
-}
-
 // A request is the parameters of a stage.
 type request struct {
 	path, name, unit string

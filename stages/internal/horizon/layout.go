@@ -110,8 +110,8 @@ func (p pair) whole() bool { return p.Count > 0 && !p.fractional }
 
 func (e *evidence) add(t *table) {
 	e.rows++
-	t.Number(2)
 	e.addPair(&e.pairs[0], t.Number(0), t.Number(1))
+	t.Number(2) // which every layout needs
 	if t.Len() >= 5 {
 		a, _ := t.Try(2)
 		b, _ := t.Try(3)

@@ -3,6 +3,7 @@ package horizon
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -24,7 +25,12 @@ func (r *reading) ownGrid(ctx context.Context, l layout) (*volume.Geometry, erro
 	case err != nil:
 		return nil, err
 	case s.lines.Count > 0:
-		return s.numbered(), nil
+		g := s.numbered()
+		if float64(g.Inline.Count)*float64(g.Crossline.Count) > max(1<<24, 1000*float64(s.lines.Count)) {
+			return nil, fmt.Errorf("its %d picks are spread too thinly over %s to make a grid; if those are not lines, say what they are with `columns`",
+				s.lines.Count, s.lines.Named("inlines", "crosslines"))
+		}
+		return g, nil
 	case s.coordinates.Count == 0:
 		return nil, errors.New("every row is null")
 	}
