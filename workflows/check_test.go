@@ -89,7 +89,8 @@ func TestAProgramIsLookedForOnlyOnOpening(t *testing.T) {
 func everyOperator(faulty string) []byte {
 	args := map[string]string{
 		"read": "path: a.vol", "write": "path: out.npy", "exec": "command: [sh]", "stats": "path: s.json",
-		"qc": "path: q.png", "mute": "like: raw", "expr": "expression: x + 1", "resample": "down: 1", "decimate": "step: 1",
+		"horizon": "path: top.dat, columns: [inline, crossline, z]",
+		"qc":      "path: q.png", "mute": "like: raw", "expr": "expression: x + 1", "resample": "down: 1", "decimate": "step: 1",
 		"synthetic": "shape: [10, 20, 100]", "headers": "cdp: 1",
 	}
 	args[faulty] = "no_such_parameter: 1"
@@ -99,12 +100,16 @@ func everyOperator(faulty string) []byte {
 		if !op.Source {
 			text += stage(op.Name)
 		}
+		if op.Name == "horizon" { // the next needs a volume
+			text += "- write: top.npy\n" + stage("synthetic")
+		}
 	}
 	return []byte(text + "- write: last.npy\n")
 }
 
 func TestEachBuiltInIsBuiltOnceAndOnItsRealInput(t *testing.T) {
 	t.Chdir(surveyFolder(t))
+	must(t, os.WriteFile("top.dat", []byte("1 1 100"), 0o644))
 	builds := map[string]int{}
 	r := builtin.Registry()
 	r.Formats = append(r.Formats, registry().Formats...)
@@ -125,7 +130,7 @@ func TestEachBuiltInIsBuiltOnceAndOnItsRealInput(t *testing.T) {
 	graph, err := w.Open(t.Context(), volume.ReadOptions{})
 	must(t, err)
 	must(t, graph.Close())
-	builds["write"]-- // the last stage is a second one
+	builds["write"] -= 2 // the horizon and the last stage have their own
 	for _, op := range r.Operators {
 		if builds[op.Name] != 1 {
 			t.Errorf("%s is built %d times", op.Name, builds[op.Name])
@@ -136,7 +141,7 @@ func TestEachBuiltInIsBuiltOnceAndOnItsRealInput(t *testing.T) {
 		clear(builds)
 		must(t, os.WriteFile("w.yaml", everyOperator(op.Name), 0o644))
 		_, err := workflows.Validate(t.Context(), "w.yaml", r, nil, volume.ReadOptions{})
-		if builds["write"]--; err == nil || builds[op.Name] > 0 {
+		if builds["write"] -= 2; err == nil || builds[op.Name] > 0 {
 			t.Errorf("a faulty %s is built %d times, and gives %v", op.Name, builds[op.Name], err)
 		}
 	}

@@ -54,7 +54,7 @@ func (r *Reader) Next() bool {
 			r.AfterBlank = true
 			continue
 		}
-		if c := content[0]; c != '#' && c != '!' && c != '@' {
+		if c := content[0]; c != '#' && c != '!' && c != '@' || isErrorCell(content) {
 			if r.all, r.decimalComma = split(r.all[:0], line); r.isRow() {
 				return r.takeRow()
 			}
@@ -66,8 +66,14 @@ func (r *Reader) Next() bool {
 	return false
 }
 
+// isErrorCell reports whether a line starts with a spreadsheet's fault, which is no comment.
+func isErrorCell(line string) bool {
+	faults := []string{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
+	return slices.ContainsFunc(faults, func(fault string) bool { return strings.HasPrefix(line, fault) })
+}
+
 func (r *Reader) isRow() bool {
-	if r.started {
+	if r.started || r.header.heads(r.all) {
 		return slices.ContainsFunc(r.all, isNumber) || isFigure(r.all[0])
 	}
 	// A first row with a fault in it must not pass for a title, so figures count too.
@@ -107,7 +113,7 @@ func (r *Reader) takeRow() bool {
 		// A name may start with a digit too, but then a whole row follows it.
 		first, rest := r.all[r.margin], r.all[r.margin+1:]
 		_, numeric := parse(first, true)
-		if r.labelled = !numeric && (!isFigure(first) || len(rest) >= r.least); r.labelled {
+		if r.labelled = !numeric && !r.header.numbersFirst(r.all[r.margin:]) && (!isFigure(first) || len(rest) >= r.least); r.labelled {
 			r.header.dropLabel()
 		}
 	}

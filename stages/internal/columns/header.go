@@ -107,8 +107,7 @@ func (h *header) settle(row []string) {
 		for len(names) > len(row) && names[len(names)-1].Word == "" {
 			names = names[:len(names)-1]
 		}
-		has := func(word string) bool { return Find(names, word) >= 0 }
-		if len(names) <= len(row) && (has("inline") && has("crossline") || has("x") && has("y")) {
+		if len(names) <= len(row) && places(names) {
 			h.names = names
 			return
 		}
@@ -118,9 +117,30 @@ func (h *header) settle(row []string) {
 	}
 }
 
+// places reports whether there are names for both lines or both coordinates.
+func places(names []Name) bool {
+	has := func(word string) bool { return Find(names, word) >= 0 }
+	return has("inline") && has("crossline") || has("x") && has("y")
+}
+
+// heads reports whether the latest line has a name for each field of a row.
+func (h *header) heads(row []string) bool {
+	n := len(h.candidates) - 1
+	return n >= 0 && len(h.candidates[n]) == len(row) && places(h.candidates[n])
+}
+
+// numbersFirst reports whether the names leave no room for a label before a row's numbers.
+func (h *header) numbersFirst(row []string) bool {
+	return len(h.names) == len(row) && row[len(row)-1] != "" && h.names[0].isNumeric()
+}
+
+func (n Name) isNumeric() bool {
+	return slices.Contains([]string{"inline", "crossline", "x", "y", "z"}, n.Word)
+}
+
 // dropLabel removes the name of the labels' column, which OpendTect leaves out.
 func (h *header) dropLabel() {
-	if len(h.names) > 0 && !slices.Contains([]string{"inline", "crossline", "x", "y", "z"}, h.names[0].Word) {
+	if len(h.names) > 0 && !h.names[0].isNumeric() {
 		h.names = h.names[1:]
 	}
 }

@@ -30,6 +30,8 @@ func TestABadRowIsNamed(t *testing.T) {
 		"1 2\n3o 4\n":              `line 2: "3o" is not a number`,
 		"1 2\r\n\r\n3\r\n":         "line 3: the row has 1 of the 2 columns",
 		"1,2\n3,\n":                "line 2: the point lacks a coordinate",
+		"1,2\n#DIV/0!,4\n":         `line 2: "#DIV/0!" is not a number`,
+		"x,y\nn/a,2\n3,4\n":        `line 2: "n/a" is not a number`,
 		"x y\n":                    "no points",
 		"1 2\n\x00":                "line 2: it is binary",
 		strings.Repeat("1", 2<<20): "line 1 is past the limit",
