@@ -31,7 +31,7 @@ func newOutline(ctx context.Context, out volume.Output, from origin) (outline, e
 		o.Index, err = index.Full(ctx, shape, own.index.Order, limits)
 	case from.Headers != nil:
 		o.Index, err = index.Follow(ctx, shape, from.ranks(), limits)
-	case allLive(ctx, out.Live, shape):
+	case out.Full || allLive(ctx, out.Live, shape):
 		o.Index, err = index.Full(ctx, shape, index.Order{Along: 1}, limits)
 	default:
 		o.Index, err = index.Follow(ctx, shape, liveRanks(out.Live, shape), limits)

@@ -18,6 +18,8 @@ type Output struct {
 	// Live sets dst[n] to whether trace (i, j+n) of the output is present. It
 	// agrees with the blocks that the sink is given.
 	Live func(i, j int, dst []bool) error
+	// Full is set if every trace is sure to be present, so that Live need not be asked.
+	Full bool
 	// History describes the stages that made the volume, in order. It depends on
 	// nothing but the workflow.
 	History []string

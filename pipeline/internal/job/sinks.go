@@ -22,7 +22,7 @@ func (j *Job) layOutSinks(ctx context.Context) error {
 		origin := lineage.Origin(n)
 		sink, err := create(ctx, write.Format, origin.Edits, volume.Output{
 			Path: write.Path, Geometry: n.Stage.Geometry, Options: write.Options,
-			Origin: origin.Source, Under: origin.Under, Beyond: lineage.Widens(n), Live: lineage.Live(n),
+			Origin: origin.Source, Under: origin.Under, Beyond: lineage.Widens(n), Live: lineage.Live(n), Full: lineage.Full(n),
 			History: lineage.History(n),
 			Memory:  j.indexRoom() / int64(len(j.Workflow.Outputs())), Scratch: j.scratch.Nearby(),
 		})
