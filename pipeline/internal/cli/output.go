@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/seispipe/pipe/pipeline/internal/machine"
 )
 
 // print writes a command's result as JSON if that was asked for, and else as text.
@@ -34,10 +37,24 @@ func (a *app) confirmWritten(c *cli.Context, path, advice string) error {
 }
 
 func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
+	machine.Shed()
+	encoder := json.NewEncoder(indenter{w})
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
+}
+
+// An indenter indents each whole value that is written to it. A plan of many passes
+// takes megabytes, so the garbage of encoding one is given back first.
+type indenter struct{ io.Writer }
+
+func (w indenter) Write(value []byte) (int, error) {
+	machine.Shed()
+	var text bytes.Buffer
+	if err := json.Indent(&text, value, "", "  "); err != nil {
+		return 0, err
+	}
+	_, err := text.WriteTo(w.Writer)
+	return len(value), err
 }
 
 // figures formats x to a number of significant figures, without an exponent.

@@ -35,7 +35,7 @@ func (o *overhead) remeasure(accounted int64) {
 
 // passBytes is what a pass takes in the plan, among the targets, and in the record
 // while that is printed. It was measured on thousands of them.
-const passBytes = 8 << 10
+const passBytes = 10 << 10
 
 // allowFor sets memory aside for the most passes that a graph can have.
 func (o *overhead) allowFor(g *workflows.Graph) {
