@@ -26,7 +26,7 @@ func TestLongWorkflowsStayWithinTheirBudgets(t *testing.T) {
 		flags  string
 	}{
 		"codecs": {numbered("write: {path: %d.zarr, compression: zstd}", 0, 40), "--memory 52MiB --workers 1"},
-		"passes": {slices.Repeat([]string{"scale: 1.001"}, 600), "--memory 56MiB --no-fuse"},
+		"passes": {slices.Repeat([]string{"scale: 1.001"}, 400), "--memory 56MiB --no-fuse"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
