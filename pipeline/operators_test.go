@@ -36,6 +36,14 @@ func arguments() map[string]string {
 	}
 }
 
+// enterArgumentFolder moves to a fresh folder with the files that the arguments name.
+func enterArgumentFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("top.dat", []byte("2 3 100\n4 20 140\n3 9 110\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
 // eachOperator calls f, in a fresh folder, with every registered operator that
 // takes a volume, and the file that it makes or that follows it.
 func eachOperator(t *testing.T, f func(t *testing.T, op stages.Operator, stage, output string)) {
@@ -44,10 +52,7 @@ func eachOperator(t *testing.T, f func(t *testing.T, op stages.Operator, stage, 
 			continue
 		}
 		t.Run(op.Name, func(t *testing.T) {
-			t.Chdir(t.TempDir())
-			if err := os.WriteFile("top.dat", []byte("2 3 100\n4 20 140\n3 9 110\n"), 0o666); err != nil {
-				t.Fatal(err)
-			}
+			enterArgumentFolder(t)
 			args, output := arguments()[op.Name], "out.npy"
 			if filepath.Base(args) == "report"+filepath.Ext(args) {
 				output = args

@@ -44,7 +44,7 @@ func runHands(t *testing.T, seed uint64, hands [][]stages.Operator) {
 	}
 	for number, hand := range hands {
 		t.Run(fmt.Sprint(seed, "-", number), func(t *testing.T) {
-			t.Chdir(t.TempDir())
+			enterArgumentFolder(t)
 			d := &drawing{T: t, r: rand.New(rand.NewPCG(seed, uint64(number+1))), results: []string{"survey"}}
 			d.stages = []string{"as: survey, read: " + pick(d.r, inputs)}
 			for _, op := range hand {
@@ -144,6 +144,13 @@ func (d *drawing) run(flags string) {
 		return cmd.ProcessState.ExitCode(), out, stderr.Bytes()
 	}
 	status, _, log := attempt(8)
+	if bytes.Contains(log, []byte("is not measured yet")) { // only running a user's program tells what it needs
+		status, _, log = attempt(256)
+		if status != 0 && status != exit.BadData {
+			d.Fatalf("256 MiB gave status %d: %s", status, log)
+		}
+		status, _, log = attempt(8)
+	}
 	named := regexp.MustCompile(`--memory (\d+)MiB`).FindSubmatch(log)
 	if status != exit.DoesNotFit || named == nil {
 		d.Fatalf("8 MiB gave status %d: %s", status, log)

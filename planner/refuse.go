@@ -23,7 +23,8 @@ type FitError struct {
 	// Either or both must be raised. One that will do as it is, is zero.
 	Budget, WorkerBudget Shortfall
 
-	crawl crawl // is set if the work would be very slow in the least that it needs
+	crawl      crawl  // is set if the work would be very slow in the least that it needs
+	unmeasured string // a user's program that could not be run, so that its needs are unknown
 }
 
 // A Shortfall is a budget that is too small, in bytes.
@@ -41,6 +42,10 @@ func (e *FitError) Error() string {
 	}
 	if !e.known() {
 		return fmt.Sprintf("%s does not fit in a budget of %s even on its smallest slice; try %s", e.What, given, flags)
+	}
+	if e.unmeasured != "" {
+		return fmt.Sprintf("%s does not fit in a budget of %s; %s is not measured yet and may need more, but the smallest that would do for the rest is %s",
+			e.What, given, e.unmeasured, flags)
 	}
 	if e.crawl != (crawl{}) {
 		flags += fmt.Sprintf(", but that would take about %.0f times as long as %s", e.crawl.slowdown, e.flags(e.crawl.factor))
@@ -123,6 +128,9 @@ func (p *planning) refuse(ctx context.Context, first *FitError) *FitError {
 	profiling := func(g group, resident bool) {
 		if _, known := p.models[modelKey(g, resident)]; !known {
 			consider(p.profilingRefusal(g))
+			if g.executor.room(p.Planner, g).least == 0 {
+				worst.unmeasured = g.String()
+			}
 		}
 	}
 	for _, n := range p.graph.Nodes {
