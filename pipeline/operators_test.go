@@ -18,6 +18,14 @@ import (
 // or would do nothing on them.
 func arguments() map[string]string {
 	return map[string]string{
+		"extract":  "{top: 41ms, below: 50ms, statistic: max}",
+		"flatten":  "{horizon: 41ms, datum: 80ms}",
+		"stratal":  "{top: 41ms, base: 150ms}",
+		"shift":    "5ms",
+		"nrms":     "survey",
+		"align":    "{to: survey, traces: 3, max: 2}",
+		"to_depth": "{velocity: 2500m/s, interval: 7m, last: 2000m}",
+
 		"exec":    fmt.Sprintf("{command: [%q, program, smooth], halo: 1}", command().Path),
 		"expr":    "'sqrt(abs(x)) * time + inline - crossline'",
 		"headers": "{cdp: inline * 1000 + crossline}",
@@ -48,7 +56,7 @@ func enterArgumentFolder(t *testing.T) {
 // takes a volume, and the file that it makes or that follows it.
 func eachOperator(t *testing.T, f func(t *testing.T, op stages.Operator, stage, output string)) {
 	for _, op := range builtin.Registry().Operators {
-		if op.Source || op.Name == "write" {
+		if op.Source || op.Name == "write" || op.Name == "to_time" { // which is to_depth, but for its input
 			continue
 		}
 		t.Run(op.Name, func(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 // not given reads as the zero value.
 type Args struct {
 	values          map[string][]any
+	written         map[string]any // as [Spec.Args] has them
 	params          map[string]any
 	asked           map[string]any // those of params that Param has returned
 	formats         []volume.Format
@@ -40,6 +41,12 @@ func (a *Args) Names() []string { return slices.Sorted(maps.Keys(a.values)) }
 
 // Float returns a number.
 func (a *Args) Float(name string) float64 { return first[float64](a, name) }
+
+// Bare reports whether a number was written without a unit.
+func (a *Args) Bare(name string) bool {
+	q, ok := quantityOf(a.written[name])
+	return ok && q.Unit == ""
+}
 
 // Int returns a whole number.
 func (a *Args) Int(name string) int { return int(a.Float(name)) }

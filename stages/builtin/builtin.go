@@ -24,6 +24,7 @@ import (
 	"github.com/seispipe/pipe/stages/internal/structure"
 	"github.com/seispipe/pipe/stages/internal/synthetic"
 	"github.com/seispipe/pipe/stages/internal/texture"
+	"github.com/seispipe/pipe/stages/internal/vertical"
 )
 
 // Registry returns a new registry of every built-in operator and format.
@@ -41,6 +42,7 @@ func Registry() stages.Registry {
 			grids.Operators(),
 			neighbours.Operators(),
 			texture.Operators(),
+			vertical.Operators(),
 			qc.Operators(),
 			formula.Operators(),
 			horizon.Operators(),
