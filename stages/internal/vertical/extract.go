@@ -31,11 +31,7 @@ func extract() stages.Operator {
 			methodParam(),
 		},
 		Check: func(a *stages.Args) error {
-			switch {
-			case a.Text("statistic") != "value":
-			case !a.Has("top"):
-				return a.Errorf("top", "is required for the value on a horizon; for whole traces, give a statistic such as rms")
-			case a.Has("base") || a.Float("above") != 0 || a.Float("below") != 0:
+			if a.Text("statistic") == "value" && (a.Has("base") || a.Float("above") != 0 || a.Float("below") != 0) {
 				return a.Errorf("statistic", "value takes no window; give one such as rms, or leave out base, above and below")
 			}
 			return nil
@@ -46,6 +42,9 @@ func extract() stages.Operator {
 
 func buildExtract(s *stages.Stage, a *stages.Args) error {
 	p, axis, name := interpolator(a), s.Geometry.Samples, a.Text("statistic")
+	if name == "value" && !a.Has("top") {
+		return a.Errorf("top", "is required for the value on a horizon; for whole traces, give a statistic such as rms")
+	}
 	top, base := levelOf(a, "top", constant(axis.First)), constant(axis.At(axis.Count-1))
 	if a.Has("top") {
 		base = top
