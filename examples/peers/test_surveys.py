@@ -7,6 +7,7 @@ SCENES = [
     "crop",
     "expr",
     "layouts",
+    "public",
 ]
 
 
