@@ -14,8 +14,8 @@ import (
 	"github.com/seispipe/pipe/stages/builtin"
 )
 
-// surveys makes a survey whose first 10 samples are muted, its opposite, and a
-// 30 Hz tone.
+// surveys makes a survey whose first 10 samples are muted, its opposite, a
+// 30 Hz tone, and a pair on different grids of which one is 3 ms later.
 const surveys = `
 stages:
   - synthetic: {shape: [12, 14, 100], seed: 1}
@@ -27,6 +27,12 @@ stages:
   - write: changed.sgy
   - expr: cos(2 * pi * 30 * time / 1000)
   - write: tone.sgy
+  - {synthetic: {shape: [25, 24, 100]}, as: blank}
+  - expr: 0 * x + cos(easting / 300 + northing / 200 + time / 12)
+  - write: base.sgy
+  - {decimate: [2, 1, 1], from: blank}
+  - expr: 0 * x + cos(easting / 300 + northing / 200 + (time - 3) / 12)
+  - write: later.sgy
 `
 
 func TestWorkflows(t *testing.T) {
@@ -87,6 +93,12 @@ func TestWorkflows(t *testing.T) {
 		within(t, "demo/dip.sgy", 0, 90)
 		within(t, "demo/semblance.sgy", 0, 1)
 		within(t, "demo/phase.zarr", -180, 180)
+	})
+	example("timelapse", []string{"survey=base.sgy", "monitor=later.sgy", "out=4d"}, func(t *testing.T) {
+		const middle = (11*24+12)*100 + 50 // on an inline that the monitor lacks
+		if shift, nrms := samples(t, "4d/time_shift.sgy")[middle], samples(t, "4d/nrms.sgy")[middle]; math.Abs(float64(shift)-3) > 0.1 || nrms > 1 {
+			t.Errorf("a monitor that is 3 ms later has a shift of %g ms, and then an NRMS of %g", shift, nrms)
+		}
 	})
 	example("difference", []string{"survey=survey.sgy", "monitor=opposite.sgy"}, func(t *testing.T) {
 		within(t, "out/nrms.sgy", 199.9, 200.1)
