@@ -1,0 +1,16 @@
+"""Denoising, spectral shaping, faults and migration, on scenes with a known truth."""
+
+import processing_scenes
+import pytest
+
+SCENES = [
+    # Noise
+    # Spectrum
+    # Structure
+]
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_scene(binary, tmp_path, name):
+    holds, scores = processing_scenes.check(str(binary), name, 1, tmp_path)
+    assert holds, scores
