@@ -108,8 +108,8 @@ func modelKey(g group, resident bool) string {
 				fmt.Fprintf(&key, "a %s of %d; ", input.Kind, input.Shape()[2])
 			}
 		}
-		if n.Stage.Part != nil {
-			fmt.Fprintf(&key, "the part %v; ", *n.Stage.Part)
+		if n.Stage.Segment != nil {
+			fmt.Fprintf(&key, "the segment %v; ", *n.Stage.Segment)
 		}
 		if n.Stage.Select != nil && n.Spec.Args == nil {
 			fmt.Fprintf(&key, "in steps of %v; ", n.Stage.Select.Step)

@@ -48,8 +48,8 @@ type Stage struct {
 	Drops bool
 	// Adapters holds the stages that some inputs pass through first, to fit the others.
 	Adapters map[Field]*Stage
-	// Part is set by [Stage.Cut], and never by an operator.
-	Part *Part
+	// Segment is set by [Stage.Cut], and never by an operator.
+	Segment *Segment
 
 	// Headers sets words of the trace headers that the result carries. The stage must
 	// compute a result, if only by selecting all of its input.

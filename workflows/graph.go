@@ -84,8 +84,8 @@ func (n *Node) Label() string {
 		return s.Open.Path
 	case written(s) != "":
 		return written(s)
-	case s.Part != nil:
-		return fmt.Sprintf("%s (steps %d to %d)", n.Spec.Operator, s.Part.From+1, s.Part.To)
+	case s.Segment != nil:
+		return fmt.Sprintf("%s (steps %d to %d)", n.Spec.Operator, s.Segment.From+1, s.Segment.To)
 	}
 	return n.Spec.Operator
 }

@@ -155,7 +155,7 @@ func (b *builder) stage(ctx context.Context, e *entry, sound bool) {
 	}
 	result := built{stage: stage, node: nodes[0], geometry: geometries[0], guessed: guessed}
 	if stage.Computes() || stage.Derive != nil {
-		result.node, result.geometry = b.addInParts(e, stage, b.connect(e, stage, nodes)), stage.Geometry
+		result.node, result.geometry = b.addInSegments(e, stage, b.connect(e, stage, nodes)), stage.Geometry
 	} else if stage.Write != nil || stage.Report != nil {
 		b.add(e, stage, b.connect(e, stage, nodes))
 	}
@@ -200,17 +200,17 @@ func (b *builder) add(e *entry, stage *stages.Stage, inputs []*Node) *Node {
 	return node
 }
 
-// addInParts is add for a stage that may have parts. It returns the node of the last.
-func (b *builder) addInParts(e *entry, stage *stages.Stage, inputs []*Node) *Node {
+// addInSegments is add for a stage that may have segments. It returns the node of the last.
+func (b *builder) addInSegments(e *entry, stage *stages.Stage, inputs []*Node) *Node {
 	node := b.add(e, stage, inputs)
-	for _, part := range stage.Parts() {
-		if part.From > 0 {
+	for _, segment := range stage.Segments() {
+		if segment.From > 0 {
 			next := *node
 			next.Index, next.Inputs, node.Name = node.Index+1, slices.Concat([]*Node{node}, inputs), ""
 			node = &next
 			b.graph.Nodes = append(b.graph.Nodes, node)
 		}
-		node.Stage = stage.Cut(part)
+		node.Stage = stage.Cut(segment)
 	}
 	return node
 }

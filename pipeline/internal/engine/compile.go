@@ -100,7 +100,7 @@ type output struct {
 
 // Compile returns the schedule of a pass.
 func Compile(p Pass) *Schedule {
-	c := compiler{pass: p, results: map[*workflows.Node]field{}, parts: map[*workflows.Node]field{}, shared: map[string]*op{}, inner: map[string]bool{}}
+	c := compiler{pass: p, results: map[*workflows.Node]field{}, segments: map[*workflows.Node]field{}, shared: map[string]*op{}, inner: map[string]bool{}}
 	s := &Schedule{buffer: p.Buffer}
 	seen := map[*workflows.Node]bool{}
 	for _, out := range p.Outputs {
@@ -122,7 +122,7 @@ type compiler struct {
 	pass    Pass
 	ops     []*op
 	results map[*workflows.Node]field
-	parts   map[*workflows.Node]field // unfinished results, as their last steps left them
+	segments   map[*workflows.Node]field // unfinished results, as their last steps left them
 	shared  map[string]*op            // by key and inputs
 	inner   map[string]bool           // keys of the steps that are not the last of their stage
 }
@@ -157,7 +157,7 @@ func (c *compiler) result(n *workflows.Node) field {
 		f.op.in, f.op.outline, f.op.result = []edge{{c.result(n.Inputs[0]), n.Stage.Mapping(0)}}, n.Stage.Outline, n.Stage.Outline != nil
 		c.add(f.op)
 	} else if unfinished(n) {
-		f.op = c.allPresent(c.part(n))
+		f.op = c.allPresent(c.segment(n))
 	} else {
 		f.op = c.steps(n)
 	}

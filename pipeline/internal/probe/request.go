@@ -34,7 +34,7 @@ type stage struct {
 	// real survey, as those of a crop do.
 	Geometry volume.Geometry
 	Select   *volume.Selection
-	Part     *stages.Part
+	Segment     *stages.Segment
 }
 
 // A reply is what a probe writes on its standard output.
@@ -51,7 +51,7 @@ func newRequest(s planner.Slice, limit int64, sample volume.Shape) request {
 		req.Reads = append(req.Reads, read{n.Index, e.geometry(n)})
 	}
 	for _, n := range s.Stages {
-		req.Stages = append(req.Stages, stage{n.Index, n.Spec, indexes(n.Inputs), e.geometry(n), e.selection(n), n.Stage.Part})
+		req.Stages = append(req.Stages, stage{n.Index, n.Spec, indexes(n.Inputs), e.geometry(n), e.selection(n), n.Stage.Segment})
 	}
 	return req
 }
@@ -99,18 +99,18 @@ func (s stage) build(registry stages.Registry, inputs []*workflows.Node) (*stage
 	if s.Select != nil {
 		return &stages.Stage{Inputs: geometries, Geometry: s.Geometry, Select: s.Select}, nil
 	}
-	if s.Part != nil && s.Part.From > 0 {
-		geometries = geometries[1:] // the stage's own inputs follow the part before
+	if s.Segment != nil && s.Segment.From > 0 {
+		geometries = geometries[1:] // the stage's own inputs follow the segment before
 	}
 	built, err := registry.Build(s.Spec, geometries...)
 	if err != nil {
 		return nil, err
 	}
-	if s.Part != nil {
-		if s.Part.To > len(built.Steps) {
-			return nil, fmt.Errorf("%s has fewer steps on a larger survey, so its parts cannot be measured", s.Spec.Operator)
+	if s.Segment != nil {
+		if s.Segment.To > len(built.Steps) {
+			return nil, fmt.Errorf("%s has fewer steps on a larger survey, so its segments cannot be measured", s.Spec.Operator)
 		}
-		built = built.Cut(*s.Part)
+		built = built.Cut(*s.Segment)
 	}
 	built.Geometry = s.Geometry
 	return built, nil

@@ -7,18 +7,18 @@ import (
 	"github.com/seispipe/pipe/workflows"
 )
 
-// unfinished reports whether a node is a part of a stage, and not the last.
-func unfinished(n *workflows.Node) bool { return n.Stage.Part != nil && !n.Stage.Part.Last }
+// unfinished reports whether a node is a segment of a stage, and not the last.
+func unfinished(n *workflows.Node) bool { return n.Stage.Segment != nil && !n.Stage.Segment.Last }
 
 // inputs returns the fields that a stage starts from, those of them that must be
-// read for their absent traces, and the steps to run. Parts that share a pass join
+// read for their absent traces, and the steps to run. Segments that share a pass join
 // up again, into just the ops of the whole stage.
 func (c *compiler) inputs(n *workflows.Node) (fields, unread []field, steps []stages.Wired) {
 	_, stored := c.pass.Inputs[n.Inputs[0]]
 	joined := unfinished(n.Inputs[0]) && !stored
 	for place, input := range n.Inputs {
 		if joined && place == 0 {
-			fields = append(fields, c.part(input))
+			fields = append(fields, c.segment(input))
 		} else {
 			fields = append(fields, c.result(input))
 		}
@@ -29,12 +29,12 @@ func (c *compiler) inputs(n *workflows.Node) (fields, unread []field, steps []st
 	return fields, slices.Clone(fields), n.Stage.Steps
 }
 
-// part returns the field in which an unfinished node ends.
-func (c *compiler) part(n *workflows.Node) field {
-	if _, ok := c.parts[n]; !ok {
-		c.parts[n] = field{op: c.steps(n)}
+// segment returns the field in which an unfinished node ends.
+func (c *compiler) segment(n *workflows.Node) field {
+	if _, ok := c.segments[n]; !ok {
+		c.segments[n] = field{op: c.steps(n)}
 	}
-	return c.parts[n]
+	return c.segments[n]
 }
 
 // allPresent adds a copy of a field in which no trace is absent, so that scratch

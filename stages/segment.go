@@ -5,40 +5,40 @@ import (
 	"slices"
 )
 
-// A Part is a run of the steps of a long stage. Halos add up along a stage, so a graph
-// gives each part a node, and the planner may end a pass after any of them.
+// A Segment is a run of the steps of a long stage. Halos add up along a stage, so a graph
+// gives each segment a node, and the planner may end a pass after any of them.
 //
-// A part after the first reads the one before it, and then the stage's own inputs. The
+// A segment after the first reads the one before it, and then the stage's own inputs. The
 // result of one before the last is unfinished: its absent traces keep what the steps
-// left there and count as present, until the next part's first step marks them again.
-type Part struct {
+// left there and count as present, until the next segment's first step marks them again.
+type Segment struct {
 	From, To int // the steps, counted from 0 and without To
 	Last     bool
 }
 
-// A stage of fewer steps is never divided, and no part has less of a lateral halo.
-const leastSteps, leastPartHalo = 8, 10
+// A stage of fewer steps is never divided, and no segment has less of a lateral halo.
+const leastSteps, leastSegmentHalo = 8, 10
 
-// Parts returns the parts of a stage, or none if it is best left whole or must be.
+// Segments returns the segments of a stage, or none if it is best left whole or must be.
 // They do not depend on the budget, so every process finds the same.
-func (s *Stage) Parts() (parts []Part) {
+func (s *Stage) Segments() (segments []Segment) {
 	if len(s.Steps) < leastSteps || !s.divisible() {
 		return nil
 	}
 	lateral := func(halo [3]int) int { return max(halo[0], halo[1]) }
 	total := lateral(s.Footprint().Halo)
-	least := max(leastPartHalo, int(math.Sqrt(float64(total)))) // each part costs its probes
+	least := max(leastSegmentHalo, int(math.Sqrt(float64(total)))) // each segment costs its probes
 	from, done := 0, 0
 	for _, to := range s.waists() {
 		head := Stage{Inputs: s.Inputs, Steps: s.Steps[:to]}
 		if halo := lateral(head.Footprint().Halo); halo-done >= least && total-halo >= least {
-			parts, from, done = append(parts, Part{From: from, To: to}), to, halo
+			segments, from, done = append(segments, Segment{From: from, To: to}), to, halo
 		}
 	}
-	if parts == nil {
+	if segments == nil {
 		return nil
 	}
-	return append(parts, Part{From: from, To: len(s.Steps), Last: true})
+	return append(segments, Segment{From: from, To: len(s.Steps), Last: true})
 }
 
 // divisible reports whether the stage is only steps, on fields of one shape whose
@@ -83,23 +83,23 @@ func (s *Stage) waists() (counts []int) {
 	return counts
 }
 
-// Cut returns the stage that runs one of the [Stage.Parts] of s.
-func (s *Stage) Cut(p Part) *Stage {
-	cut := &Stage{Inputs: s.Inputs, Names: s.Names, Geometry: s.Inputs[0], NonFinite: s.NonFinite, Part: &p}
-	if p.Last {
+// Cut returns the stage that runs one of the [Stage.Segments] of s.
+func (s *Stage) Cut(seg Segment) *Stage {
+	cut := &Stage{Inputs: s.Inputs, Names: s.Names, Geometry: s.Inputs[0], NonFinite: s.NonFinite, Segment: &seg}
+	if seg.Last {
 		cut.Geometry = s.Geometry
 	}
-	if p.From == 0 {
-		cut.Steps = s.Steps[:p.To]
+	if seg.From == 0 {
+		cut.Steps = s.Steps[:seg.To]
 		return cut
 	}
 	cut.Inputs, cut.Names = slices.Concat(s.Inputs[:1], s.Inputs), slices.Concat([]string{"the input"}, s.Names)
 	carried := cut.Add(Step{Run: copyInput}, cut.Read()...)[0]
-	own := Field(len(s.Inputs)) // the first field of s that the part makes
-	for _, step := range s.Steps[:p.From] {
+	own := Field(len(s.Inputs)) // the first field of s that the segment makes
+	for _, step := range s.Steps[:seg.From] {
 		own += Field(step.Outputs)
 	}
-	for _, step := range s.Steps[p.From:p.To] {
+	for _, step := range s.Steps[seg.From:seg.To] {
 		inputs := slices.Clone(step.Inputs)
 		for n, f := range inputs {
 			switch {

@@ -11,7 +11,7 @@ import (
 
 // diffuse is an operator of many steps. Each leaves values in the absent traces, which
 // the next reads, and looks at which traces are absent and at the stage's input. With
-// skip it also reads the step before the last, so that the stage has no parts.
+// skip it also reads the step before the last, so that the stage has no segments.
 func diffuse() stages.Operator {
 	params := []stages.Param{{Name: "steps", Kind: stages.Integer, Default: 1}, {Name: "skip", Kind: stages.Bool, Default: false}}
 	return stages.Operator{Name: "diffuse", Params: params, Build: func(s *stages.Stage, a *stages.Args) error {
@@ -52,9 +52,9 @@ func TestAStageThatIsCutGivesTheSameBits(t *testing.T) {
 	whole := pipeline.Options{Workers: 1, Chunking: "99x99x99"}
 	want := run("diffuse: {steps: 32, skip: true}", whole, 2, 1)
 	if !bytes.Equal(run("diffuse: 32", whole, 4, 1), want) {
-		t.Error("the parts give other bits when they are fused")
+		t.Error("the segments give other bits when they are fused")
 	}
 	if !bytes.Equal(run("diffuse: 32", pipeline.Options{NoFuse: true, Workers: 2, Chunking: "17x19x99"}, 4, 4), want) {
-		t.Error("the parts give other bits through scratch")
+		t.Error("the segments give other bits through scratch")
 	}
 }
