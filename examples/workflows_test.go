@@ -82,6 +82,14 @@ func TestWorkflows(t *testing.T) {
 			}
 		}
 	})
+	example("lines", []string{"lines=[os]*.sgy"}, func(t *testing.T) {
+		opposite := samples(t, "out/opposite.sgy")
+		for n, v := range samples(t, "out/survey.sgy") {
+			if math.Abs(float64(v+opposite[n])) > 1e-3 {
+				t.Fatalf("once balanced, sample %d is %g in a survey and %g in its opposite", n, v, opposite[n])
+			}
+		}
+	})
 	example("spectral", []string{"survey=tone.sgy", "freqs=30Hz,90Hz", "balance=no", "out=tone"}, func(t *testing.T) {
 		for f, want := range map[int]float64{30: 1, 90: 0} {
 			if got := samples(t, fmt.Sprintf("tone/spectral_%dHz.sgy", f))[50]; math.Abs(float64(got)-want) > 0.01 {

@@ -4,10 +4,12 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"os"
 	"time"
 
+	"github.com/seispipe/pipe/pipeline/internal/batch"
 	"github.com/seispipe/pipe/pipeline/internal/cli"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/pipeline/internal/probe"
@@ -46,6 +48,11 @@ type Options struct {
 	NoFuse       bool
 	Scratch      string
 	Force        bool
+	// KeepGoing goes on with the other parts of a workflow when one fails. Run then
+	// returns what was done along with the error, which wraps that of the first.
+	KeepGoing bool
+	// Provenance is the folder for the side files, if they are not to lie beside the outputs.
+	Provenance string
 
 	// Log takes warnings and notices.
 	Log *slog.Logger
@@ -72,48 +79,43 @@ type Result struct {
 // *volume.DataError if an input is, and is a [*planner.FitError] if the work
 // cannot fit in the budget.
 func (p *Pipeline) Plan(ctx context.Context, path string, opts Options) (*planner.Plan, error) {
-	j, err := p.open(ctx, path, opts)
+	b, err := p.open(path, opts)
 	if err != nil {
 		return nil, err
 	}
-	defer j.Close()
-	return j.Plan(ctx)
+	plan, err := b.Plan(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	return plan, nil
 }
 
 // Run plans and runs the workflow in a file. If it fails or ctx ends, the work
 // so far is kept, and the next call continues from it. Errors are as for
 // [Pipeline.Plan].
 func (p *Pipeline) Run(ctx context.Context, path string, opts Options) (*Result, error) {
-	j, err := p.open(ctx, path, opts)
+	b, err := p.open(path, opts)
 	if err != nil {
 		return nil, err
 	}
-	defer j.Close()
-	plan, err := j.Plan(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if opts.Log != nil {
-		job.Announce(opts.Log, plan)
-	}
-	r, err := j.Run(ctx, plan)
-	if err != nil {
+	r, err := b.Run(ctx)
+	if err != nil && !errors.As(err, new(batch.Failures)) {
 		return nil, err
 	}
 	return &Result{
-		Plan: plan, Outputs: r.Outputs, MeasuredPeak: r.MeasuredPeak, OverBudget: r.OverBudget,
+		Plan: r.Plan, Outputs: r.Outputs, MeasuredPeak: r.MeasuredPeak, OverBudget: r.OverBudget,
 		Elapsed:   time.Duration(r.Seconds * float64(time.Second)),
 		ChunksRun: r.ChunksRun, ChunksResumed: r.ChunksResumed,
-	}, nil
+	}, err
 }
 
-func (p *Pipeline) open(ctx context.Context, path string, o Options) (*job.Job, error) {
+func (p *Pipeline) open(path string, o Options) (*batch.Batch, error) {
 	w, err := workflows.Load(path, p.registry, o.Set)
 	if err != nil {
 		return nil, err
 	}
-	return job.Open(ctx, w, job.Options{Log: o.Log, Progress: o.Progress, Running: slurm.Running, Settings: job.Settings{
+	return batch.New(w, job.Options{Log: o.Log, Progress: o.Progress, Running: slurm.Running, Settings: job.Settings{
 		Set: o.Set, Memory: o.Memory, WorkerMemory: o.WorkerMemory, Workers: o.Workers, Safety: o.Safety,
-		Chunking: o.Chunking, NoFuse: o.NoFuse, Scratch: o.Scratch, Force: o.Force,
+		Chunking: o.Chunking, NoFuse: o.NoFuse, Scratch: o.Scratch, Force: o.Force, KeepGoing: o.KeepGoing, Provenance: o.Provenance,
 	}})
 }

@@ -105,7 +105,7 @@ func (p *parser) operator(item *document.Node) (op stages.Operator, call documen
 	}
 	main := max(0, slices.IndexFunc(pairs, func(pair document.Pair) bool { return slices.Contains(p.operators, pair.Key.Text) }))
 	call = pairs[main]
-	op, err := p.w.registry.Lookup(call.Key.Text)
+	op, err := p.lookup(call.Key.Text)
 	if err != nil {
 		p.errorf(call.Key.Mark, "%w", unknownKey(call.Key.Text, err))
 		return op, call, false
@@ -122,6 +122,17 @@ func (p *parser) operator(item *document.Node) (op stages.Operator, call documen
 		}
 	}
 	return op, call, len(extra) == 0
+}
+
+// lookup finds an operator. The stages of a long loop share its parameters.
+func (p *parser) lookup(name string) (op stages.Operator, err error) {
+	op, ok := p.found[name]
+	if !ok {
+		if op, err = p.w.registry.Lookup(name); err == nil {
+			p.found[name] = op
+		}
+	}
+	return op, err
 }
 
 // connect gives a stage its inputs: its own, then the results that it names.

@@ -90,13 +90,21 @@ func (f *findings) errorf(at document.Mark, format string, args ...any) {
 	if hint := f.doc.Hint(at.Line); hint != "" {
 		e.Err = fmt.Errorf("%w (%s)", e.Err, hint)
 	}
-	if slices.ContainsFunc(f.errors, func(old *Error) bool { return old.Position == e.Position && old.Err.Error() == e.Err.Error() }) {
-		return
+	f.errors = f.errors.With(Errors{e})
+}
+
+// With returns the list and those of more that it lacks, up to a limit.
+func (list Errors) With(more Errors) Errors {
+	for _, e := range more {
+		if len(list) > maxErrors || slices.ContainsFunc(list, func(old *Error) bool { return old.Position == e.Position && old.Err.Error() == e.Err.Error() }) {
+			continue
+		}
+		if len(list) == maxErrors {
+			e = &Error{Position: Position{File: e.File}, Err: fmt.Errorf("only the first %d errors are shown", maxErrors)}
+		}
+		list = append(list, e)
 	}
-	if len(f.errors) == maxErrors {
-		e = &Error{Position: Position{File: f.file}, Err: fmt.Errorf("only the first %d errors are shown", maxErrors)}
-	}
-	f.errors = append(f.errors, e)
+	return list
 }
 
 func (f *findings) warn(at document.Mark, message string) {

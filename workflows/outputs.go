@@ -11,6 +11,7 @@ import (
 
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows/internal/document"
+	"github.com/seispipe/pipe/workflows/internal/value"
 )
 
 // findOutput notes the file that a stage writes, if any.
@@ -85,7 +86,7 @@ func (f *findings) checkPaths(entries []*entry) {
 	}
 }
 
-const provenanceSuffix = ".provenance.json"
+const provenanceSuffix = value.ProvenanceSuffix
 
 // sidePaths returns what a run replaces or deletes beside an output: its
 // provenance, and the hidden folder in which it is made.

@@ -16,6 +16,7 @@ type parser struct {
 	*findings
 	w         *Workflow
 	operators []string
+	found     map[string]stages.Operator
 
 	work    value.Work
 	values  value.Scope              // params and loop variables
@@ -37,6 +38,7 @@ func newParser(w *Workflow) *parser {
 	}
 	return &parser{
 		operators: operators,
+		found:     map[string]stages.Operator{},
 		findings:  &w.findings,
 		w:         w,
 		values:    value.Scope{},

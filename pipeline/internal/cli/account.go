@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/seispipe/pipe/pipeline/internal/batch"
 	"github.com/seispipe/pipe/pipeline/internal/cluster"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/home"
@@ -29,11 +31,21 @@ func accountFlags() []cli.Flag {
 
 func wantsAccounts(c *cli.Context) bool { return c.String("record") != "" || c.String("report") != "" }
 
-// checkAccounts refuses a record or a report that would replace a file in use.
-func checkAccounts(c *cli.Context, j *job.Job) error {
-	inUse, record := j.Files(), c.String("record")
-	for _, output := range j.Workflow.Outputs() {
-		inUse = append(inUse, home.ProvenancePath(output), home.Of(output).Dir)
+// checkAccounts refuses a record or a report that would replace a file in use. Some
+// are known only from the graph, which may be nil.
+func checkAccounts(c *cli.Context, w *workflows.Workflow, g *workflows.Graph) error {
+	if !wantsAccounts(c) {
+		return nil
+	}
+	inUse, record := append(w.Inputs(), w.Path), c.String("record")
+	if g != nil {
+		for _, n := range g.Nodes {
+			inUse = append(inUse, n.Files...)
+		}
+	}
+	homes, _ := home.NewLayout(c.String("provenance"), w.Outputs()) // the job refuses a bad one
+	for _, output := range w.Outputs() {
+		inUse = append(inUse, output, homes.Of(output).Provenance, homes.Of(output).Dir)
 	}
 	if record != "" && location(record) == location(c.String("report")) {
 		return exit.Usagef("--record and --report both name %s; give each a file of its own", record)
@@ -41,24 +53,27 @@ func checkAccounts(c *cli.Context, j *job.Job) error {
 	return cmp.Or(checkSideFile("--record", record, inUse), checkSideFile("--report", c.String("report"), inUse))
 }
 
-// saveAccounts writes the record and the report that were asked for. It may
-// close the job.
-func (a *app) saveAccounts(c *cli.Context, j *job.Job, record *job.Record) error {
+// saveAccounts writes the record and the report that were asked for.
+func (a *app) saveAccounts(c *cli.Context, b *batch.Batch, record *job.Record, failures batch.Failures) error {
 	if path := c.String("record"); path != "" {
 		if err := save(path, func(w io.Writer) error { return writeJSON(w, record) }); err != nil {
 			return err
 		}
 	}
 	if path := c.String("report"); path != "" {
-		if err := a.saveReport(c, j, record, path); err != nil {
+		if err := a.saveReport(c, b, record, failures, path); err != nil {
 			return fmt.Errorf("the outputs are written, but the report is not: %w", err)
 		}
 	}
 	return nil
 }
 
-func (a *app) saveReport(c *cli.Context, j *job.Job, record *job.Record, path string) error {
+func (a *app) saveReport(c *cli.Context, b *batch.Batch, record *job.Record, failures batch.Failures, path string) error {
 	opts, err := a.options(c)
+	if err != nil {
+		return err
+	}
+	j, err := b.OpenDetailed(c.Context, slog.New(slog.DiscardHandler), failures...)
 	if err != nil {
 		return err
 	}
@@ -104,12 +119,12 @@ func (a *app) submitAndAccount(c *cli.Context, w *workflows.Workflow, opts clust
 	}
 	here := opts.Options
 	here.Log, here.Elsewhere = nil, true // the submission gives the same warnings
-	j, err := job.Open(c.Context, w, here)
+	b, err := batch.New(w, here)
 	if err != nil {
 		return err
 	}
-	defer j.Close()
-	if err := checkAccounts(c, j); err != nil {
+	b.Check = func(j *job.Job) error { return checkAccounts(c, j.Workflow, j.Graph) }
+	if _, err := b.Validate(c.Context); err != nil && (!opts.KeepGoing || !errors.As(err, new(workflows.Errors))) {
 		return err
 	}
 	s, err := cluster.Submit(c.Context, w, opts)
@@ -122,10 +137,10 @@ func (a *app) submitAndAccount(c *cli.Context, w *workflows.Workflow, opts clust
 	var record *job.Record
 	if s != nil {
 		record = s.Record(w.Outputs())
-	} else if record, err = planAndRun(c.Context, j); err != nil { // which finds everything up to date
+	} else if record, err = b.Run(c.Context); err != nil { // which finds everything up to date
 		return err
 	}
-	if err := a.saveAccounts(c, j, record); err != nil || c.Bool("json") {
+	if err := a.saveAccounts(c, b, record, nil); err != nil || c.Bool("json") {
 		return err
 	}
 	return a.confirm(c, nil, func() string { return reportLine(c) })

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/seispipe/pipe/pipeline/internal/cluster"
 	"github.com/seispipe/pipe/pipeline/internal/home"
 )
 
@@ -31,7 +32,7 @@ func (a *app) clean(c *cli.Context) error {
 	} else if w, _, loadErr := a.load(c); loadErr != nil {
 		err = loadErr
 	} else {
-		outputs = w.Outputs()
+		outputs = append(w.Outputs(), cluster.PartsOutput(w.Outputs()))
 	}
 	if err != nil {
 		return err

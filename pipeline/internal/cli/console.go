@@ -17,6 +17,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"github.com/seispipe/pipe/pipeline/internal/batch"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
@@ -116,7 +117,7 @@ func (c *console) Handle(_ context.Context, r slog.Record) error {
 }
 
 func (c *console) fail(err error, code int) {
-	if !c.json && errors.As(err, new(workflows.Errors)) {
+	if !c.json && errors.As(err, new(workflows.Errors)) && !errors.As(err, new(batch.Failures)) {
 		// Each starts with its file, line and column, where editors look for them.
 		c.clear()
 		fmt.Fprintln(c.w, err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/seispipe/pipe/pipeline/internal/batch"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/pipeline/internal/slurm"
@@ -48,6 +49,8 @@ func workflowFlags(more ...cli.Flag) []cli.Flag {
 		boolFlag("no-fuse", "run each stage in a pass of its own"),
 		&cli.StringFlag{Name: "scratch", Usage: "keep intermediates in `DIR`", DefaultText: "beside the first output"},
 		boolFlag("force", "ignore earlier work"),
+		boolFlag("keep-going", "go on with the other parts of a workflow when one fails"),
+		&cli.StringFlag{Name: "provenance", Usage: "keep the files that say how outputs were made in `DIR`", DefaultText: "beside each output"},
 	}, more, outputFlags())
 }
 
@@ -60,6 +63,7 @@ func settings(c *cli.Context) (s job.Settings, err error) {
 	s = job.Settings{
 		Set: map[string]string{}, Workers: c.Int("workers"), Safety: c.Float64("safety"), Chunking: c.String("chunking"),
 		NoFuse: c.Bool("no-fuse"), Scratch: c.String("scratch"), Force: c.Bool("force"),
+		KeepGoing: c.Bool("keep-going"), Provenance: c.String("provenance"),
 	}
 	for _, setting := range c.StringSlice("set") {
 		name, value, ok := strings.Cut(setting, "=")
@@ -115,14 +119,25 @@ func (a *app) options(c *cli.Context) (job.Options, error) {
 	return opts, err
 }
 
-// withJob returns an action that opens the command's workflow and calls use.
+// loadBatch reads the workflow that a command names, and settles its budget.
+func (a *app) loadBatch(c *cli.Context) (*workflows.Workflow, *batch.Batch, error) {
+	w, opts, err := a.load(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	b, err := batch.New(w, opts)
+	return w, b, err
+}
+
+// withJob returns an action that opens the command's workflow as one job, and calls
+// use. Of a workflow with many parts, the first stand for all.
 func (a *app) withJob(use func(*cli.Context, *job.Job) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		w, opts, err := a.load(c)
+		_, b, err := a.loadBatch(c)
 		if err != nil {
 			return err
 		}
-		j, err := job.Open(c.Context, w, opts)
+		j, err := b.OpenDetailed(c.Context, nil)
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"log/slog"
 	"strings"
 	"text/tabwriter"
 
@@ -14,24 +15,34 @@ import (
 func (a *app) planCommand() *cli.Command {
 	return &cli.Command{
 		Name: "plan", ArgsUsage: "WORKFLOW",
-		Usage: "show the passes, chunks, memory, time and disk that a run would take",
-		Flags: workflowFlags(boolFlag("dot", "print the graph in Graphviz's DOT language")),
-		Action: a.withJob(func(c *cli.Context, j *job.Job) error {
-			plan, err := j.Plan(c.Context)
-			if err != nil {
-				return err
-			}
-			if !c.Bool("dot") {
-				j.ForeseeDisk(plan, nil)
-				return a.print(c, plan, plan.String)
-			}
-			dot, err := dotOf(plan, j.Graph)
-			if err == nil {
-				_, err = fmt.Fprintf(a.stdout, "%s\n", dot)
-			}
-			return err
-		}),
+		Usage:  "show the passes, chunks, memory, time and disk that a run would take",
+		Flags:  workflowFlags(boolFlag("dot", "print the graph in Graphviz's DOT language")),
+		Action: a.plan,
 	}
+}
+
+func (a *app) plan(c *cli.Context) error {
+	_, b, err := a.loadBatch(c)
+	if err != nil {
+		return err
+	}
+	plan, err := b.Plan(c.Context, func(_ int, j *job.Job, plan *planner.Plan) { j.ForeseeDisk(plan, nil) })
+	if err != nil {
+		return err
+	}
+	if !c.Bool("dot") {
+		return a.print(c, plan, plan.String)
+	}
+	j, err := b.OpenDetailed(c.Context, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return err
+	}
+	defer j.Close()
+	dot, err := dotOf(plan, j.Graph)
+	if err == nil {
+		_, err = fmt.Fprintf(a.stdout, "%s\n", dot)
+	}
+	return err
 }
 
 func (a *app) profileCommand() *cli.Command {

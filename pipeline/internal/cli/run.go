@@ -1,12 +1,17 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/seispipe/pipe/pipeline/internal/batch"
+	"github.com/seispipe/pipe/pipeline/internal/cluster"
 	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/slurm"
 	"github.com/seispipe/pipe/planner"
 )
 
@@ -15,21 +20,37 @@ func (a *app) runCommand() *cli.Command {
 		Name: "run", ArgsUsage: "WORKFLOW",
 		Usage:  "plan and run a workflow, or resume an interrupted run",
 		Flags:  workflowFlags(accountFlags()...),
-		Action: a.withJob(a.run),
+		Action: a.run,
 	}
 }
 
-func (a *app) run(c *cli.Context, j *job.Job) error {
-	if err := checkAccounts(c, j); err != nil {
-		return err
-	}
-	plan, err := j.Plan(c.Context)
+// A runResult is what run prints as JSON.
+type runResult struct {
+	*job.Record
+	Failures []failure `json:"failures"`
+}
+
+// A failure is a part that --keep-going went past.
+type failure struct {
+	Part    string   `json:"part"`
+	Outputs []string `json:"outputs"`
+	Error   string   `json:"error"`
+	Code    int      `json:"exit_code"`
+}
+
+func (a *app) run(c *cli.Context) error {
+	w, b, err := a.loadBatch(c)
 	if err != nil {
 		return err
 	}
-	job.Announce(a.console.log, plan)
-	record, err := j.Run(c.Context, plan)
-	if err != nil {
+	if err := checkAccounts(c, w, nil); err != nil {
+		return err
+	}
+	b.Check = func(j *job.Job) error { return checkAccounts(c, j.Workflow, j.Graph) }
+	cluster.Forget(c.Context, w.Outputs(), slurm.Running)
+	record, err := b.Run(c.Context)
+	failures, wentOn := errors.AsType[batch.Failures](err)
+	if err != nil && !wentOn {
 		return err
 	}
 	a.console.clear()
@@ -37,10 +58,19 @@ func (a *app) run(c *cli.Context, j *job.Job) error {
 		a.console.log.Info("done", "seconds", record.Seconds, "measured_peak_bytes", record.MeasuredPeak,
 			"chunks_run", record.ChunksRun, "chunks_resumed", record.ChunksResumed, "outputs", record.Outputs)
 	}
-	if err := a.saveAccounts(c, j, record); err != nil {
+	if err := a.saveAccounts(c, b, record, failures); err != nil {
 		return err
 	}
-	return a.confirm(c, record, func() string { return summary(record) + reportLine(c) })
+	result := runResult{record, []failure{}}
+	for _, f := range failures {
+		result.Failures = append(result.Failures, failure{f.Part, f.Outputs, f.Why(), exitCode(f.Err)})
+	}
+	return cmp.Or(err, a.confirm(c, result, func() string {
+		if wentOn && len(record.Outputs) == 0 {
+			return ""
+		}
+		return summary(record) + reportLine(c)
+	}))
 }
 
 const upToDate = "Everything is up to date; --force runs it again.\n"

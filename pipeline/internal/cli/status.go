@@ -38,10 +38,14 @@ func (a *app) status(c *cli.Context) error {
 		return err
 	}
 
+	homes, err := home.NewLayout(opts.Provenance, w.Outputs())
+	if err != nil {
+		return exit.Usagef("--provenance: %w", err)
+	}
 	var states []home.State
 	var text strings.Builder
 	for _, output := range w.Outputs() {
-		state := home.Of(output).State(opts.Running)
+		state := homes.Of(output).State(opts.Running)
 		states = append(states, state)
 		switch {
 		case state.Holder != "":
@@ -55,7 +59,7 @@ func (a *app) status(c *cli.Context) error {
 		}
 	}
 	unfinished := slices.ContainsFunc(states, func(s home.State) bool { return s.Unfinished })
-	if !unfinished && home.Of(w.Outputs()[0]).HoldsWork() {
+	if !unfinished && slices.ContainsFunc(w.Outputs(), func(output string) bool { return home.Of(output).HoldsWork() }) {
 		unfinished = true
 		text.WriteString("A run stopped in an earlier pass, and its work is kept; run the workflow again to continue.\n")
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/batch"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -31,11 +32,14 @@ func (a *app) validate(c *cli.Context) error {
 	} else if err != nil {
 		return err
 	}
-	j, err := job.Open(c.Context, w, opts)
+	b, err := batch.New(w, opts)
 	if err != nil {
 		return err
 	}
-	defer j.Close()
-	result := map[string]any{"valid": true, "stages": len(j.Graph.Nodes), "outputs": w.Outputs()}
+	stages, err := b.Validate(c.Context)
+	if err != nil {
+		return err
+	}
+	result := map[string]any{"valid": true, "stages": stages, "outputs": w.Outputs()}
 	return a.confirm(c, result, func() string { return w.Path + " is valid.\n" })
 }

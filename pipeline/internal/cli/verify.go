@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -39,7 +38,7 @@ func (a *app) verifyCommand() *cli.Command {
 		Name: "verify", ArgsUsage: "FILE...",
 		Usage: "check outputs against the checksums in their provenance",
 		Flags: append([]cli.Flag{
-			&cli.StringFlag{Name: "provenance", Usage: "the provenance `FILE` of a single output", DefaultText: "the one beside it"},
+			&cli.StringFlag{Name: "provenance", Usage: "the `PATH` of the folder that run was given, or of the provenance of a single output", DefaultText: "the one beside it"},
 		}, outputFlags()...),
 		Action: a.verify,
 	}
@@ -48,13 +47,22 @@ func (a *app) verifyCommand() *cli.Command {
 func (a *app) verify(c *cli.Context) error {
 	if c.NArg() == 0 {
 		return exit.Usagef("name the outputs to check; see `pipe verify --help`")
-	} else if c.NArg() > 1 && c.IsSet("provenance") {
+	}
+	given := c.String("provenance")
+	side := func(string) string { return given }
+	if info, err := os.Stat(given); given == "" || err == nil && info.IsDir() {
+		homes, err := home.NewLayout(given, c.Args().Slice())
+		if err != nil {
+			return exit.Usagef("--provenance: %w", err)
+		}
+		side = func(path string) string { return homes.Of(path).Provenance }
+	} else if c.NArg() > 1 {
 		return exit.Usagef("--provenance describes one output, and %d are named", c.NArg())
 	}
 	var verdicts []verdict
 	failed := map[string][]string{}
 	for _, path := range c.Args().Slice() {
-		v := a.verifyOne(c, path)
+		v := a.verifyOne(c, path, side(path))
 		if c.Context.Err() != nil {
 			return c.Context.Err()
 		}
@@ -77,14 +85,13 @@ func (a *app) verify(c *cli.Context) error {
 	return err
 }
 
-func (a *app) verifyOne(c *cli.Context, path string) verdict {
+func (a *app) verifyOne(c *cli.Context, path, side string) verdict {
 	fail := func(status, format string, args ...any) verdict {
 		return verdict{Path: path, Status: status, Reason: fmt.Sprintf(format, args...)}
 	}
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return fail(damaged, "there is no such file or folder")
 	}
-	side := cmp.Or(c.String("provenance"), home.ProvenancePath(path))
 	p, err := home.ReadProvenance(side)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

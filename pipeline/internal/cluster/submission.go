@@ -17,11 +17,13 @@ import (
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/pipeline/internal/jsonfile"
 	"github.com/seispipe/pipe/pipeline/internal/recipe"
+	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/planner"
 )
 
 const (
 	formatVersion  = 1
+	partsVersion   = 2 // of a submission whose tasks do whole parts
 	submissionName = "submission.json"
 	indexName      = "index"
 )
@@ -84,7 +86,12 @@ type Task struct {
 }
 
 // Dir returns the folder of the submission of a workflow with these outputs.
-func Dir(outputs []string) string { return home.Of(outputs[0]).Cluster() }
+func Dir(outputs []string) string {
+	if dir := home.Of(PartsOutput(outputs)).Cluster(); store.Exists(dir) {
+		return dir
+	}
+	return home.Of(outputs[0]).Cluster()
+}
 
 // Load reads the submission in a folder.
 func Load(dir string) (*Submission, error) {
@@ -98,7 +105,7 @@ func Load(dir string) (*Submission, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if s.Version != formatVersion || s.Plan == nil || len(s.Steps) != len(s.Plan.Passes)+1 {
+	if s.Plan == nil || len(s.Steps) != map[int]int{formatVersion: len(s.Plan.Passes) + 1, partsVersion: 2}[s.Version] || len(s.Steps) == 0 {
 		return nil, fmt.Errorf("%s holds a submission that this pipe cannot read (version %d)", dir, s.Version)
 	}
 	return s, nil

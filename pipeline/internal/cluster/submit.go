@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/seispipe/pipe/pipeline/internal/exit"
+	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/pipeline/internal/slurm"
 	"github.com/seispipe/pipe/pipeline/internal/store"
@@ -68,14 +69,20 @@ func Submit(ctx context.Context, w *workflows.Workflow, opts Options) (submitted
 	if s.WorkDir, err = os.Getwd(); err != nil {
 		return nil, err
 	}
-	if s.Dir, err = filepath.Abs(Dir(w.Outputs())); err != nil {
+	owner, parts := w.Outputs()[0], byParts(w, opts)
+	if parts {
+		owner = PartsOutput(w.Outputs())
+	} else if !opts.DryRun {
+		Forget(ctx, w.Outputs(), opts.Running)
+	}
+	if s.Dir, err = filepath.Abs(home.Of(owner).Cluster()); err != nil {
 		return nil, err
 	}
 
 	if !opts.Manual && strings.Contains(s.Dir, `\`) {
 		return nil, exit.Usagef("Slurm cannot keep logs in %s, which has a backslash in it; write elsewhere", s.Dir)
 	}
-	for _, text := range slices.AppendSeq([]string{s.WorkDir, s.Dir, opts.Scratch}, maps.Values(opts.Set)) {
+	for _, text := range slices.AppendSeq([]string{s.WorkDir, s.Dir, opts.Scratch, opts.Provenance}, maps.Values(opts.Set)) {
 		if !utf8.ValidString(text) {
 			return nil, exit.Usagef("a submission cannot hold %q, which is not UTF-8; rename it, or link to it", text)
 		}
@@ -90,7 +97,9 @@ func Submit(ctx context.Context, w *workflows.Workflow, opts Options) (submitted
 	if s.site.asked.Constraint != "" && !s.site.countsNoMemory() && opts.Memory > s.site.Memory {
 		s.site.Memory = math.MaxInt64 // the constraint picks a larger node than the least
 	}
-	opts.Elsewhere = true
+	if opts.Elsewhere = true; parts {
+		return s.submitParts(ctx, w, opts)
+	}
 	if !opts.DryRun {
 		opts.IndexDir = filepath.Join(s.Dir, indexName)
 		_, err := os.Stat(filepath.Dir(s.Dir))

@@ -71,6 +71,9 @@ func (s *Submission) run(ctx context.Context, registry stages.Registry, t Task, 
 		opts.Memory = min(asked, int64(job.DefaultShare*float64(machine.Detect().Hard)))
 	}
 	opts.Memory, opts.Workers, opts.Unscheduled = cmp.Or(own.Memory, opts.Memory), cmp.Or(own.Workers, opts.Workers), s.Manual
+	if s.Version == partsVersion {
+		return s.runParts(ctx, w, t, opts)
+	}
 	j, err := job.Open(ctx, w, opts)
 	if err != nil {
 		return nil, err

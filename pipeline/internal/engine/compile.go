@@ -119,12 +119,12 @@ func Compile(p Pass) *Schedule {
 }
 
 type compiler struct {
-	pass    Pass
-	ops     []*op
-	results map[*workflows.Node]field
-	segments   map[*workflows.Node]field // unfinished results, as their last steps left them
-	shared  map[string]*op            // by key and inputs
-	inner   map[string]bool           // keys of the steps that are not the last of their stage
+	pass     Pass
+	ops      []*op
+	results  map[*workflows.Node]field
+	segments map[*workflows.Node]field // unfinished results, as their last steps left them
+	shared   map[string]*op            // by key and inputs
+	inner    map[string]bool           // keys of the steps that are not the last of their stage
 }
 
 func (c *compiler) findInner(n *workflows.Node, seen map[*workflows.Node]bool) {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/seispipe/pipe/pipeline/internal/journal"
 	"github.com/seispipe/pipe/pipeline/internal/store"
-	"github.com/seispipe/pipe/workflows"
 )
 
 // Names in a home. That of a workflow's first output also holds what belongs to
@@ -33,13 +32,12 @@ const (
 type Home struct {
 	Output string // as the workflow names it
 	Dir    string
+	// Provenance is the side file that says how the output was made.
+	Provenance string
 }
 
-// Of returns the home of an output.
-func Of(output string) Home {
-	dir, name := filepath.Split(workflows.Destination(output))
-	return Home{output, filepath.Join(dir, "."+name+suffix)}
-}
+// Of returns the home of an output whose provenance lies beside it.
+func Of(output string) Home { return Layout{}.Of(output) }
 
 // In returns the outputs in a folder that have a home.
 func In(dir string) (outputs []string, err error) {

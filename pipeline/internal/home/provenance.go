@@ -29,7 +29,7 @@ type Provenance struct {
 	Checksum *checksum.Sum `json:"checksum,omitempty"`
 }
 
-// ProvenancePath returns the side file that says how an output was made.
+// ProvenancePath returns the side file of an output, if that lies beside it.
 func ProvenancePath(output string) string {
 	return workflows.Destination(output) + "." + provenanceName
 }
@@ -52,7 +52,7 @@ func ReadProvenance(path string) (*Provenance, error) {
 // Current reports whether the output is what a recipe would make. If there was an
 // earlier one and it is not, it says why.
 func (h Home) Current(r journal.Recipe) (current bool, why string) {
-	p, err := ProvenanceOf(h.Output)
+	p, err := ReadProvenance(h.Provenance)
 	if err != nil {
 		return false, ""
 	}

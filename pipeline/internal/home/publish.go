@@ -72,8 +72,24 @@ func (h Home) Recover() error {
 	if inPlace, _ := recipe.Stamp(h.Output); inPlace != p.Stamp {
 		return os.Remove(seal)
 	}
-	if err := store.Rename(seal, ProvenancePath(h.Output)); err != nil {
+	if err := h.moveSeal(seal, p); err != nil {
 		return err
 	}
 	return store.SyncDir(filepath.Dir(h.Dir))
+}
+
+// moveSeal makes a seal the provenance of the published output.
+func (h Home) moveSeal(seal string, p *Provenance) error {
+	beside := ProvenancePath(h.Output)
+	if store.Absolute(h.Provenance) == store.Absolute(beside) {
+		return store.Rename(seal, beside)
+	}
+	// It may be on another disk, and one that lies beside the output is of an older one.
+	if err := os.MkdirAll(filepath.Dir(h.Provenance), 0o777); err != nil {
+		return err
+	}
+	if err := errors.Join(os.RemoveAll(beside), jsonfile.Write(h.Provenance, p)); err != nil {
+		return err
+	}
+	return os.Remove(seal)
 }

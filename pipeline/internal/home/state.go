@@ -24,7 +24,7 @@ type State struct {
 // State returns that of the home's output.
 func (h Home) State(running Running) State {
 	s := State{Path: h.Output}
-	if p, err := ProvenanceOf(h.Output); err == nil {
+	if p, err := ReadProvenance(h.Provenance); err == nil {
 		stamp, _ := recipe.Stamp(h.Output) // a missing file has none
 		s.Published = stamp == p.Stamp
 	}

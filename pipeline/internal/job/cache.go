@@ -7,6 +7,7 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/journal"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
+	"github.com/seispipe/pipe/pipeline/internal/recipe"
 	"github.com/seispipe/pipe/planner"
 )
 
@@ -31,8 +32,8 @@ func KeepScans(opts volume.ReadOptions) volume.ReadOptions {
 }
 
 // modelCache returns the cache of what this build measures on this processor.
-func (j *Job) modelCache() planner.Cache {
-	cache := planner.Cache{Identity: j.book.Build + " " + j.book.Kernels + " " + machine.Processor()}
+func modelCache(book recipe.Book) planner.Cache {
+	cache := planner.Cache{Identity: book.Build + " " + book.Kernels + " " + machine.Processor()}
 	if dir := CacheDir(); dir != "" {
 		cache.Dir = filepath.Join(dir, "models")
 	}

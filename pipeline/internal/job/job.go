@@ -1,4 +1,4 @@
-// Package job takes a workflow from its file to its published outputs.
+// Package job takes a workflow, or one of its parts, from its file to its published outputs.
 //
 // [Open] checks the workflow and settles the budget; [Job.Plan] profiles and
 // plans; [Job.Run] prepares the targets, runs each pass on the pool, and publishes
@@ -7,25 +7,18 @@
 package job
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/seispipe/pipe/io/volume"
-	"github.com/seispipe/pipe/kernels"
 	"github.com/seispipe/pipe/pipeline/internal/derived"
-	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/home"
-	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/probe"
 	"github.com/seispipe/pipe/pipeline/internal/recipe"
 	"github.com/seispipe/pipe/planner"
-	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows"
 )
 
@@ -40,6 +33,8 @@ type Settings struct {
 	NoFuse       bool              `json:"no_fuse,omitempty"`
 	Scratch      string            `json:"scratch,omitempty"`
 	Force        bool              `json:"force,omitempty"`
+	KeepGoing    bool              `json:"keep_going,omitempty"`
+	Provenance   string            `json:"provenance,omitempty"`
 }
 
 // Options say how to open a job.
@@ -67,6 +62,8 @@ type Job struct {
 	Workflow *workflows.Workflow
 	Graph    *workflows.Graph
 
+	host     *Host
+	seat     Seat
 	opts     Options
 	config   planner.Config
 	overhead overhead
@@ -79,59 +76,44 @@ type Job struct {
 	direct   bool // writes may bypass the page cache
 	started  time.Time
 	planning time.Duration
-	excess   int64 // the most by which a measured peak has passed the budget
 	closed   bool
 }
 
-// Open opens a workflow's inputs and lays out its outputs. It writes nothing.
-func Open(ctx context.Context, w *workflows.Workflow, opts Options) (_ *Job, err error) {
-	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
-	if opts.Progress == nil {
-		opts.Progress = func(string, int64, int64) {}
-	}
-	if err := stages.CheckPath(opts.Scratch); err != nil {
-		return nil, exit.Usagef("--scratch: %w", err)
-	}
-	j := &Job{Workflow: w, opts: opts, started: time.Now()}
-	j.scratch = home.Scratch{Home: home.Of(w.Outputs()[0]), Parent: opts.Scratch}
-	if j.book.Kernels, err = kernels.Family(); err != nil {
-		return nil, &exit.UsageError{Err: err}
-	}
-	if j.direct, err = directAllowed(opts); err != nil {
+// Open opens the whole of a workflow as one job, on a host of its own.
+func Open(ctx context.Context, w *workflows.Workflow, opts Options) (*Job, error) {
+	h, err := NewHost(w, opts)
+	if err != nil {
 		return nil, err
 	}
-	if j.book.Build, err = machine.Build(); err != nil {
-		return nil, err
-	}
-	cache := j.modelCache() // of this machine's own kernels, whatever the pin's
-	if opts.Pin != nil {
-		if err := j.book.Adopt(*opts.Pin); err != nil {
-			return nil, err
-		}
-	}
-	j.overhead = measureOverhead()
-	limits := machine.Detect()
-	if j.config, err = configure(opts, w.Resources, limits); err != nil {
-		return nil, err
-	}
-	if j.Graph, err = w.Open(ctx, j.readOptions()); err != nil {
-		return nil, err
+	return h.Open(ctx, w, Seat{})
+}
+
+func (j *Job) open(ctx context.Context) (err error) {
+	j.started, j.scratch = time.Now(), home.Scratch{Home: home.Of(j.Workflow.Outputs()[0]), Parent: j.opts.Scratch}
+	if j.Graph, err = j.Workflow.Open(ctx, j.readOptions()); err != nil {
+		return err
 	}
 	for _, warning := range j.Graph.Warnings {
-		opts.Log.Warn(warning)
+		j.opts.Log.Warn(warning)
 	}
 	for _, n := range j.Graph.Nodes {
 		// What is inferred from a borrowed grid is not known to `pipe info`.
 		if n.Source != nil && len(n.Stage.Inputs) > 0 && len(n.Source.Info().Inferences) > 0 {
-			opts.Log.Info(n.Stage.Open.Path + ": " + strings.Join(n.Source.Info().Inferences, "; "))
+			j.opts.Log.Info(n.Stage.Open.Path + ": " + strings.Join(n.Source.Info().Inferences, "; "))
 		}
 	}
 	if err := j.openVolumes(ctx); err != nil {
-		return nil, errors.Join(err, j.Close())
+		return errors.Join(err, j.Close())
 	}
-	j.equipPlanner(limits, cache)
-	return j, nil
+	j.equipPlanner()
+	return nil
 }
+
+// Log returns the log of the job's warnings and notices.
+func (j *Job) Log() *slog.Logger { return j.opts.Log }
+
+// Lanes returns how many jobs share the host with this one, or 0 if it has it all.
+func (j *Job) Lanes() int { return j.seat.Lanes }
 
 // openVolumes readies all that the graph reads and writes, besides its sources.
 func (j *Job) openVolumes(ctx context.Context) (err error) {
@@ -171,9 +153,4 @@ func (j *Job) Close() error {
 		errs = append(errs, sink.Close())
 	}
 	return errors.Join(append(errs, j.Graph.Close())...)
-}
-
-// Files returns the workflow's own file, and all that it reads and writes.
-func (j *Job) Files() []string {
-	return slices.Concat([]string{j.Workflow.Path}, slices.Sorted(maps.Keys(j.book.Stamps)), j.Workflow.Outputs())
 }

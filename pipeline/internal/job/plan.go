@@ -7,29 +7,33 @@ import (
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/calibrate"
-	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/probe"
 	"github.com/seispipe/pipe/planner"
 )
 
 // equipPlanner sets memory aside for the process, now that its stages have their
 // tables, and readies the planner.
-func (j *Job) equipPlanner(limits machine.Limits, cache planner.Cache) {
+func (j *Job) equipPlanner() {
 	var indexes int64 // which the planner counts itself
 	for _, n := range j.Graph.Nodes {
 		indexes += j.describe(n).Resident
 	}
-	j.overhead.remeasure(indexes)
+	if j.seat.Lanes == 0 && !j.seat.Crowded {
+		j.overhead.remeasure(indexes)
+	}
 	j.overhead.allowFor(j.Graph)
 	j.config.Process, j.config.Reserve = j.overhead.expected(), j.overhead.reserved()
 	j.prober = &probe.Prober{
 		Held: j.overhead.whileProbing() + indexes, Idle: j.overhead.probe(),
 		Room: j.config.Budget - j.config.Reserve, Scratch: j.scratch.Nearby(),
 	}
-	j.planner = &planner.Planner{Prober: j.prober, ProbeBudget: j.config.Budget, Cache: cache}
+	j.planner = &planner.Planner{Prober: j.prober, ProbeBudget: j.host.config.Budget, Cache: j.host.cache}
+	if j.seat.Crowded {
+		j.planner.Prober = refusing{j.prober}
+	}
 	if j.opts.Elsewhere {
 		// The probes run here, and the budget that binds them is this machine's.
-		j.planner.ProbeBudget = min(j.config.Budget, int64(DefaultShare*float64(limits.Memory)))
+		j.planner.ProbeBudget = min(j.host.config.Budget, int64(DefaultShare*float64(j.host.limits.Memory)))
 	}
 }
 

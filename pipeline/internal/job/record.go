@@ -54,10 +54,10 @@ func (j *Job) record(plan *planner.Plan, m *meter.Meter, published []string) *Re
 // that was just measured. It warns whenever that has grown.
 func (j *Job) checkPeak(peak int64) int64 {
 	budget := j.planner.ProbeBudget // which is the one for this machine
-	if excess := peak - budget; excess > j.excess {
-		j.excess = excess
+	if excess := peak - budget; excess > j.host.excess.Load() {
+		j.host.excess.Store(excess)
 		j.opts.Log.Warn(fmt.Sprintf("memory peaked at %s, which is %s over the budget of %s; where the limit is hard, "+
 			"leave that much room between it and --memory", planner.FormatSize(peak), planner.FormatSize(excess), planner.FormatSize(budget)))
 	}
-	return j.excess
+	return j.host.excess.Load()
 }

@@ -64,6 +64,7 @@ func (j *Job) runPass(ctx context.Context, workers *pool.Pool, targets *target.S
 func (j *Job) targets(plan *planner.Plan, writer string) *target.Set {
 	return target.NewSet(target.Config{
 		Graph: j.Graph, Sinks: j.sinks, Drawn: j.drawn, Book: &j.book, Scratch: j.scratch, Force: j.opts.Force, Log: j.opts.Log, Running: j.opts.Running,
+		Homes: j.host.homes, Crowded: j.seat.Lanes > 0,
 	}, plan, writer)
 }
 
@@ -82,13 +83,16 @@ func (j *Job) provenance() home.Provenance {
 	return home.Provenance{Pipe: Version(), Workflow: j.Workflow.Path, Text: string(j.Workflow.Text), Params: j.Workflow.Params}
 }
 
+// UpToDate reports whether a run of a plan would find nothing to do.
+func (j *Job) UpToDate(plan *planner.Plan) bool { return j.targets(plan, home.SoleWriter).Idle() }
+
 // PartlyDone reports whether a run would find any of its outputs up to date.
 func (j *Job) PartlyDone() bool {
 	return !j.opts.Force && slices.ContainsFunc(j.Graph.Nodes, func(n *workflows.Node) bool {
 		if n.Stage.Write == nil && n.Stage.Report == nil {
 			return false
 		}
-		current, _ := home.Of(n.Label()).Current(j.book.Recipe(n))
+		current, _ := j.host.homes.Of(n.Label()).Current(j.book.Recipe(n))
 		return current
 	})
 }

@@ -12,9 +12,11 @@ import (
 	"github.com/seispipe/pipe/planner"
 )
 
-// A Shard is one task's part of a pass: a band of whole lines.
+// A Shard is one task's share of the work: a band of whole lines in a pass, or whole parts.
 type Shard struct {
 	Band volume.Box `json:"band"`
+	// Parts names each by its first output.
+	Parts []string `json:"parts,omitempty"`
 	// Done is set if earlier runs left nothing to do in the band.
 	Done bool `json:"done,omitempty"`
 }

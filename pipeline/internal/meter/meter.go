@@ -2,6 +2,8 @@
 package meter
 
 import (
+	"cmp"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -90,3 +92,25 @@ func (m *Meter) Peak() int64 { return max(m.working, machine.PeakRSS()) }
 
 // Timeline returns what has been noted. No pass may be running.
 func (m *Meter) Timeline() Timeline { return m.timeline }
+
+// Delayed returns the timeline of a run that began so many seconds later.
+func (t Timeline) Delayed(seconds float64) (later Timeline) {
+	for _, s := range t.Spans {
+		later.Spans = append(later.Spans, Span{s.Pass, s.Worker, s.Start + seconds, s.End + seconds})
+	}
+	for _, r := range t.Memory {
+		later.Memory = append(later.Memory, Reading{r.At + seconds, r.Bytes})
+	}
+	return later
+}
+
+// Then returns t joined with the timeline of another run, whose passes come after so many.
+func (t Timeline) Then(other Timeline, passes int) Timeline {
+	for _, s := range other.Spans {
+		s.Pass += passes
+		t.Spans = append(t.Spans, s)
+	}
+	t.Memory = append(t.Memory, other.Memory...)
+	slices.SortStableFunc(t.Memory, func(a, b Reading) int { return cmp.Compare(a.At, b.At) })
+	return t
+}

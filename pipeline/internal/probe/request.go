@@ -34,7 +34,7 @@ type stage struct {
 	// real survey, as those of a crop do.
 	Geometry volume.Geometry
 	Select   *volume.Selection
-	Segment     *stages.Segment
+	Segment  *stages.Segment
 }
 
 // A reply is what a probe writes on its standard output.

@@ -19,8 +19,8 @@ type report struct {
 	home home.Home
 }
 
-func newReport(t *tally) *report {
-	h := home.Of(t.node.Stage.Report.Path)
+func newReport(homes home.Layout, t *tally) *report {
+	h := homes.Of(t.node.Stage.Report.Path)
 	t.name, t.dir = h.Output, h.Dir
 	return &report{t, h}
 }

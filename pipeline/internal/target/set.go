@@ -25,6 +25,9 @@ type Config struct {
 	Drawn   derived.Inputs
 	Book    *recipe.Book
 	Scratch home.Scratch
+	Homes   home.Layout
+	// Crowded is set if other jobs are at work in this process.
+	Crowded bool
 	// Force is set if nothing that earlier runs made may be used.
 	Force   bool
 	Log     *slog.Logger
@@ -92,7 +95,7 @@ func (s *Set) newTarget(planned planner.Target, pass planner.Pass) Target {
 	case planned.Kind == planner.Spill:
 		return s.newIntermediate(n, pass)
 	case planned.Kind == planner.Sweep && n.Stage.Report != nil && planned.Sweep == len(n.Stage.Sweeps)-1:
-		return newReport(s.newTally(n, planned.Sweep, region))
+		return newReport(s.Homes, s.newTally(n, planned.Sweep, region))
 	case planned.Kind == planner.Sweep:
 		return s.newTally(n, planned.Sweep, region)
 	case n.Stage.Write.Format.Folder != nil:

@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 
 	"github.com/seispipe/pipe/io/volume"
-	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/journal"
 	"github.com/seispipe/pipe/pipeline/internal/receipt"
 	"github.com/seispipe/pipe/pipeline/internal/store"
@@ -138,7 +137,7 @@ type written struct {
 }
 
 func (s *Set) newWritten(n *workflows.Node, region volume.Box) *written {
-	h := home.Of(n.Stage.Write.Path)
+	h := s.Homes.Of(n.Stage.Write.Path)
 	recipe := func() journal.Recipe { return s.Book.Recipe(n) }
 	return &written{stored{ledger: s.newLedger(h.Output, h.Dir, region, recipe), sink: s.Sinks[n], log: s.Log}, place{h, n}}
 }

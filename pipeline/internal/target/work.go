@@ -90,6 +90,9 @@ func (s *Set) Start(ctx context.Context, number int, pass planner.Pass) (*Work, 
 // proportion to the workflow, so garbage waits until there is something to gain.
 func (s *Set) shed(w *Work) {
 	const worthwhile = 1 << 20
+	if s.Crowded {
+		return
+	}
 	if s.lean > 0 && machine.OwnRSS() < s.lean+worthwhile {
 		machine.ShedCode()
 		return

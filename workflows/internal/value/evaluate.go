@@ -27,10 +27,10 @@ func (s Scope) evaluate(work *Work, source string) (any, error) {
 			env[word] = transform(v, operand)
 		}
 	}
-	program, err := expr.Compile(liftQuantities(source, env), expr.Env(env),
+	program, err := expr.Compile(liftQuantities(source, env), append(s.fileFunctions(), expr.Env(env),
 		expr.Function(chargeName, work.charge), expr.Patch(work),
 		expr.Function(applyName, apply), expr.Patch(unitPatcher{}),
-		expr.DisableBuiltin("now")) // a workflow must mean the same when it is resumed
+		expr.DisableBuiltin("now"))...) // a workflow must mean the same when it is resumed
 	if err != nil {
 		return nil, s.explain(source, err)
 	}
