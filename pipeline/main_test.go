@@ -30,6 +30,7 @@ func TestMain(m *testing.M) {
 	registry.Operators = append(registry.Operators, hoarder(), diffuse(), glutton(), gainFromFile(), gainFromTable(), writeInFolder())
 	registry.Operators = slices.Concat(registry.Operators, gridOperators(), gatherOperators())
 	registry.Formats = append(registry.Formats, flakyFormat(), signedFormat())
+	registry.Formats = append(registry.Formats, stagedFormats()...)
 	pipe = pipeline.Start(registry)
 	if len(os.Args) > 1 && os.Args[1] == "program" {
 		os.Exit(program(os.Args[2:]))

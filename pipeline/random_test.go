@@ -120,7 +120,7 @@ func (d *drawing) addStage(op stages.Operator) {
 func (d *drawing) addWrite(result string) {
 	var choices []string
 	for _, format := range builtin.Registry().Formats {
-		if format.Create == nil {
+		if format.Create == nil && format.NewEncoder == nil {
 			continue
 		}
 		options := []string{""}

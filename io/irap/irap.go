@@ -1,4 +1,4 @@
-// Package irap reads IRAP classic grids, in binary and in ASCII.
+// Package irap reads and writes IRAP classic grids, in binary and in ASCII.
 package irap
 
 import (

@@ -28,7 +28,7 @@ func create(_ context.Context, out volume.Output) (volume.Sink, error) {
 }
 
 func (s *sink) Info() volume.SinkInfo {
-	return volume.SinkInfo{Layout: volume.Layout{Buffer: flat.Buffer}, Bytes: s.traces.At(s.traces.Shape[0], 0, 0), Disjoint: true}
+	return volume.SinkInfo{Layout: volume.Layout{Buffer: flat.Buffer}, Bytes: s.traces.At(s.traces.Shape[0], 0, 0), Disjoint: true, TakesDrops: true}
 }
 
 func (s *sink) Begin(store volume.Store) error {

@@ -99,7 +99,7 @@ func (s *sink) Info() volume.SinkInfo {
 		},
 		Bytes:    s.frame.Offset(s.outline.Traces),
 		Resident: s.outline.resident(),
-		Disjoint: true,
+		Disjoint: true, TakesDrops: true, // as dead traces
 		Warnings: s.warnings,
 	}
 }

@@ -16,8 +16,11 @@ type Output struct {
 	// Beyond is set if the volume may have traces where its origin has none.
 	Beyond bool
 	// Live sets dst[n] to whether trace (i, j+n) of the output is present. It
-	// agrees with the blocks that the sink is given.
+	// agrees with the blocks that the sink is given, unless Drops is set.
 	Live func(i, j int, dst []bool) error
+	// Drops is set if some of those traces may turn out to be absent, as where a
+	// horizon has no value. See [SinkInfo.TakesDrops].
+	Drops bool
 	// Full is set if every trace is sure to be present, so that Live need not be asked.
 	Full bool
 	// History describes the stages that made the volume, in order. It depends on
@@ -83,7 +86,11 @@ type SinkInfo struct {
 	// Disjoint is set if Write stores no byte that another Write, or the same one,
 	// stores too. The store may then gather and reorder them, which is faster.
 	Disjoint bool
-	Warnings []string
+	// TakesDrops is set if the sink goes by its blocks for which traces are present.
+	// If not, and the output Drops some, the sink is closed unused. The result is then
+	// computed first, and given to another sink along with its exact outline.
+	TakesDrops bool
+	Warnings   []string
 }
 
 // A Store receives the bytes of a volume. Temporary names, syncing and

@@ -18,6 +18,10 @@ type Format struct {
 	// Create lays out a volume to be written, without touching the disk. It is
 	// nil for a format that is only read.
 	Create func(ctx context.Context, out Output) (Sink, error)
+	// NewEncoder takes the place of Create in a format that can only be written
+	// from a complete result. It touches no disk either, and is given no edits to
+	// trace headers.
+	NewEncoder func(ctx context.Context, out Output) (Encoder, error)
 	// Kinds lists the kinds of result that it writes, if that is not just volumes.
 	Kinds []Kind
 	// Options declares what Open and Create take. If it is nil, they are given
@@ -28,7 +32,7 @@ type Format struct {
 
 // Writes reports whether f can write a kind of result.
 func (f Format) Writes(kind Kind) bool {
-	return f.Create != nil && (slices.Contains(f.Kinds, kind) || f.Kinds == nil && kind == VolumeKind)
+	return (f.Create != nil || f.NewEncoder != nil) && (slices.Contains(f.Kinds, kind) || f.Kinds == nil && kind == VolumeKind)
 }
 
 // ReadOptions override what a file says of itself. Zero values leave the

@@ -72,6 +72,19 @@ func maskVariable(out volume.Output) *variable {
 	})
 }
 
+// maskOf returns a mask that takes its rows from a block.
+func maskOf(src volume.Block, mask variable) *variable {
+	mask.row = func(i, j, count int, dst []byte) error {
+		for n := range count {
+			if src.Live(i, j+n) {
+				dst[n] = 1
+			}
+		}
+		return nil
+	}
+	return &mask
+}
+
 func mapVariables(g volume.Geometry) (variables []*variable) {
 	for c, name := range []string{eastingName, northingName} {
 		variables = append(variables, perTrace(name, g, dtype.Type{Kind: dtype.Float, Size: 8}, 1, func(i, j, count int, dst []byte) error {

@@ -29,9 +29,12 @@ type sink struct {
 	// the indices of its first element.
 	companions []*variable
 	lists      []*variable // written at the start
-	metadata   map[string][]byte
-	info       volume.SinkInfo
-	encoders   codec.Pool[codec.Encoder]
+	// ownMask is set in place of a companion if only the blocks know the outline. It
+	// is chunked as the samples are, so that each chunk lies in one block.
+	ownMask  *variable
+	metadata map[string][]byte
+	info     volume.SinkInfo
+	encoders codec.Pool[codec.Encoder]
 }
 
 func create(_ context.Context, out volume.Output) (volume.Sink, error) {
@@ -58,7 +61,11 @@ func (s *sink) layOut(out volume.Output) error {
 	if s.samples.chunk, err = chooseChunk(g.Shape(), out.Options.Chunks); err != nil {
 		return err
 	}
-	others := append(axisVariables(g, s.samples.dimensions), maskVariable(out))
+	mask := maskVariable(out)
+	if out.Drops {
+		s.ownMask, mask.chunk = mask, volume.Shape{s.samples.chunk[0], s.samples.chunk[1], 1}
+	}
+	others := append(axisVariables(g, s.samples.dimensions), mask)
 	if g.Map != (volume.Map{}) {
 		others = append(others, mapVariables(g)...)
 		s.samples.attributes = object{"coordinates": eastingName + " " + northingName}
@@ -72,7 +79,7 @@ func (s *sink) layOut(out volume.Output) error {
 	for _, v := range others {
 		if len(v.dimensions) == 1 {
 			s.lists = append(s.lists, v)
-		} else {
+		} else if v != s.ownMask {
 			s.companions = append(s.companions, v)
 		}
 	}
@@ -97,7 +104,7 @@ func chooseChunk(shape, asked volume.Shape) (volume.Shape, error) {
 }
 
 func (s *sink) measure(variables []*variable) {
-	s.info.Layout.Grain = s.samples.chunk
+	s.info.Layout.Grain, s.info.TakesDrops = s.samples.chunk, true
 	for _, v := range variables {
 		stored := v.chunkBytes()
 		if v.compress {
@@ -133,6 +140,11 @@ func (s *sink) Begin(store volume.Store) error {
 func (s *sink) Write(store volume.Store, src volume.Block, buf []byte) (int64, error) {
 	for _, v := range s.companions {
 		if err := s.writeRows(store, v, src.Box(), buf); err != nil {
+			return 0, err
+		}
+	}
+	if s.ownMask != nil {
+		if err := s.writeRows(store, maskOf(src, *s.ownMask), src.Box(), buf); err != nil {
 			return 0, err
 		}
 	}

@@ -1,4 +1,4 @@
-// Package zmap reads ZMAP+ grids, and the headers of ZMAP+ points.
+// Package zmap reads and writes ZMAP+ grids, and reads the headers of ZMAP+ points.
 package zmap
 
 import (

@@ -5,10 +5,14 @@ import (
 	"slices"
 
 	"github.com/seispipe/pipe/io/arrowipc"
+	"github.com/seispipe/pipe/io/geotiff"
+	"github.com/seispipe/pipe/io/irap"
 	"github.com/seispipe/pipe/io/npy"
 	"github.com/seispipe/pipe/io/segy"
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/io/xyz"
 	"github.com/seispipe/pipe/io/zarr"
+	"github.com/seispipe/pipe/io/zmap"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/stages/internal/analytic"
 	"github.com/seispipe/pipe/stages/internal/files"
@@ -58,5 +62,8 @@ func HorizonSource(path string) (stages.Operator, bool) {
 }
 
 func formats() []volume.Format {
-	return []volume.Format{npy.Format(), zarr.Format(), zarr.MDIO(), arrowipc.Format(), segy.Format(), segy.SeismicUnix()}
+	return []volume.Format{
+		npy.Format(), zarr.Format(), zarr.MDIO(), arrowipc.Format(), segy.Format(), segy.SeismicUnix(),
+		xyz.Format(), xyz.CSV(), irap.ASCII(), irap.Binary(), zmap.Format(), geotiff.Format(),
+	}
 }

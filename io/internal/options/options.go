@@ -79,19 +79,27 @@ func Variable() volume.Option {
 // program calls Open or Create itself.
 func Enforce(f volume.Format) volume.Format {
 	strict := f
-	strict.Open = func(ctx context.Context, path string, opts volume.ReadOptions) (volume.Source, error) {
-		if err := f.CheckRead(opts); err != nil {
-			return nil, &volume.DataError{Path: path, Err: err}
-		}
-		return f.Open(ctx, path, opts)
-	}
-	if f.Create != nil {
-		strict.Create = func(ctx context.Context, out volume.Output) (volume.Sink, error) {
-			if err := f.CheckWrite(out.Options); err != nil {
-				return nil, fmt.Errorf("%s: %w", out.Path, err)
+	if f.Open != nil {
+		strict.Open = func(ctx context.Context, path string, opts volume.ReadOptions) (volume.Source, error) {
+			if err := f.CheckRead(opts); err != nil {
+				return nil, &volume.DataError{Path: path, Err: err}
 			}
-			return f.Create(ctx, out)
+			return f.Open(ctx, path, opts)
 		}
 	}
+	strict.Create, strict.NewEncoder = checked(f, f.Create), checked(f, f.NewEncoder)
 	return strict
+}
+
+// checked returns create, held to the options of f.
+func checked[T any](f volume.Format, create func(context.Context, volume.Output) (T, error)) func(context.Context, volume.Output) (T, error) {
+	if create == nil {
+		return nil
+	}
+	return func(ctx context.Context, out volume.Output) (none T, _ error) {
+		if err := f.CheckWrite(out.Options); err != nil {
+			return none, fmt.Errorf("%s: %w", out.Path, err)
+		}
+		return create(ctx, out)
+	}
 }

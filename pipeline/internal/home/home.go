@@ -54,6 +54,9 @@ func In(dir string) (outputs []string, err error) {
 // Data returns the unfinished file or store in the folder of any target.
 func Data(dir string) string { return filepath.Join(dir, "data") }
 
+// Raw returns the file that holds a result until it is encoded into [Data].
+func Raw(dir string) string { return filepath.Join(dir, "raw") }
+
 // Cluster returns the folder in which a submission keeps its files.
 func (h Home) Cluster() string { return h.path(clusterName) }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/lineage"
+	"github.com/seispipe/pipe/pipeline/internal/staging"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -20,11 +21,11 @@ func (j *Job) layOutSinks(ctx context.Context) error {
 			continue
 		}
 		origin := lineage.Origin(n)
-		sink, err := create(ctx, write.Format, origin.Edits, volume.Output{
+		sink, err := newSink(ctx, write.Format, origin.Edits, volume.Output{
 			Path: write.Path, Geometry: n.Stage.Geometry, Options: write.Options,
 			Origin: origin.Source, Under: origin.Under, Beyond: lineage.Widens(n), Live: lineage.Live(n), Full: lineage.Full(n),
-			History: lineage.History(n),
-			Memory:  j.indexRoom() / int64(len(j.Workflow.Outputs())), Scratch: j.scratch.Nearby(),
+			Drops: !lineage.Exact(n), History: lineage.History(n),
+			Memory: j.indexRoom() / int64(len(j.Workflow.Outputs())), Scratch: j.scratch.Nearby(),
 		})
 		if err != nil && (errors.As(err, new(*volume.DataError)) || ctx.Err() != nil) {
 			return err
@@ -38,6 +39,26 @@ func (j *Job) layOutSinks(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// newSink returns the format's own sink, unless the output must wait for the whole result.
+func newSink(ctx context.Context, format volume.Format, edits []volume.HeaderEdit, out volume.Output) (volume.Sink, error) {
+	if format.NewEncoder != nil {
+		encoder, err := format.NewEncoder(ctx, out)
+		if err != nil {
+			return nil, err
+		}
+		return staging.NewSink(out.Geometry, encoder), nil
+	}
+	layOut := func(ctx context.Context, out volume.Output) (volume.Sink, error) {
+		return create(ctx, format, edits, out)
+	}
+	sink, err := layOut(ctx, out)
+	if err != nil || !out.Drops || sink.Info().TakesDrops {
+		return sink, err
+	}
+	replay := &staging.Replay{Output: out, Create: layOut, Draft: sink.Info(), Folder: format.Folder != nil}
+	return staging.NewSink(out.Geometry, replay), sink.Close()
 }
 
 // shed drops the codecs of the sources and sinks, which only a pass has room for.

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
@@ -89,6 +90,26 @@ func (v Volume) Read(file io.ReaderAt, dst volume.Block, buf []byte) error {
 		}
 		return nil
 	})
+}
+
+// Live sets dst[n] to whether trace (i, j+n) of the file is present. It reads only
+// the start of each, unless they are short.
+func (v Volume) Live(file io.ReaderAt, i, j int, dst []bool, buf []byte) error {
+	const worthSkipping = 4 << 10
+	size, most := arrow.Float32SizeBytes*v.Region.Shape()[2], 1
+	if size < worthSkipping {
+		most = len(buf) / size
+	}
+	for run := range slices.Chunk(dst, most) {
+		if _, err := file.ReadAt(buf[:(len(run)-1)*size+arrow.Float32SizeBytes], v.offset(i, j, v.Region.Min[2])); err != nil {
+			return fmt.Errorf("reading an intermediate: %w", err)
+		}
+		for n := range run {
+			run[n] = binary.NativeEndian.Uint32(buf[n*size:]) != absent
+		}
+		j += len(run)
+	}
+	return nil
 }
 
 func fill(words []uint32, word uint32) {

@@ -27,7 +27,7 @@ func CreateFile(path string, size int64, temporary bool) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = file.Truncate(size); err == nil && !temporary {
+	if err = file.Truncate(size); err == nil && !temporary && size > 0 {
 		err = reserve(file, size)
 	}
 	if err != nil {

@@ -18,6 +18,7 @@ import (
 type ledger struct {
 	name   string // for messages
 	dir    string
+	raw    bool // its data is not yet what will be published
 	region volume.Box
 	// skipped is the part of the region that nothing needs. It counts as done from the start.
 	skipped journal.Region
@@ -45,9 +46,16 @@ type ledger struct {
 
 func (l *ledger) String() string    { return l.name }
 func (l *ledger) progress() *ledger { return l }
-func (l *ledger) data() string      { return home.Data(l.dir) }
 func (l *ledger) begun() bool       { return len(l.journals) > 0 }
 func (l *ledger) complete() bool    { return l.done.Covers(l.region) }
+
+// data returns the file or folder that the journals vouch for.
+func (l *ledger) data() string {
+	if l.raw {
+		return home.Raw(l.dir)
+	}
+	return home.Data(l.dir)
+}
 
 // share returns how much of the target is done, from 0 to 1.
 func (l *ledger) share() float64 {

@@ -13,6 +13,7 @@ import (
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/journal"
 	"github.com/seispipe/pipe/pipeline/internal/recipe"
+	"github.com/seispipe/pipe/pipeline/internal/staging"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
@@ -91,13 +92,17 @@ func NewSet(c Config, plan *planner.Plan, writer string) *Set {
 // newTarget is the one place that tells the kinds of target apart.
 func (s *Set) newTarget(planned planner.Target, pass planner.Pass) Target {
 	region := pass.Region
-	switch n := s.Graph.Nodes[planned.Node]; {
+	n := s.Graph.Nodes[planned.Node]
+	raw, isStaged := s.Sinks[n].(*staging.Sink)
+	switch {
 	case planned.Kind == planner.Spill:
 		return s.newIntermediate(n, pass)
 	case planned.Kind == planner.Sweep && n.Stage.Report != nil && planned.Sweep == len(n.Stage.Sweeps)-1:
 		return newReport(s.Homes, s.newTally(n, planned.Sweep, region))
 	case planned.Kind == planner.Sweep:
 		return s.newTally(n, planned.Sweep, region)
+	case isStaged:
+		return newStaged(s.newWritten(n, region), raw)
 	case n.Stage.Write.Format.Folder != nil:
 		return &folder{s.newWritten(n, region)}
 	default:

@@ -84,7 +84,7 @@ func openFor(a *stages.Args) (*stages.Open, error) {
 	if err != nil {
 		errs = append(errs, err)
 	} else if format.Open == nil {
-		errs = append(errs, a.Errorf("path", "%s can be written but not read", format.Name))
+		errs = append(errs, a.Errorf("path", "%s can be written but not read%s", format.Name, readsMap(format)))
 	}
 	return &stages.Open{
 		Path:          path,
@@ -100,6 +100,14 @@ func openFor(a *stages.Args) (*stages.Open, error) {
 			return format.Open(ctx, path, opts)
 		},
 	}, errors.Join(errs...)
+}
+
+// readsMap points to the stage for a format that holds only maps.
+func readsMap(format volume.Format) string {
+	if format.Writes(volume.VolumeKind) || !format.Writes(volume.MapKind) {
+		return ""
+	}
+	return " as a volume; `horizon` reads maps from columns, IRAP and ZMAP+"
 }
 
 // setAxis settles the domain and unit of the sample axis, which four

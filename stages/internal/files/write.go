@@ -55,7 +55,7 @@ func writeFor(a *stages.Args) (*stages.Write, error) {
 	if err != nil {
 		return nil, a.Errorf("path", "%w", err)
 	}
-	if format.Create == nil {
+	if format.Create == nil && format.NewEncoder == nil {
 		return nil, a.Errorf("path", "%s can be read but not written; write one of %s", format.Name, extensions(a, volume.VolumeKind))
 	}
 	return &stages.Write{Path: path, Format: format, Options: volume.WriteOptions{}.With(a.Options())}, nil
@@ -75,7 +75,7 @@ func extensions(a *stages.Args, kind volume.Kind) string {
 // tryUndeclared has a format that declares no options lay out a volume of one
 // sample, so that it refuses an option now and not after the planning.
 func tryUndeclared(w *stages.Write) error {
-	if w.Format.Options != nil || w.Options == (volume.WriteOptions{}) {
+	if w.Format.Options != nil || w.Format.Create == nil || w.Options == (volume.WriteOptions{}) {
 		return nil
 	}
 	sink, err := w.Format.Create(context.Background(), volume.Output{
