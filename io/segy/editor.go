@@ -44,7 +44,7 @@ func needSEGY(edits []volume.HeaderEdit) bool {
 
 // add finds the words of an edit, and notes what it does to the line numbers.
 func (h *EditedHeaders) add(asked volume.HeaderEdit) error {
-	e, lines := edit{where: asked.Where}, linesOf(h.encoding)
+	e, lines := edit{where: asked.Where}, header.LinesOf(h.encoding)
 	spare := header.Lines // for line numbers that no word holds yet
 	if h.encoding.SeismicUnix {
 		spare = header.UnixLines

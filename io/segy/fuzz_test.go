@@ -73,10 +73,16 @@ func fuzz(f *testing.F, unix bool, seeds ...*fixture) {
 }
 
 func openBytes(t *testing.T, data []byte, unix bool, opts volume.ReadOptions) (*source, error) {
-	s, err := newSource(t.Context(), tracefile.Input{ReaderAt: bytes.NewReader(data), Size: int64(len(data)), Unix: unix}, "", opts)
-	if err == nil {
-		s.closer = io.NopCloser(nil)
-		t.Cleanup(func() { must(t, s.Close()) })
+	s, err := newSource(t.Context(), tracefile.Input{ReaderAt: bytes.NewReader(data), Size: int64(len(data)), Unix: unix}, io.NopCloser(nil), "", opts)
+	if err != nil {
+		return nil, err
 	}
-	return s, err
+	t.Cleanup(func() { must(t, s.Close()) })
+	if stack, ok := s.(*source); ok {
+		return stack, nil
+	}
+	if g := s.Info().Geometry; g.Shape().Voxels() < 1<<22 {
+		readGathers(t, s)
+	}
+	return nil, volume.BadData("", "it holds gathers")
 }

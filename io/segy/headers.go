@@ -23,17 +23,7 @@ type headers struct {
 
 func (h *headers) File() []byte { return h.file.Head }
 
-func (h *headers) Encoding() volume.HeaderEncoding {
-	return volume.HeaderEncoding{
-		TraceBytes:     h.file.HeaderBytes,
-		LittleEndian:   !h.file.Type.BigEndian,
-		SeismicUnix:    h.file.Unix,
-		InlineByte:     h.words[0].Byte,
-		InlineWidth:    h.words[0].Width,
-		CrosslineByte:  h.words[1].Byte,
-		CrosslineWidth: h.words[1].Width,
-	}
-}
+func (h *headers) Encoding() volume.HeaderEncoding { return survey.Encoding(h.file, h.words) }
 
 func (h *headers) Positions(i, j int, dst []int64) error {
 	return positions(h.index, i, j, dst)

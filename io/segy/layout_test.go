@@ -117,7 +117,10 @@ func TestGathersAreNoStacks(t *testing.T) {
 		{"records and channels alone", shots().setIn(0, 29, int16(4)), 5},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			formattest.Refused(t, Format(), c.file.file(t), volume.ReadOptions{}, fmt.Sprint("prestack gathers (rule ", c.rule))
+			info := c.file.open(t, volume.ReadOptions{}).Info()
+			if info.Geometry.Kind != volume.GatherKind || !strings.Contains(fmt.Sprint(info.Facts), fmt.Sprint("rule ", c.rule)) {
+				t.Errorf("got a %q, with %v", info.Geometry.Kind, info.Facts)
+			}
 		})
 	}
 }

@@ -27,7 +27,9 @@ func declareOptions(unix bool) *volume.Options {
 			{Name: "duplicates", Choices: []string{"error", "first", "last"}, Doc: "which of two traces in one cell to keep; an error if not given"},
 			{Name: "salvage", Type: volume.BoolOption, Doc: "read the whole traces of a truncated file"},
 			{Name: "layout", Choices: []string{"auto", "line"}, Doc: "`line` reads the traces as one line in file order, whatever their headers say"},
-			{Name: "gathers", Choices: []string{"none"}, Doc: "`none` says that the file is a stack, though its headers resemble those of prestack gathers"},
+			{Name: "gathers", Choices: []string{"cmp", "shot", "receiver", "none"}, Doc: "how to group prestack traces, whatever their order; `none` says that the file is a stack"},
+			{Name: "offset_byte", Type: volume.IntegerOption, Min: 1, Max: lastByte - 2, Doc: "where the 4 bytes of the offset start in a trace header; 37 if not given"},
+			{Name: "offset_unit", Choices: []string{"m", "ft", "deg"}, Doc: "the unit of the offsets, if it is not the file's; `deg` for angle gathers"},
 			{Name: "delays", Choices: []string{"error", "pad"}, Doc: "`pad` puts traces that start at different times on one axis; an error if not given"},
 			{Name: "weighting", Choices: []string{"apply", "ignore"}, Doc: "whether integer samples are scaled by the weighting factor at byte 169; they are if not given"},
 		},
@@ -54,6 +56,9 @@ func declareOptions(unix bool) *volume.Options {
 func checkRead(o volume.ReadOptions) error {
 	if o.Values().Text("layout") == "line" && cmp.Or(o.InlineByte, o.CrosslineByte, o.InlineWidth, o.CrosslineWidth) != 0 {
 		return errors.New("layout: line numbers the traces in file order: remove it, or the bytes and widths of the line numbers")
+	}
+	if by := o.Values().Text("gathers"); by != "" && by != "none" && o.Values().Text("layout") == "line" {
+		return errors.New("layout: line takes the traces one by one as they lie: remove it, or gathers")
 	}
 	return cmp.Or(checkWord("inline", o.InlineByte, o.InlineWidth), checkWord("crossline", o.CrosslineByte, o.CrosslineWidth), checkCode(o.SampleFormat))
 }

@@ -32,9 +32,8 @@ type expectation struct {
 
 // causes gives our words for the causes of refusal that the data sets name.
 var causes = map[string]string{
-	"grid too sparse":                 "too sparse: trace",
-	"no inline and crossline numbers": "prestack gathers", // a shot
-	"too short, not SEG-Y":            "too short to be SEG-Y",
+	"grid too sparse":      "too sparse: trace",
+	"too short, not SEG-Y": "too short to be SEG-Y",
 }
 
 func TestPublicAndFieldFiles(t *testing.T) {
@@ -77,13 +76,29 @@ func TestReportedFiles(t *testing.T) {
 	})
 }
 
-func TestPublicGathersAreNoStacks(t *testing.T) {
-	eachFile(t, "gathers", func(want struct{ SHA256 string }, t *testing.T, path string) {
+func TestPublicGathers(t *testing.T) {
+	type gathers struct {
+		By    volume.Grouping
+		Count int64
+		Fold  int `json:"max_fold"`
+	}
+	eachFile(t, "gathers", func(want struct {
+		Info struct {
+			Gathers gathers
+			Traces  int64
+		}
+		SHA256 string
+	}, t *testing.T, path string) {
 		if want.SHA256 == "" { // velocity picks
 			return
 		}
-		t.Log(formattest.Try(t, formatOf(path), path, volume.ReadOptions{}))
-		formattest.Refused(t, formatOf(path), path, volume.ReadOptions{}, "prestack gathers")
+		src := formattest.Open(t, formatOf(path), path, volume.ReadOptions{})
+		info := src.Info()
+		t.Logf("%q\nwarnings: %q", info.Inferences, info.Warnings)
+		if got := (gathers{info.Geometry.Gathers.By, info.LiveTraces, info.Geometry.Gathers.Fold}); got != want.Info.Gathers || info.FileTraces != want.Info.Traces {
+			t.Errorf("got %+v of %d traces, want %+v", got, info.FileTraces, want.Info)
+		}
+		readGathers(t, src)
 		formattest.Must(t, formattest.Try(t, formatOf(path), path, with("layout", "line")))
 	})
 }
@@ -120,6 +135,14 @@ func (want expectation) check(t *testing.T, path string) {
 		if !slices.ContainsFunc(samples, func(v float32) bool { return math.IsNaN(float64(v)) }) {
 			t.Error("the NaN was lost")
 		}
+		return
+	case "prestack gathers", "no inline and crossline numbers": // the latter is a shot
+		src := formattest.Open(t, Format(), path, opts)
+		if src.Info().Geometry.Kind != volume.GatherKind {
+			t.Fatal("it is read as a stack")
+		}
+		t.Log(src.Info().Geometry.Gathers, src.Info().Inferences)
+		readGathers(t, src)
 		return
 	default:
 		t.Log(formattest.Try(t, Format(), path, opts))

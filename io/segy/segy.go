@@ -1,4 +1,4 @@
-// Package segy reads and writes post-stack SEG-Y, revisions 0 to 2.1, and
+// Package segy reads and writes stacks and gathers in SEG-Y, revisions 0 to 2.1, and
 // Seismic Unix.
 //
 // Headers in the field often lie, so each claim is tested against the file,
@@ -64,11 +64,10 @@ func open(ctx context.Context, path string, unix bool, opts volume.ReadOptions) 
 		opts.IndexDir = ""
 	}
 	version += fmt.Sprintf(" %t", unix)
-	s, err := newSource(ctx, tracefile.Input{ReaderAt: f, Path: path, Size: size, Unix: unix}, version, opts)
+	s, err := newSource(ctx, tracefile.Input{ReaderAt: f, Path: path, Size: size, Unix: unix}, f, version, opts)
 	if err != nil {
 		defer f.Close()
 		return nil, nameForeign(f, path, err)
 	}
-	s.closer = f
 	return s, nil
 }

@@ -13,15 +13,20 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 )
 
-type source struct {
+// traces are those of a file, with the means to decode them.
+type traces struct {
 	file     *tracefile.File
-	index    *index.Index
 	decoding survey.Decoding
-	info     volume.Info
-	closer   io.Closer
 }
 
-func newSource(ctx context.Context, in tracefile.Input, version string, opts volume.ReadOptions) (*source, error) {
+type source struct {
+	traces
+	index  *index.Index
+	info   volume.Info
+	closer io.Closer
+}
+
+func newSource(ctx context.Context, in tracefile.Input, closer io.Closer, version string, opts volume.ReadOptions) (volume.Source, error) {
 	f, err := tracefile.Detect(ctx, in, opts)
 	if err != nil {
 		return nil, err
@@ -30,7 +35,11 @@ func newSource(ctx context.Context, in tracefile.Input, version string, opts vol
 	if err != nil {
 		return nil, err
 	}
-	s := &source{file: f, index: found.Index, decoding: found.Decoding, info: volume.Info{
+	t := traces{f, found.Decoding}
+	if found.Gathers != nil {
+		return newGatherSource(ctx, t, found, closer, opts), nil
+	}
+	s := &source{traces: t, index: found.Index, closer: closer, info: volume.Info{
 		Geometry:   found.Geometry,
 		Layout:     volume.Layout{CrosslineSorted: found.Index.Along == 0, Buffer: max(flat.Buffer, f.Stride()), Heap: scratchBytes},
 		LiveTraces: found.Index.Live,
@@ -39,20 +48,23 @@ func newSource(ctx context.Context, in tracefile.Input, version string, opts vol
 		Inferences: found.Inferences,
 		Warnings:   found.Warnings,
 	}}
-	s.describe(found.Words, found.Rule)
+	x := found.Index
+	t.describe(&s.info, found, volume.Fact{Name: "traces", Value: fmt.Sprintf("%d, of which %d dead", x.Traces, x.Traces-x.Live)},
+		volume.Fact{Name: "trace order", Value: orderName(x.Order)})
 	return s, nil
 }
 
-// describe fills in the text header and the facts.
-func (s *source) describe(words survey.Words, rule string) {
-	f, x := s.file, s.index
+// describe fills in the text header and the facts, which end with some more.
+func (s traces) describe(info *volume.Info, found *survey.Survey, more ...volume.Fact) {
+	f, words := s.file, found.Words
+	info.FileTraces = f.Traces
 	fact := func(name, format string, args ...any) {
-		s.info.Facts = append(s.info.Facts, volume.Fact{Name: name, Value: fmt.Sprintf(format, args...)})
+		info.Facts = append(info.Facts, volume.Fact{Name: name, Value: fmt.Sprintf(format, args...)})
 	}
 	if !f.Unix {
 		h := f.Header(f.Head)
 		text, encoding := header.Text(f.Head[:header.TextBytes])
-		s.info.Text = header.Wrap(text)
+		info.Text = header.Wrap(text)
 		fact("revision", "%d.%d", h.Int(header.Major), h.Int(header.Minor))
 		fact("text header", "%s, with %d extended", encoding, (len(f.Head)-header.FileBytes)/header.TextBytes)
 	}
@@ -64,9 +76,8 @@ func (s *source) describe(words survey.Words, rule string) {
 			fact(name, "%v", words[axis])
 		}
 	}
-	fact("layout by", "%s", rule)
-	fact("traces", "%d, of which %d dead", x.Traces, x.Traces-x.Live)
-	fact("trace order", "%s", orderName(x.Order))
+	fact("layout by", "%s", found.Rule)
+	info.Facts = append(info.Facts, more...)
 }
 
 func orderName(o index.Order) string {
@@ -117,7 +128,7 @@ func (s *source) Read(dst volume.Block, buf []byte) error {
 
 // decodeByHeader fills dst, which starts at an index of the sample axis, from a
 // trace whose header weights or shifts its samples.
-func (s *source) decodeByHeader(dst []float32, first int, trace []byte) {
+func (s traces) decodeByHeader(dst []float32, first int, trace []byte) {
 	f := s.file
 	h := f.Header(trace)
 	shift, weight := s.decoding.Shift(h), s.decoding.Weight(h)

@@ -98,7 +98,7 @@ func wordsOf(e volume.HeaderEncoding) []header.Named {
 	for ; next < header.TraceBytes; next += 4 {
 		words = append(words, header.Placed(header.Word(next)))
 	}
-	lines := linesOf(e)
+	lines := header.LinesOf(e)
 	for n, w := range words {
 		if axis := w.Line(); axis >= 0 && w.Field != lines[axis] {
 			words[n] = header.Placed(w.Field)
@@ -112,11 +112,6 @@ func wordsOf(e volume.HeaderEncoding) []header.Named {
 	}
 	slices.SortStableFunc(words, func(a, b header.Named) int { return a.Byte - b.Byte })
 	return words
-}
-
-// linesOf returns the fields that hold line numbers. One that no word holds is zero.
-func linesOf(e volume.HeaderEncoding) [2]header.Field {
-	return [2]header.Field{{Byte: e.InlineByte, Width: e.InlineWidth}, {Byte: e.CrosslineByte, Width: e.CrosslineWidth}}
 }
 
 // CheckAssignments returns an error if the named words cannot be set together.

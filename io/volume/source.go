@@ -87,9 +87,11 @@ type Source interface {
 type Info struct {
 	Geometry   Geometry
 	Layout     Layout
-	LiveTraces int64
+	LiveTraces int64    // of gathers, those that are not empty
+	FileTraces int64    // all in a file of traces, live or not; 0 for any other
 	Resident   int64    // bytes held for as long as the source is open
 	Headers    Headers  // nil if the volume carries none
+	Listing    *Listing // of gathers; without one they cannot be regrouped, nor written with headers
 	Text       string   // the text header as lines, free of control characters
 	Facts      []Fact   // how the file is encoded
 	Inferences []string // each thing that was worked out rather than read

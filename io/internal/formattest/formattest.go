@@ -144,6 +144,9 @@ func Try(t testing.TB, format volume.Format, path string, opts volume.ReadOption
 		shape, buf := src.Info().Geometry.Shape(), make([]byte, src.Info().Layout.Buffer)
 		for _, corner := range []volume.Box{{}, {Min: shape, Max: shape}} {
 			box := corner.Grow([3]int{8, 8, 8}).Intersect(shape.Box())
+			if src.Info().Geometry.Kind == volume.GatherKind { // which are read whole
+				box.Min[2], box.Max[2] = 0, shape[2]
+			}
 			withBlock(t, box, func(block volume.Block) {
 				err = errors.Join(err, src.Read(block, buf), src.Live(box.Min[0], box.Min[1], make([]bool, box.Shape()[1])))
 			})

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,7 +24,7 @@ import (
 // A description is what `pipe info` says of a volume.
 type description struct {
 	Path      string       `json:"path"`
-	Kind      volume.Kind  `json:"kind,omitempty"`
+	Kind      volume.Kind  `json:"kind"`
 	Shape     volume.Shape `json:"shape"`
 	Inline    [3]int       `json:"inline"` // first, last, step
 	Crossline [3]int       `json:"crossline"`
@@ -33,6 +34,8 @@ type description struct {
 	Unit            volume.Unit      `json:"unit"`
 	IntervalAssumed bool             `json:"interval_assumed"`
 	LiveTraces      int64            `json:"live_traces"`
+	Traces          int64            `json:"traces"` // all in the file
+	Gathers         *gathers         `json:"gathers,omitempty"`
 	Corners         []corner         `json:"corners,omitempty"`
 	BinSize         []float64        `json:"bin_size,omitempty"` // between inlines, between crosslines
 	Facts           []volume.Fact    `json:"facts"`
@@ -44,6 +47,15 @@ type description struct {
 	Provenance      *home.Provenance `json:"provenance,omitempty"`
 
 	outline, words string
+}
+
+// gathers is what it adds of prestack data.
+type gathers struct {
+	By         volume.Grouping `json:"by"`
+	Count      int64           `json:"count"` // that are not empty
+	Fold       int             `json:"max_fold"`
+	Farthest   float64         `json:"max_offset,omitempty"`
+	OffsetUnit volume.Unit     `json:"offset_unit,omitempty"`
 }
 
 type corner struct {
@@ -107,13 +119,20 @@ func (a *app) info(c *cli.Context) error {
 func describe(path string, info volume.Info) *description {
 	g := info.Geometry
 	d := &description{
-		Path: path, Kind: g.Kind, Shape: g.Shape(), LiveTraces: info.LiveTraces, Text: info.Text,
+		Path: path, Kind: cmp.Or(g.Kind, "volume"), Shape: g.Stacked().Shape(), Text: info.Text,
+		LiveTraces: info.LiveTraces, Traces: cmp.Or(info.FileTraces, info.LiveTraces),
 		Inline:         [3]int{g.Inline.First, g.Inline.Last(), g.Inline.Step},
 		Crossline:      [3]int{g.Crossline.First, g.Crossline.Last(), g.Crossline.Step},
 		SampleInterval: math.Round(g.Samples.Interval*1e9) / 1e6, FirstSample: g.Samples.First,
 		Unit: g.Samples.Unit, IntervalAssumed: g.Samples.Assumed,
 		Facts:      append([]volume.Fact{}, info.Facts...),
 		Inferences: append([]string{}, info.Inferences...), Warnings: append([]string{}, info.Warnings...),
+	}
+	if g.Kind == volume.GatherKind {
+		d.Gathers = &gathers{g.Gathers.By, info.LiveTraces, g.Gathers.Fold, g.Gathers.Farthest, g.Gathers.OffsetUnit}
+		if d.LiveTraces = d.Traces; info.Listing != nil && info.Listing.Aside.Each != nil {
+			d.LiveTraces -= info.Listing.Aside.Count
+		}
 	}
 	if g.Map != (volume.Map{}) {
 		for _, i := range slices.Compact([]int{0, g.Inline.Count - 1}) {
@@ -172,7 +191,14 @@ func (d *description) String() string {
 		row("samples", "%.7g to %.7g %s, every %.7g %[3]s%[5]s", d.FirstSample, d.FirstSample+interval*float64(d.Shape[2]-1), d.Unit, interval,
 			map[bool]string{true: " (assumed)"}[d.IntervalAssumed])
 	}
-	row(present, "%d of %d (%.4g%%)", d.LiveTraces, d.Shape.Traces(), 100*float64(d.LiveTraces)/float64(d.Shape.Traces()))
+	if g := d.Gathers; g == nil {
+		row(present, "%d of %d (%.4g%%)", d.LiveTraces, d.Shape.Traces(), 100*float64(d.LiveTraces)/float64(d.Shape.Traces()))
+	} else {
+		row("gathers", "%d by %s, of %d live traces", g.Count, g.By, d.LiveTraces)
+		if row("fold", "%.4g on average, and at most %d", float64(d.LiveTraces)/float64(g.Count), g.Fold); g.OffsetUnit != "" {
+			row("offsets", "up to %.6g %s", g.Farthest, g.OffsetUnit)
+		}
+	}
 	if d.BinSize != nil {
 		row("bin size", "%.2f between inlines, %.2f between crosslines", d.BinSize[0], d.BinSize[1])
 	}

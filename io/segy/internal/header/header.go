@@ -62,11 +62,14 @@ var (
 	LineSequence     = Word(1)
 	FileSequence     = Word(5)
 	FieldRecord      = Word(9)
+	SourcePoint      = Word(17)
 	CDP              = Word(21)
 	TraceKind        = short(29)
+	Fold             = short(33)
 	Offset           = Word(37)
 	CoordinateScalar = short(71)
 	SourceXY         = [2]Field{Word(73), Word(77)}
+	ReceiverXY       = [2]Field{Word(81), Word(85)}
 	CoordinateUnit   = short(89)
 	Delay            = short(109)
 	Samples          = unsigned(115, 2)
@@ -103,6 +106,11 @@ const (
 	Feet          = 2
 	Mark          = 0x01020304 // of OrderMark
 )
+
+// LinesOf returns the fields that hold line numbers. One that no word holds is zero.
+func LinesOf(e volume.HeaderEncoding) [2]Field {
+	return [2]Field{{Byte: e.InlineByte, Width: e.InlineWidth}, {Byte: e.CrosslineByte, Width: e.CrosslineWidth}}
+}
 
 // String gives the bytes of f, as 189-192.
 func (f Field) String() string { return fmt.Sprintf("%d-%d", f.Byte, f.Byte+f.Width-1) }

@@ -28,11 +28,11 @@ func TestAnotherVersionOrReaderReplacesAScan(t *testing.T) {
 // 20, 22 and 24 of inline 10, then 24 and 22 of inline 11.
 func TestVersion2Opens(t *testing.T) {
 	var r reader
-	if r.recall(t.Context(), cache{"testdata/v2.scan", "another key"}) != nil {
+	if _, ok := r.recall(t.Context(), cache{"testdata/v2.scan", "another key"}); ok {
 		t.Error("the scan of another file was used")
 	}
-	x := r.recall(t.Context(), cache{"testdata/v2.scan", "key"})
-	if x == nil {
+	x, ok := r.recall(t.Context(), cache{"testdata/v2.scan", "key"})
+	if !ok {
 		t.Fatal("the scan was not used")
 	}
 	defer x.Close()
@@ -50,7 +50,7 @@ func TestVersion2Opens(t *testing.T) {
 // Version 1 took some gathers for stacks, and knew nothing of weighting factors.
 func TestVersion1IsScannedAgain(t *testing.T) {
 	var r reader
-	if r.recall(t.Context(), cache{"testdata/v1.scan", "key"}) != nil {
+	if _, ok := r.recall(t.Context(), cache{"testdata/v1.scan", "key"}); ok {
 		t.Error("a scan by older rules was used")
 	}
 }

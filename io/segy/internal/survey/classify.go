@@ -22,13 +22,16 @@ type verdict struct {
 
 func (v verdict) reached() bool { return v.index != nil || v.gathers != "" }
 
-func gathers(format string, args ...any) (verdict, error) {
+func ofGathers(format string, args ...any) (verdict, error) {
 	return verdict{gathers: fmt.Sprintf(format, args...)}, nil
 }
 
 // classify decides what the scanned file holds. The first rule to reach a
 // verdict wins, and docs/segy.md numbers them likewise.
 func (r *reader) classify(ctx context.Context, all []*candidate) (v verdict, err error) {
+	if by := r.asked(); by != "" {
+		return verdict{rule: "the option gathers", gathers: "gathers is " + string(by)}, nil
+	}
 	for n, rule := range []struct {
 		name  string
 		apply func(context.Context, []*candidate) (verdict, error)
@@ -75,11 +78,11 @@ func (r *reader) bySpread(context.Context, []*candidate) (verdict, error) {
 	if r.stacked() || !r.evidence.shotSpread() {
 		return verdict{}, nil
 	}
-	return gathers("%s", spreadEvidence())
+	return ofGathers("%s", spreadEvidence())
 }
 
 func spreadEvidence() string {
-	return fmt.Sprintf("a source position (bytes %v) has several receiver positions (%v)", Words(header.SourceXY), Words(receiverXY))
+	return fmt.Sprintf("a source position (bytes %v) has several receiver positions (%v)", Words(header.SourceXY), Words(header.ReceiverXY))
 }
 
 // byGuessedGrid tries the words of older software, the fullest grid first. Shots
@@ -123,7 +126,7 @@ func (r *reader) shotsIn(c *candidate, x *index.Index) (string, error) {
 	if even, err := r.evenOffsets(x, c.grid()); !even {
 		return "", err
 	}
-	return fmt.Sprintf("bytes %v resemble a grid, but the offsets (bytes %v) step evenly along its lines", c.Words, header.Offset), nil
+	return fmt.Sprintf("bytes %v resemble a grid, but the offsets (bytes %v) step evenly along its lines", c.Words, r.evidence.offset), nil
 }
 
 func (r *reader) byCDP(ctx context.Context, all []*candidate) (verdict, error) {
@@ -145,11 +148,11 @@ func (r *reader) byAcquisition(context.Context, []*candidate) (verdict, error) {
 	switch e := &r.evidence; {
 	case r.stacked():
 	case e.spread():
-		return gathers(lead+"%s", spreadEvidence())
+		return ofGathers(lead+"%s", spreadEvidence())
 	case e.offsetsVary() && e.uneven:
-		return gathers(lead+"the offsets (bytes %v) vary from %d to %d", header.Offset, e.offsets.Min, e.offsets.Max)
+		return ofGathers(lead+"the offsets (bytes %v) vary from %d to %d", r.evidence.offset, e.offsets.Min, e.offsets.Max)
 	case e.channelled():
-		return gathers(lead+"each trace has its own record and channel (bytes %v)", Words{header.FieldRecord, channelWord})
+		return ofGathers(lead+"each trace has its own record and channel (bytes %v)", Words{header.FieldRecord, channelWord})
 	}
 	return verdict{}, nil
 }

@@ -4,7 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/seispipe/pipe/io/segy/internal/gathers"
 	"github.com/seispipe/pipe/io/segy/internal/header"
+	"github.com/seispipe/pipe/io/segy/internal/index"
+	"github.com/seispipe/pipe/io/segy/internal/tracefile"
 	"github.com/seispipe/pipe/io/volume"
 )
 
@@ -143,4 +146,45 @@ func farthest(points []point, m volume.Map) (worst int, miss float64) {
 		}
 	}
 	return worst, miss
+}
+
+// FitGathers fits the grid of CMP gathers to their coordinates. The map is zero if there
+// are none to trust.
+func FitGathers(g volume.Geometry, l *volume.Listing) (volume.Map, error) {
+	return new(reader).fitGathers(g, l)
+}
+
+func (r *reader) fitGathers(g volume.Geometry, l *volume.Listing) (_ volume.Map, err error) {
+	if g.Gathers.By != volume.ByCMP {
+		return volume.Map{}, nil
+	}
+	var stated, midpoints []point
+	var entries []volume.Entry
+	encoding := g.Gathers.Headers
+	for _, cell := range (&tracefile.File{Traces: g.Shape().Traces()}).Spread(256) {
+		i, j := int(cell/int64(g.Crossline.Count)), int(cell%int64(g.Crossline.Count))
+		if entries, err = l.List(entries[:0], i, j); err != nil {
+			return volume.Map{}, err
+		}
+		err := gathers.EachHeader(entries[:min(len(entries), 1)], l, encoding, func(e *volume.Entry, h header.Header) error {
+			scalar, raw := h.Int(header.CoordinateScalar), h.Pair(header.CDPXY)
+			p := point{position: e.ID, cell: [2]float64{float64(i), float64(j)}, quantum: header.Scale(1, scalar), unit: h.Int(header.CoordinateUnit)}
+			if p.xy = gathers.Midpoint(entries); p.xy != [2]float64{} {
+				midpoints = append(midpoints, p)
+			}
+			if p.xy = [2]float64{header.Scale(raw[0], scalar), header.Scale(raw[1], scalar)}; raw != [2]int{} && !encoding.SeismicUnix {
+				stated = append(stated, p)
+			}
+			return nil
+		})
+		if err != nil {
+			return volume.Map{}, err
+		}
+	}
+	r.found.Grid = index.Grid{g.Inline, g.Crossline}
+	m, ok := r.mapOf(stated, Words(header.CDPXY))
+	if !ok {
+		m, _ = r.mapOf(midpoints, Words{header.SourceXY[0], header.ReceiverXY[0]})
+	}
+	return m, nil
 }

@@ -11,11 +11,7 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 )
 
-// Fields that tell of the acquisition.
-var (
-	channelWord = header.Word(13)
-	receiverXY  = [2]header.Field{header.Word(81), header.Word(85)}
-)
+var channelWord = header.Word(13)
 
 // evidence is what the seismic traces of a file say of being prestack.
 type evidence struct {
@@ -23,6 +19,7 @@ type evidence struct {
 	// unmarked one without a channel is auxiliary.
 	coded  bool
 	traces int64
+	offset header.Field
 
 	receivers pairs // of each source position
 	channels  pairs // of each record
@@ -49,8 +46,8 @@ func (e *evidence) add(position int64, h header.Header) {
 	if !e.seismic(h) {
 		return
 	}
-	source, receiver := h.Pair(header.SourceXY), h.Pair(receiverXY)
-	record, offset := h.Int(header.FieldRecord), h.Int(header.Offset)
+	source, receiver := h.Pair(header.SourceXY), h.Pair(header.ReceiverXY)
+	record, offset := h.Int(header.FieldRecord), h.Int(e.offset)
 	e.receivers.add(source[0]<<32+source[1], receiver[0]<<32+receiver[1])
 	e.channels.add(record, h.Int(channelWord))
 	e.recorded = e.recorded || record != 0
@@ -166,7 +163,7 @@ func (r *reader) evenOffsets(x *index.Index, grid index.Grid) (bool, error) {
 			if err := r.Fill(h.Bytes, r.Offset(s.Position)); err != nil || !r.evidence.seismic(h) {
 				return err
 			}
-			j, offset := s.First[1], h.Int(header.Offset)
+			j, offset := s.First[1], h.Int(r.evidence.offset)
 			if len(offsets) > start {
 				steps = append(steps, float64(offset-offsets[len(offsets)-1])/float64(j-before))
 			}

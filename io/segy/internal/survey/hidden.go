@@ -101,7 +101,7 @@ func (r *reader) lineLikeColumns() ([]column, error) {
 
 // gridOfCoordinates describes coordinates that sweep to and fro, if any do.
 func (r *reader) gridOfCoordinates() (string, error) {
-	fields := [][2]header.Field{header.CDPXY, header.SourceXY, receiverXY}
+	fields := [][2]header.Field{header.CDPXY, header.SourceXY, header.ReceiverXY}
 	if r.Unix {
 		fields = fields[1:]
 	}

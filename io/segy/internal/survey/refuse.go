@@ -34,12 +34,8 @@ func (r *reader) refuseSize(c *candidate) error {
 }
 
 func (r *reader) refuseGathers(v verdict) error {
-	remedy := "gathers: none if it is a stack"
-	if v.by != nil { // no stack has several offsets in a cell
-		remedy = "inline_byte and crossline_byte if it is a stack with its line numbers elsewhere"
-	}
-	return r.Bad("the file holds prestack gathers (%s): %s; stack it first, set layout: line to take the traces as they lie, "+
-		"or set %s", v.rule, v.gathers, remedy)
+	return r.Bad("the file holds prestack gathers (%s): %s; remove gathers: none, set layout: line to take the traces as they lie, "+
+		"or set inline_byte and crossline_byte if it is a stack with its line numbers elsewhere", v.rule, v.gathers)
 }
 
 func (r *reader) describe(c *candidate) string {

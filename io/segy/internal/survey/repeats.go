@@ -3,8 +3,6 @@ package survey
 import (
 	"errors"
 	"fmt"
-
-	"github.com/seispipe/pipe/io/segy/internal/header"
 )
 
 var errRepeats = errors.New("a cell repeats")
@@ -47,8 +45,8 @@ func (p *repeats) decide(earlier, later int64) (keepLater bool, err error) {
 		cell := p.found.cell(earlier, a)
 		return fmt.Sprintf("traces %d and %d are both at inline %d, crossline %d (bytes %v)", earlier+1, later+1, cell[0], cell[1], p.found.Words)
 	}
-	if x, y := a.Int(header.Offset), b.Int(header.Offset); x != y && p.evidence.seismic(a) && p.evidence.seismic(b) {
-		p.gathers = fmt.Sprintf("%s, with offsets %d and %d (bytes %v)", both(), x, y, header.Offset)
+	if x, y := a.Int(p.evidence.offset), b.Int(p.evidence.offset); x != y && p.evidence.seismic(a) && p.evidence.seismic(b) {
+		p.gathers = fmt.Sprintf("%s, with offsets %d and %d (bytes %v)", both(), x, y, p.evidence.offset)
 		return false, errRepeats
 	}
 	if p.keep != "" {
