@@ -1,0 +1,60 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/seispipe/pipe/io/volume"
+)
+
+// A dipsJob is a row of the table: a job, and the most dips that it should cost.
+type dipsJob struct {
+	name string
+	most float64
+	job  job
+}
+
+// dipsJobs lists them. An input with no shape is the yardstick's, and is named source.
+func dipsJobs() []dipsJob {
+	const (
+		// A horizon and a velocity that cost little to make.
+		top      = "synthetic: {shape: [200, 200, 4]}\nextract: {statistic: mean}\n{expr: '0 * x + 700 + 1.3 * inline + 0.7 * crossline', as: top}\n"
+		velocity = "synthetic: {shape: [200, 200, 20]}\ndecimate: [10, 10, 1]\n{expr: '0 * x + 1900 + 20 * time + inline', as: v}\n"
+	)
+	return []dipsJob{
+		{"extract: rms in 100 ms", 0.5, job{stages: top + "{extract: {top: top, below: 100ms, statistic: rms}, from: source}"}},
+		{"extract: rms of whole traces", 0.5, job{stages: "extract: {statistic: rms}"}},
+		{"flatten", 1, job{stages: top + "{flatten: {horizon: top}, from: source}"}},
+		{"to_depth", 1, job{stages: velocity + "{to_depth: {velocity: v, interval: 7m, last: 3493m}, from: source}"}},
+	}
+}
+
+// inDips gives each job's CPU time for an input sample, over the yardstick's.
+// $PIPE_JOBS, if set, keeps the jobs whose names hold it.
+func inDips(b *bench) error {
+	standard := survey{shape: sized(b, volume.Shape{200, 200, 500}, volume.Shape{200, 200, 20})}
+	release := *b
+	release.pipe, release.warm = cmp.Or(os.Getenv("PIPE_RELEASE"), b.pipe), map[string]bool{}
+	t := newTable("Job", "Input", "CPU time", "Peak", "Dips")
+	var errs []error
+	for _, row := range dipsJobs() {
+		if !strings.Contains(row.name, os.Getenv("PIPE_JOBS")) {
+			continue
+		}
+		input := &row.job.input
+		input.shape = cmp.Or(input.shape, standard.shape)
+		c, err := b.interleave(release.timed(job{input: standard, stages: dip}), b.timed(row.job))
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", row.name, err))
+			continue
+		}
+		dips := c[1].cpu / float64(input.shape.Voxels()) / (c[0].cpu / float64(standard.shape.Voxels()))
+		t.row(row.name, fmt.Sprint(input.shape, " ", input.extension()), seconds(c[1].cpu), size(c[1].peak), atMost(dips, row.most))
+	}
+	b.show(t, "A dip is the CPU time for each sample of `gst3d: dip` on a %v .npy within 64 MiB, file to file, by %s.\n"+
+		"PIPE_RELEASE names the first release's binary, which is the true yardstick.", standard.shape, cmp.Or(os.Getenv("PIPE_RELEASE"), "this build"))
+	return errors.Join(errs...)
+}
