@@ -135,8 +135,7 @@ func either() stages.Operator {
 func common() stages.Operator {
 	params := []stages.Param{{Name: "path", Kind: stages.Path, Access: stages.WritesReport}, {Name: "with", Kind: stages.Result}}
 	return stages.Operator{Name: "common", Params: params, Build: func(s *stages.Stage, a *stages.Args) error {
-		s.Swept = s.Read()
-		s.Sweeps = []stages.Sweep{{Sums: 4, AddAll: func(t stages.Tally, _, _ int, traces [][]float32, _ []float64, _ []float32) {
+		s.Sweeps = []stages.Sweep{{Inputs: s.Read(), Sums: 4, AddAll: func(t stages.Tally, _, _ int, traces [][]float32, _ []float64, _ []float32) {
 			t.Sums[min(len(traces[0]), 1)+2*min(len(traces[1]), 1)]++
 		}}}
 		s.Report = &stages.Report{Path: a.Text("path"), Write: func(w io.Writer, t stages.Tally, _ []float64) error {

@@ -22,6 +22,8 @@ type division struct {
 	spilled map[*workflows.Node]bool
 	// apart keeps targets with different values in different passes.
 	apart map[target]int
+	// ready is set while targets are placed.
+	ready rounds
 }
 
 // divide returns the division with the fewest cuts: those around each stage that
@@ -92,6 +94,7 @@ type passKey struct {
 // drafts returns the passes of the division, in an order in which they can run.
 func (d division) drafts() (drafts []*draft) {
 	rounds, needed := d.rounds(), d.regions()
+	d.ready = rounds
 	var keys []passKey
 	targets, placed := map[passKey][]target{}, map[passKey]region{}
 	for _, n := range d.graph.Nodes {
@@ -125,14 +128,27 @@ func (d division) drafts() (drafts []*draft) {
 	return drafts
 }
 
-// sweepDelay returns the rounds that the first sweep of a stage waits for its inputs
-// to reach scratch. A sweep takes whole traces, and a stage that is alone in its
-// pass should stay free to cut them.
-func (d division) sweepDelay(n *workflows.Node) int {
-	if slices.ContainsFunc(n.Swept(), func(input *workflows.Node) bool { return d.spilled[input] && d.alone(input) }) {
-		return 1
+// sweepRound returns the round of one of a stage's sweeps. Each needs the facts of
+// those before it, so each takes a round.
+func (d division) sweepRound(r rounds, n *workflows.Node, sweep int) int {
+	inputs := n.Swept(sweep)
+	round := r.latest(inputs)
+	// A sweep takes whole traces, and a stage that is alone in its pass should stay
+	// free to cut them. So the sweep waits for its result to reach scratch.
+	if slices.ContainsFunc(inputs, func(input *workflows.Node) bool { return d.spilled[input] && d.alone(input) }) {
+		round++
 	}
-	return 0
+	if sweep > 0 {
+		return max(round, d.sweepRound(r, n, sweep-1)+1)
+	}
+	// Files can be swept ahead of all else, and then do not hold back a sweep of other
+	// inputs from the pass that computes those anyway.
+	if len(n.Stage.Sweeps) > 1 && !slices.ContainsFunc(inputs, func(input *workflows.Node) bool {
+		return input.Source == nil || input.Stage.Derive != nil || slices.Contains(n.Swept(1), input)
+	}) {
+		return -1
+	}
+	return round
 }
 
 // rounds holds the first round in which each node can be computed.
@@ -150,7 +166,7 @@ func (d division) rounds() rounds {
 	r := rounds{}
 	for _, n := range d.graph.Nodes {
 		if sweeps := len(n.Stage.Sweeps); sweeps > 0 {
-			r[n] = r.latest(n.Swept()) + d.sweepDelay(n) + sweeps
+			r[n] = d.sweepRound(r, n, sweeps-1) + 1
 		}
 		for _, input := range n.Inputs {
 			if r[n] = max(r[n], r[input]); d.spilled[input] {

@@ -37,7 +37,8 @@ func stageGroup(n *workflows.Node) group {
 		reads = appendNew(reads, input)
 	}
 	if !n.Stage.Computes() {
-		return newGroup(reads, []*workflows.Node{n}, n.Swept())
+		// Its last sweep is the one that needs what the others found.
+		return newGroup(reads, []*workflows.Node{n}, n.Swept(len(n.Stage.Sweeps)-1))
 	}
 	return newGroup(reads, []*workflows.Node{n}, []*workflows.Node{n})
 }

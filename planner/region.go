@@ -34,7 +34,7 @@ func (d division) regions() regions {
 		needed[n] = regionOf(asked[n])
 		wanted := !needed[n].box.Empty()
 		for place, input := range n.Inputs {
-			swept := (wanted || n.Stage.Report != nil) && len(n.Stage.Sweeps) > 0 && slices.Contains(n.Swept(), input)
+			swept := (wanted || n.Stage.Report != nil) && sweeps(n, input)
 			if n.Stage.Write != nil || swept {
 				asked[input] = append(asked[input], wholeOf(input))
 			} else if wanted {

@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"slices"
+
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -11,14 +13,13 @@ type tally struct {
 	sweep int
 }
 
-func (t tally) inputs() []*workflows.Node { return t.node.Swept() }
+func (t tally) inputs() []*workflows.Node { return t.node.Swept(t.sweep) }
 
-// Each sweep needs the facts of those before it, so each takes a round.
 func (t tally) place(d division, needed regions) placement {
 	if t.node.Stage.Report == nil && needed[t.node].box.Empty() {
 		return placement{}
 	}
-	return placement{region: region{box: wholeOf(t.inputs()[0])}, delay: d.sweepDelay(t.node) + t.sweep}
+	return placement{region: region{box: wholeOf(t.inputs()[0])}, delay: d.sweepRound(d.ready, t.node, t.sweep) - d.ready.latest(t.inputs())}
 }
 
 func (t tally) demand(p *planning) demand {
@@ -32,6 +33,16 @@ func (t tally) label() string {
 		return "statistics for " + t.node.Label()
 	}
 	return t.node.Label()
+}
+
+// sweeps reports whether any sweep of a stage sees an input.
+func sweeps(n, input *workflows.Node) bool {
+	for sweep := range n.Stage.Sweeps {
+		if slices.Contains(n.Swept(sweep), input) {
+			return true
+		}
+	}
+	return false
 }
 
 func tallyBytes(s stages.Sweep) int64 { return 8*int64(s.Sums+s.Maxima) + sampleBytes*int64(s.Scratch) }

@@ -99,9 +99,11 @@ func (s *Stage) checkWiring() error {
 			return err
 		}
 	}
-	for _, input := range s.Swept {
-		if g, first := s.Inputs[input], s.Inputs[s.Swept[0]]; g.Kind != first.Kind || g.Shape() != first.Shape() {
-			return fmt.Errorf("%w: %s and %s must be of one kind and shape", ErrMismatch, s.inputName(input), s.inputName(s.Swept[0]))
+	for _, sweep := range s.Sweeps {
+		for _, input := range sweep.Inputs {
+			if g, first := s.Inputs[input], s.Inputs[sweep.Inputs[0]]; g.Kind != first.Kind || g.Shape() != first.Shape() {
+				return fmt.Errorf("%w: %s and %s must be of one kind and shape", ErrMismatch, s.inputName(input), s.inputName(sweep.Inputs[0]))
+			}
 		}
 	}
 	if oneStep := len(s.Steps) == 1 && s.Steps[0].Patches == nil && slices.Equal(s.Steps[0].Inputs, s.Read()); s.Outline != nil && s.Select == nil && !oneStep {

@@ -72,15 +72,15 @@ func (s *Stage) lift() error {
 	}
 	s.Geometry.Kind, s.Geometry.Gathers = result.Kind, result.Gathers
 
-	swept := s.Inputs[:1]
-	if len(s.Swept) > 0 {
-		swept = nil
-		for _, input := range s.Swept {
+	for n, sweep := range s.Sweeps {
+		var swept []volume.Geometry
+		for _, input := range sweep.Inputs {
 			swept = append(swept, s.Inputs[input])
 		}
-	}
-	if len(s.Sweeps) > 0 && slices.ContainsFunc(swept, isGathers) {
-		for n, sweep := range s.Sweeps {
+		if swept == nil {
+			swept = s.Inputs[:1]
+		}
+		if slices.ContainsFunc(swept, isGathers) {
 			s.Sweeps[n] = liftSweep(sweep, swept)
 		}
 	}

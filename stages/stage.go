@@ -25,9 +25,6 @@ type Stage struct {
 	// Steps run in order. The first output of the last one is the result.
 	Steps  []Wired
 	Sweeps []Sweep
-	// Swept lists the inputs that the sweeps see, if that is not just the first. They
-	// must have one geometry.
-	Swept  []Field
 	Report *Report
 	// NonFinite is set if the stage accepts NaN and Inf.
 	NonFinite bool

@@ -2,10 +2,13 @@ package stages
 
 import "io"
 
-// A Sweep reduces the whole of a stage's first input, or of those in
-// [Stage.Swept], to a tally, before the stage's steps run. A stage's sweeps run one after another, each seeing the
+// A Sweep reduces the whole of some of a stage's inputs to a tally, before the
+// stage's steps run. A stage's sweeps run one after another, each seeing the
 // facts that the earlier ones found.
 type Sweep struct {
+	// Inputs lists those that it sees, if that is not just the first. They must be
+	// of one kind and shape.
+	Inputs []Field
 	// Sums and Maxima are the lengths of the tally's two parts.
 	Sums, Maxima int
 	// Add counts the whole, present trace (i, j) into t. Many goroutines call

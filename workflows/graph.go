@@ -52,12 +52,13 @@ func (n *Node) Parents() []*Node {
 	return n.Inputs
 }
 
-// Swept returns the nodes whose results the stage's sweeps see.
-func (n *Node) Swept() (inputs []*Node) {
-	if len(n.Stage.Swept) == 0 {
+// Swept returns the nodes whose results one of the stage's sweeps sees.
+func (n *Node) Swept(sweep int) (inputs []*Node) {
+	fields := n.Stage.Sweeps[sweep].Inputs
+	if len(fields) == 0 {
 		return n.Inputs[:1]
 	}
-	for _, input := range n.Stage.Swept {
+	for _, input := range fields {
 		inputs = append(inputs, n.Inputs[input])
 	}
 	return inputs

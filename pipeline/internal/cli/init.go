@@ -123,7 +123,9 @@ func (a *app) writable(path string, read map[string]any) string {
 		path += "." + strings.ReplaceAll(format, "-", "")
 	}
 	extension := strings.ToLower(filepath.Ext(filepath.Clean(path)))
-	if slices.ContainsFunc(a.registry.Formats, func(f volume.Format) bool { return f.Writes(volume.VolumeKind) && slices.Contains(f.Extensions, extension) }) {
+	if slices.ContainsFunc(a.registry.Formats, func(f volume.Format) bool {
+		return f.Writes(volume.VolumeKind) && slices.Contains(f.Extensions, extension)
+	}) {
 		return extension
 	}
 	return ".zarr"

@@ -186,12 +186,14 @@ func run(s *engine.Schedule, alloc *volume.Allocator, c engine.Chunk, planes int
 // It returns them, and the mean seconds of a voxel.
 func sweep(alloc *volume.Allocator, n *workflows.Node, s sample) (facts []float64, seconds float64, err error) {
 	stage := n.Stage
-	for _, sweep := range stage.Sweeps {
-		counter, err := engine.NewCounter(alloc, sweep, len(n.Swept()))
+	words := 0
+	for number, sweep := range stage.Sweeps {
+		swept := n.Swept(number)
+		counter, err := engine.NewCounter(alloc, sweep, len(swept))
 		if err != nil {
 			return nil, 0, err
 		}
-		shape := n.Swept()[0].Stage.Geometry.Shape()
+		shape := swept[0].Stage.Geometry.Shape()
 		trace, spent := make([]float32, shape[2]), time.Duration(math.MaxInt64)
 		for input := range counter.Traces {
 			counter.Traces[input] = trace
@@ -199,16 +201,16 @@ func sweep(alloc *volume.Allocator, n *workflows.Node, s sample) (facts []float6
 		for i := range min(3, shape[0]) {
 			start, traces := machine.ThreadTime(), min(sweptTraces, shape[1])
 			for j := range traces {
-				s.position(n.Swept()[0].Stage.Geometry, trace, i, j, 0)
+				s.position(swept[0].Stage.Geometry, trace, i, j, 0)
 				counter.Add(i, j, facts)
 			}
 			spent = min(spent, (machine.ThreadTime()-start)/time.Duration(traces))
 		}
-		seconds += spent.Seconds() / float64(shape[2]*len(stage.Sweeps))
+		seconds, words = seconds+spent.Seconds(), words+shape[2]
 		if sweep.Conclude != nil {
 			facts = append(facts, sweep.Conclude(counter.Tally.Tally, facts)...)
 		}
 		counter.Release()
 	}
-	return facts, seconds, nil
+	return facts, seconds / float64(max(words, 1)), nil
 }

@@ -23,6 +23,7 @@ type tally struct {
 	*ledger
 	node     *workflows.Node
 	sweep    stages.Sweep
+	swept    []*workflows.Node
 	previous *tally // the stage's sweep before this one, if any
 	alloc    *volume.Allocator
 
@@ -39,14 +40,15 @@ func (s *Set) newTally(n *workflows.Node, sweep int, region volume.Box) *tally {
 	dir := filepath.Join(s.Scratch.Tallies(), fmt.Sprintf("%d-%d-%s", n.Index, sweep, recipe().ID()))
 	// A stage's sweeps come in order, each in a later pass.
 	s.lastTallies[n] = &tally{
-		ledger: s.newLedger(name, dir, region, recipe), node: n, sweep: n.Stage.Sweeps[sweep], previous: s.lastTallies[n], alloc: s.alloc,
+		ledger: s.newLedger(name, dir, region, recipe), node: n, sweep: n.Stage.Sweeps[sweep], swept: n.Swept(sweep),
+		previous: s.lastTallies[n], alloc: s.alloc,
 	}
 	return s.lastTallies[n]
 }
 
 // Intake implements [Target].
 func (t *tally) Intake() Intake {
-	return Intake{Nodes: t.node.Swept(), Final: true, NonFinite: t.node.Stage.NonFinite}
+	return Intake{Nodes: t.swept, Final: true, NonFinite: t.node.Stage.NonFinite}
 }
 
 func (*tally) demand() demand { return demand{} }
@@ -171,7 +173,7 @@ func (t *tally) merge(writers []string, region journal.Region) (_ *engine.Tally,
 
 // NewFeed implements [Target].
 func (t *tally) NewFeed(alloc *volume.Allocator) (Feed, error) {
-	c, err := engine.NewCounter(alloc, t.sweep, len(t.node.Swept()))
+	c, err := engine.NewCounter(alloc, t.sweep, len(t.swept))
 	if err != nil {
 		return nil, err
 	}

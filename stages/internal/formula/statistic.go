@@ -42,6 +42,7 @@ func (g *graph) statistic(of *value, which int) *value {
 // sweep has a stage find the statistics that have been asked for.
 func (g *graph) sweep(s *stages.Stage) {
 	if len(g.swept) > 0 {
-		s.Swept, s.Sweeps = g.swept, []stages.Sweep{statistics.Describe(len(g.swept))}
+		s.Sweeps = []stages.Sweep{statistics.Describe(len(g.swept))}
+		s.Sweeps[0].Inputs = g.swept
 	}
 }

@@ -26,7 +26,8 @@ func flatten() stages.Operator {
 			horizon := levelOf(a, "horizon", nil)
 			datum := levelOf(a, "datum", constant(axis.At(int(math.Round(index(axis, a.Float("horizon")))))))
 			if field, mapped := a.Field("horizon"); mapped && !a.Has("datum") {
-				s.Swept, s.Sweeps = []stages.Field{field}, []stages.Sweep{meanSample(axis)}
+				s.Sweeps = []stages.Sweep{meanSample(axis)}
+				s.Sweeps[0].Inputs = []stages.Field{field}
 				datum = func(c *stages.Call, _ int) float64 { return c.Facts[0] }
 			}
 			s.Add(traceStep(axis.Count, p.Scratch(axis.Count), func(c *stages.Call, j int, out, in []float32) {
