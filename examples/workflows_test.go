@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -15,7 +17,8 @@ import (
 )
 
 // surveys makes a survey whose first 10 samples are muted, its opposite, a
-// 30 Hz tone, and a pair on different grids of which one is 3 ms later.
+// 30 Hz tone, a pair on different grids of which one is 3 ms later, and a dipping
+// peak that grows with the inline.
 const surveys = `
 stages:
   - synthetic: {shape: [12, 14, 100], seed: 1}
@@ -33,6 +36,8 @@ stages:
   - {decimate: [2, 1, 1], from: blank}
   - expr: 0 * x + cos(easting / 300 + northing / 200 + (time - 3) / 12)
   - write: later.sgy
+  - {expr: 0 * x + inline * cos((time - 150 - 3 * inline - crossline) / 12), from: blank}
+  - write: dipping.sgy
 `
 
 func TestWorkflows(t *testing.T) {
@@ -101,6 +106,28 @@ func TestWorkflows(t *testing.T) {
 		within(t, "demo/dip.sgy", 0, 90)
 		within(t, "demo/semblance.sgy", 0, 1)
 		within(t, "demo/phase.zarr", -180, 180)
+	})
+	var picks []byte
+	for n := range 20 * 24 { // the last 5 inlines are not picked
+		picks = fmt.Appendln(picks, 1+n/24, 1+n%24, 154+3*(n/24)+n%24)
+	}
+	must(t, os.WriteFile("top.dat", picks, 0o644))
+	example("horizon", []string{"survey=dipping.sgy", "horizon=top.dat"}, func(t *testing.T) {
+		points, err := os.ReadFile("out/amplitude.xyz")
+		must(t, err)
+		words, flat := strings.Fields(string(points)), samples(t, "out/flat.sgy")
+		if len(words) != 3*20*24 || slices.Max(flat[20*24*100:]) != 0 {
+			t.Fatalf("%d amplitudes for 480 picks, or traces where there is none", len(words)/3)
+		}
+		const datum = 194.0 / 4 // the mean of the picks, in samples
+		for n := range 20 * 24 {
+			inline := float64(1 + n/24)
+			rms, _ := strconv.ParseFloat(words[3*n+2], 64)
+			peak := max(flat[100*n+int(math.Floor(datum))], flat[100*n+int(math.Ceil(datum))])
+			if math.Abs(rms/inline-math.Sqrt(0.5+math.Sin(2)/4)) > 0.002 || math.Abs(float64(peak)/inline-1) > 0.002 {
+				t.Fatalf("on inline %g the RMS is %g, and the flattened peak %g", inline, rms, peak)
+			}
+		}
 	})
 	example("timelapse", []string{"survey=base.sgy", "monitor=later.sgy", "out=4d"}, func(t *testing.T) {
 		const middle = (11*24+12)*100 + 50 // on an inline that the monitor lacks

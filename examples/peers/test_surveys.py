@@ -3,15 +3,8 @@
 import pytest
 import survey_scenes
 
-SCENES = [
-    "crop",
-    "expr",
-    "layouts",
-    "public",
-]
 
-
-@pytest.mark.parametrize("name", SCENES)
+@pytest.mark.parametrize("name", survey_scenes.SCENES)
 def test_scene(binary, data, monkeypatch, name):
     monkeypatch.setattr(survey_scenes, "HORIZONS", data.resolve() / "horizons")
     for key, value in survey_scenes.score(str(binary), name, seed=1).items():
