@@ -24,6 +24,7 @@ import (
 	"github.com/seispipe/pipe/stages/internal/pointwise"
 	"github.com/seispipe/pipe/stages/internal/qc"
 	"github.com/seispipe/pipe/stages/internal/smoothing"
+	"github.com/seispipe/pipe/stages/internal/spectrum"
 	"github.com/seispipe/pipe/stages/internal/statistics"
 	"github.com/seispipe/pipe/stages/internal/structure"
 	"github.com/seispipe/pipe/stages/internal/synthetic"
@@ -41,6 +42,7 @@ func Registry() stages.Registry {
 			structure.Operators(),
 			analytic.Operators(),
 			filters.Operators(),
+			spectrum.Operators(),
 			statistics.Operators(),
 			pointwise.Operators(),
 			grids.Operators(),

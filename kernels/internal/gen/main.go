@@ -31,6 +31,7 @@ func generate(dir string) error {
 		"orientation": orientation,
 		"pointwise":   pointwise,
 		"recursion":   recursion,
+		"spectrum":    spectrum,
 		"tensor":      tensor,
 		"transpose":   transpose,
 		"median":      median,
