@@ -17,7 +17,7 @@ import (
 )
 
 // surveys makes a survey whose first 10 samples are muted, its opposite, a
-// 30 Hz tone, a pair on different grids of which one is 3 ms later, and a dipping
+// 30 Hz tone, a hard bed, a pair on different grids of which one is 3 ms later, and a dipping
 // peak that grows with the inline.
 const surveys = `
 stages:
@@ -30,6 +30,9 @@ stages:
   - write: changed.sgy
   - expr: cos(2 * pi * 30 * time / 1000)
   - write: tone.sgy
+  - expr: 0 * x + where(time == 180, 1, 0) - where(time == 220, 1, 0)
+  - convolve: {ricker: 30Hz}
+  - write: bed.sgy
   - {synthetic: {shape: [25, 24, 100]}, as: blank}
   - expr: 0 * x + cos(easting / 300 + northing / 200 + time / 12)
   - write: base.sgy
@@ -100,6 +103,12 @@ func TestWorkflows(t *testing.T) {
 			if got := samples(t, fmt.Sprintf("tone/spectral_%dHz.sgy", f))[50]; math.Abs(float64(got)-want) > 0.01 {
 				t.Errorf("a 30 Hz tone has amplitude %g at %d Hz, want %g", got, f, want)
 			}
+		}
+	})
+	example("inversion", []string{"survey=bed.sgy", "q=500", "out=bed"}, func(t *testing.T) {
+		trace := samples(t, "bed/impedance.sgy")[:100]
+		if above, inside, below := slices.Max(trace[38:45]), slices.Min(trace[47:54]), slices.Max(trace[56:63]); above >= 0 || inside <= 0 || below >= 0 {
+			t.Errorf("a hard bed from sample 45 to 55 gives %.2f", trace[38:63])
 		}
 	})
 	example("demo", []string{"shape=[12, 14, 100]", "out=demo"}, func(t *testing.T) {

@@ -38,6 +38,12 @@ func arguments() map[string]string {
 		"stats":   "report.json",
 		"qc":      "report.png",
 
+		"whiten":             "{band: [10, 60], window: 100ms}",
+		"q_compensate":       "80",
+		"convolve":           "{ricker: 25Hz}",
+		"match":              "survey",
+		"coloured_inversion": "{band: [10, 60], slope: -0.7}",
+
 		"regrid":         "survey",
 		"merge":          "{with: survey, overlap: feather, width: 2}",
 		"arbitrary_line": "{points: [[500020, 6000010], [500300, 5999900], [500390, 5999990]], spacing: 0.2m}",

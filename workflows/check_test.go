@@ -92,6 +92,9 @@ func everyOperator(faulty string) []byte {
 		"horizon": "path: top.dat, columns: [inline, crossline, z]",
 		"qc":      "path: q.png", "mute": "like: raw", "expr": "expression: x + 1", "resample": "down: 1", "decimate": "step: 1",
 		"synthetic": "shape: [10, 20, 100]", "headers": "cdp: 1",
+
+		"whiten": "band: [10, 60]", "q_compensate": "q: 80", "convolve": "ricker: 25", "match": "to: raw",
+		"coloured_inversion": "band: [10, 60], slope: -0.7",
 	}
 	args[faulty] = "no_such_parameter: 1"
 	stage := func(name string) string { return fmt.Sprintf("- %s: {%s}\n", name, args[name]) }

@@ -29,6 +29,12 @@ func dipsJobs() []dipsJob {
 		{"extract: rms of whole traces", 0.5, job{stages: "extract: {statistic: rms}"}},
 		{"flatten", 1, job{stages: top + "{flatten: {horizon: top}, from: source}"}},
 		{"to_depth", 1, job{stages: velocity + "{to_depth: {velocity: v, interval: 7m, last: 3493m}, from: source}"}},
+		{"whiten: 500 ms windows", 1, job{stages: "whiten: {band: [6, 12, 55, 70], window: 500ms}"}},
+		{"q_compensate: 80", 0.9, job{stages: "q_compensate: 80"}},
+		{"decon", 1, job{stages: "decon"}},
+		{"convolve: 25 Hz", 0.65, job{stages: "convolve: {ricker: 25Hz}"}},
+		{"match: to a phase_rotate", 2, job{stages: "{phase_rotate: 40, as: turned}\n{match: turned, from: source}"}},
+		{"coloured_inversion: by slope", 1.2, job{stages: "coloured_inversion: {band: [5, 10, 55, 70], slope: -0.7}"}},
 	}
 }
 

@@ -6,6 +6,13 @@ import pytest
 SCENES = [
     # Noise
     # Spectrum
+    "whiten",
+    "q_compensate",
+    "decon_spiking",
+    "decon_gapped",
+    "convolve",
+    "match",
+    "coloured_inversion",
     # Structure
 ]
 

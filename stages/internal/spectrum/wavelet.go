@@ -84,7 +84,7 @@ func readWaveletFile(data []byte) (f waveletFile, err error) {
 		for width > 1 && rows.Text(width-1) == "" {
 			width--
 		}
-		if count += width; count > 2*longestWavelet {
+		if count += width; len(f.rows) == longestWavelet || count > 2*longestWavelet {
 			return f, row.errorf("the wavelet is past the limit of %d samples; is this the right file?", longestWavelet)
 		}
 		for column := range width {

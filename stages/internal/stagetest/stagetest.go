@@ -78,13 +78,17 @@ func Build(op stages.Operator, args map[string]any, inputs ...Cube) (*stages.Sta
 }
 
 // Sweep runs a stage's sweeps and returns the last tally and all the facts.
-func Sweep(s *stages.Stage, input Cube) (last stages.Tally, facts []float64) {
+func Sweep(s *stages.Stage, inputs ...Cube) (last stages.Tally, facts []float64) {
+	input := inputs[0]
 	for _, sweep := range s.Sweeps {
 		last = stages.Tally{Sums: make([]int64, sweep.Sums), Maxima: slices.Repeat([]int64{math.MinInt64}, sweep.Maxima)}
 		for i := range input.Shape[0] {
 			for j := range input.Shape[1] {
-				if input.Has(i, j) {
-					sweep.Add(last, i, j, input.Trace(i, j), facts)
+				traces := sweptTraces(s, inputs, i, j)
+				if sweep.AddAll != nil && slices.ContainsFunc(traces, func(trace []float32) bool { return trace != nil }) {
+					sweep.AddAll(last, i, j, traces, facts, poisoned(sweep.Scratch))
+				} else if traces[0] != nil {
+					sweep.Add(last, i, j, traces[0], facts)
 				}
 			}
 		}
@@ -95,11 +99,26 @@ func Sweep(s *stages.Stage, input Cube) (last stages.Tally, facts []float64) {
 	return last, facts
 }
 
+// sweptTraces returns trace (i, j) of each swept input, or nil where it is absent.
+func sweptTraces(s *stages.Stage, inputs []Cube, i, j int) [][]float32 {
+	swept := s.Swept
+	if len(swept) == 0 {
+		swept = []stages.Field{stages.Input}
+	}
+	traces := make([][]float32, len(swept))
+	for n, field := range swept {
+		if inputs[field].Has(i, j) {
+			traces[n] = inputs[field].Trace(i, j)
+		}
+	}
+	return traces
+}
+
 // Run returns a stage's result, computed in tiles of at most rows by cols. All
 // that lies around a plane, and all scratch, is NaN, so that a step that reads
 // what it should not spoils its result.
 func Run(s *stages.Stage, rows, cols int, inputs ...Cube) (Cube, error) {
-	_, facts := Sweep(s, inputs[0])
+	_, facts := Sweep(s, inputs...)
 	fields, result := slices.Clone(inputs), inputs[0]
 	var before []Cube // the inputs of the step before
 	for _, step := range s.Steps {
