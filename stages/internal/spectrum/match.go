@@ -46,9 +46,8 @@ func buildMatch(s *stages.Stage, a *stages.Args) (err error) {
 	for k := range m.reach {
 		m.ramp = append(m.ramp, float32(math.Pow(math.Sin(math.Pi/2*(float64(k)+0.5)/float64(m.reach)), 2)))
 	}
-	s.Swept = s.Read()
 	s.Sweeps = []stages.Sweep{{
-		Sums: 2*lagSumsLength(m.taps()) + 1, AddAll: m.add, Conclude: m.conclude,
+		Inputs: s.Read(), Sums: 2*lagSumsLength(m.taps()) + 1, AddAll: m.add, Conclude: m.conclude,
 		Scratch: 2*volume.Stride(axis.Count) + volume.Stride(m.taps()) + kernels.CorrelateScratch(axis.Count, m.taps()),
 	}}
 	s.Outline = func(inputs []stages.Presence, i, j int, live []bool) {

@@ -84,7 +84,7 @@ func Sweep(s *stages.Stage, inputs ...Cube) (last stages.Tally, facts []float64)
 		last = stages.Tally{Sums: make([]int64, sweep.Sums), Maxima: slices.Repeat([]int64{math.MinInt64}, sweep.Maxima)}
 		for i := range input.Shape[0] {
 			for j := range input.Shape[1] {
-				traces := sweptTraces(s, inputs, i, j)
+				traces := sweptTraces(sweep, inputs, i, j)
 				if sweep.AddAll != nil && slices.ContainsFunc(traces, func(trace []float32) bool { return trace != nil }) {
 					sweep.AddAll(last, i, j, traces, facts, poisoned(sweep.Scratch))
 				} else if traces[0] != nil {
@@ -100,8 +100,8 @@ func Sweep(s *stages.Stage, inputs ...Cube) (last stages.Tally, facts []float64)
 }
 
 // sweptTraces returns trace (i, j) of each swept input, or nil where it is absent.
-func sweptTraces(s *stages.Stage, inputs []Cube, i, j int) [][]float32 {
-	swept := s.Swept
+func sweptTraces(s stages.Sweep, inputs []Cube, i, j int) [][]float32 {
+	swept := s.Inputs
 	if len(swept) == 0 {
 		swept = []stages.Field{stages.Input}
 	}
