@@ -32,7 +32,7 @@ const (
 
 // choose returns the way to run the pass, and whether any fits.
 func (s *sizer) choose() (best choice, ok bool) {
-	for workers := s.Workers; workers >= 1; workers-- {
+	for workers := s.executor.workers(s.Config); workers >= 1; workers-- {
 		var c choice
 		var fits bool
 		switch {

@@ -15,6 +15,7 @@ type Config struct {
 	WorkerBudget int64   // an upper bound on each worker's share; 0 means none
 	Workers      int     // at most
 	CPUs         int     // workers past this many gain no time
+	GPUs         int     // that programs may share out; 0 if there are none, or that is unknown
 	Safety       float64 // the share of its budget that a chunk may be predicted to take
 	Chunking     Chunking
 	NoFuse       bool

@@ -113,7 +113,7 @@ func (d division) drafts() (drafts []*draft) {
 			}
 			// A delayed target does not run a stage that cannot fuse: it reads scratch.
 			if input.Stage.Computes() && d.alone(input) && (d.unfused || at.delay == 0) {
-				k.alone = input
+				k.alone = firstOfRun(d.graph, input)
 			}
 			if targets[k] == nil {
 				keys = append(keys, k)
@@ -126,6 +126,15 @@ func (d division) drafts() (drafts []*draft) {
 		drafts = append(drafts, newDraft(targets[k], placed[k], func(n *workflows.Node) bool { return d.spilled[n] && rounds[n] < k.round }))
 	}
 	return drafts
+}
+
+// firstOfRun returns the first node whose result comes from the same run of a program
+// as that of n, or else n.
+func firstOfRun(g *workflows.Graph, n *workflows.Node) *workflows.Node {
+	if !n.SharesRun(n) {
+		return n
+	}
+	return g.Nodes[slices.IndexFunc(g.Nodes, n.SharesRun)]
 }
 
 // sweepRound returns the round of one of a stage's sweeps. Each needs the facts of

@@ -7,17 +7,22 @@ import (
 	"github.com/seispipe/pipe/workflows"
 )
 
-// An executor is what runs the stages of a pass: the engine's [steps], or a
-// user's [program]. It holds all that the planner knows of the difference.
+// An executor is what runs the stages of a pass: the engine's [steps], a user's
+// [program], or one that is [patched]. It holds all that the planner knows of the difference.
 type executor interface {
 	modeller
 	chunker
 	// fuses reports whether its stages may share a pass with others.
 	fuses() bool
+	// workers returns the most that may run at once.
+	workers(c Config) int
 }
 
 // executorOf is the one place where an executor is chosen.
 func executorOf(n *workflows.Node) executor {
+	if patches := n.Stage.ProgramPatches(); patches != nil {
+		return patched{program{n.Stage.Program}, patches}
+	}
 	if n.Stage.Program != nil {
 		return program{n.Stage.Program}
 	}
@@ -26,6 +31,8 @@ func executorOf(n *workflows.Node) executor {
 
 // A modeller finds the [Model] of a group.
 type modeller interface {
+	// subject returns the group and the kind of chunk whose model serves for these.
+	subject(g group, resident bool) (group, bool)
 	// key spells out what the model depends on besides the stages' parameters.
 	key(r reach) string
 	// room says how much memory its probes want.
@@ -58,7 +65,7 @@ type chunker interface {
 	size(r reach, chunk volume.Shape, resident bool) (voxels, area float64)
 	// buffers returns the bytes that a worker needs besides those of the model,
 	// given the bytes of the model, of its own buffers and of one plane.
-	buffers(model, own, plane int64) int64
+	buffers(s *sizer, c choice, model, own, plane int64) int64
 	// seconds returns the time to compute a chunk, without reading or writing it.
 	// Each processor is shared by a crowd of workers.
 	seconds(s *sizer, c choice, mean meanChunk, crowd float64) float64

@@ -68,7 +68,9 @@ func (s *sizer) pass(c choice) Pass {
 
 // notes says where a pass departs from what the user asked for.
 func (s *sizer) notes(c choice, number int) (notes []string) {
-	if c.workers < s.Workers {
+	if most := s.executor.workers(s.Config); c.workers == most && most < s.Workers {
+		notes = append(notes, fmt.Sprintf("pass %d: the program's threads or GPUs allow %d of the %d workers", number, most, s.Workers))
+	} else if c.workers < s.Workers {
 		notes = append(notes, fmt.Sprintf("pass %d: the budget allows %d of the %d workers", number, c.workers, s.Workers))
 	}
 	for axis, asked := range s.Chunking.Shape {

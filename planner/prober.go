@@ -7,7 +7,8 @@ import (
 	"github.com/seispipe/pipe/workflows"
 )
 
-// A Prober runs slices.
+// A Prober runs slices. If it is also an [io.Closer], it is closed after each series of
+// slices of a program, and may keep the program's process until then.
 type Prober interface {
 	// Declared returns the bytes of the buffers that a slice of steps asks for.
 	// It sizes the probes and guides fusion; what they measure sizes the chunks.

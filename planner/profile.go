@@ -3,6 +3,7 @@ package planner
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/workflows"
@@ -25,7 +26,7 @@ type Profile struct {
 func (p *Planner) Profile(ctx context.Context, g *workflows.Graph) ([]Profile, error) {
 	profiles := []Profile{}
 	for _, n := range g.Nodes {
-		if !planned(n) {
+		if !planned(n) || firstOfRun(g, n) != n {
 			continue
 		}
 		alone := stageGroup(n)
@@ -65,6 +66,7 @@ func planned(n *workflows.Node) bool { return n.Stage.Computes() || len(n.Stage.
 
 // model returns a group's model for resident or for rolling chunks.
 func (p *Planner) model(ctx context.Context, g group, resident bool) (Model, error) {
+	g, resident = g.executor.subject(g, resident)
 	key := modelKey(g, resident)
 	m, ok := p.models[key]
 	if ok {
@@ -116,6 +118,13 @@ func (p *Planner) overhead(g group) int64 {
 		}
 	}
 	return bytes
+}
+
+// endSeries tells the prober that a program has had its last slice.
+func (p *Planner) endSeries() {
+	if closer, ok := p.Prober.(io.Closer); ok {
+		_ = closer.Close() // what was measured stands
+	}
 }
 
 // probe measures a slice. The executor fills in the point's sizes.

@@ -26,21 +26,40 @@ const (
 	tinyVoxels, jitterBytes = 1 << 18, 32 * mebibyte
 )
 
-// A program is the executor that starts a user's command for each chunk, and
-// passes the chunk through files. Its memory is unknown until it has run.
+// A program is the executor that gives a user's command each chunk, through files.
+// Its memory is unknown until it has run.
 type program struct{ *stages.Program }
 
 func (program) fuses() bool { return false }
 
+func (e program) workers(c Config) int {
+	most := c.Workers
+	if e.Threads > 0 {
+		most = min(most, c.CPUs/e.Threads)
+	}
+	if e.GPUs > 0 && c.GPUs > 0 {
+		most = min(most, c.GPUs/e.GPUs)
+	}
+	return max(most, 1)
+}
+
+// One run gives all the outputs, however many of them a pass has.
+func (program) subject(g group, _ bool) (group, bool) { return stageGroup(g.stages[0]), true }
+
 func (e program) key(r reach) string {
+	if r.input.Voxels() < lastProgramVoxels {
+		return fmt.Sprintf("%sa survey of %v; ", e.stamps(), r.input) // no slice was larger
+	}
+	return e.stamps()
+}
+
+// stamps spells out the state of the program's files.
+func (e program) stamps() string {
 	var key strings.Builder
 	for _, name := range slices.Concat(e.Command, e.Files) {
 		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
 			fmt.Fprintf(&key, "%s of %d bytes at %d; ", name, info.Size(), info.ModTime().UnixNano())
 		}
-	}
-	if r.input.Voxels() < lastProgramVoxels {
-		fmt.Fprintf(&key, "a survey of %v; ", r.input) // no slice was larger
 	}
 	return key.String()
 }
@@ -50,6 +69,7 @@ func (program) room(*Planner, group) probeRoom { return probeRoom{ample: program
 func (program) designs() []design { return []design{quick} }
 
 func (e program) measure(ctx context.Context, p *Planner, g group, _ bool, d design) ([]Point, error) {
+	defer p.endSeries()
 	points, err := e.grow(ctx, p, g, programNoise*d.bytes)
 	if err != nil || !d.check {
 		return points, err
@@ -148,15 +168,26 @@ func (program) size(r reach, chunk volume.Shape, _ bool) (voxels, area float64) 
 	return float64(given[0]) * area, area
 }
 
-// The worker holds its buffers and a plane only while it writes and reads the
-// program's files, so they and the program can use the same memory.
-func (program) buffers(model, own, plane int64) int64 { return max(own+plane-model, 0) }
+// The worker holds its buffers and a plane of each output only while it writes and
+// reads the program's files. So they and a program that has ended can use the same memory.
+func (e program) buffers(_ *sizer, _ choice, model, own, plane int64) int64 {
+	own += int64(max(e.Outputs, 1)) * plane
+	if e.Persistent {
+		return own
+	}
+	return max(own-model, 0)
+}
 
-// Both of the program's files are written to scratch and read back.
-func (program) seconds(s *sizer, c choice, mean meanChunk, _ float64) float64 {
+func (e program) seconds(s *sizer, c choice, mean meanChunk, _ float64) float64 {
 	memory, _ := s.memory(c)
 	voxels := product(mean.read())
-	return s.model.Time.seconds(voxels, memory) + 2*voxels*(s.Scratch.Read.Voxel+s.Scratch.Write.Voxel)
+	return s.model.Time.seconds(voxels, memory) + voxels*e.fileSeconds(s)
+}
+
+// fileSeconds returns the time for a voxel of each of the program's files to be
+// written to scratch and read back.
+func (e program) fileSeconds(s *sizer) float64 {
+	return float64(len(s.reads)+max(e.Outputs, 1)) * (s.Scratch.Read.Voxel + s.Scratch.Write.Voxel)
 }
 
 func (program) choose(s *sizer, workers int) (choice, bool) { return s.busyCube(workers) }

@@ -120,7 +120,7 @@ func (s *sizer) memory(c choice) (chunk, buffers int64) {
 	}
 	chunk = s.model.bytes(voxels, area)
 	plane := int64(area * sampleBytes)
-	return chunk, s.executor.buffers(chunk, s.buffers+int64(planes)*plane, plane)
+	return chunk, s.executor.buffers(s, c, chunk, s.buffers+int64(planes)*plane, plane)
 }
 
 // workerBudget returns each worker's share of the budget.

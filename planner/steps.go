@@ -17,6 +17,10 @@ type steps struct{}
 
 func (steps) fuses() bool { return true }
 
+func (steps) workers(c Config) int { return c.Workers }
+
+func (steps) subject(g group, resident bool) (group, bool) { return g, resident }
+
 func (steps) key(r reach) string {
 	if r.thin() {
 		return fmt.Sprintf("%d inlines; ", r.input[0])
@@ -94,7 +98,7 @@ func (steps) size(r reach, chunk volume.Shape, resident bool) (voxels, area floa
 	return float64(held[0]) * area, area
 }
 
-func (steps) buffers(_, own, _ int64) int64 { return own }
+func (steps) buffers(_ *sizer, _ choice, _, own, _ int64) int64 { return own }
 
 // The first step computes nearly all of the halo and the last none of it, so on
 // average they compute half.

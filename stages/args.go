@@ -25,6 +25,7 @@ type Args struct {
 	timed           bool           // the stage depends on the sample interval
 	results, hiding []string       // in reach, and those of them that HasResult has found
 	inputs          []named
+	output          int
 	loaded          any
 	admit           func(path string, bytes int64) error // see [Registry.Load]
 
@@ -90,6 +91,9 @@ func (a *Args) Across(name string) (pair [2]float64) {
 	}
 	return pair
 }
+
+// Output returns which of the results that [Param.Gives] names is being built.
+func (a *Args) Output() int { return a.output }
 
 // Loaded returns what [Operator.Load] gave.
 func (a *Args) Loaded() any { return a.loaded }

@@ -89,7 +89,7 @@ func (r Registry) bind(spec Spec, g volume.Geometry) (Operator, *Args, error) {
 	if err != nil {
 		return op, nil, err
 	}
-	a := &Args{values: map[string][]any{}, written: spec.Args, params: spec.Params, results: spec.Results, formats: r.Formats, samples: g.Samples, ground: g.LengthUnit, unconverted: map[string]bool{}}
+	a := &Args{values: map[string][]any{}, written: spec.Args, params: spec.Params, results: spec.Results, output: spec.Output, formats: r.Formats, samples: g.Samples, ground: g.LengthUnit, unconverted: map[string]bool{}}
 	var errs []error
 	var known []string
 	for _, p := range op.Params {

@@ -20,7 +20,7 @@ func (s *Stage) Footprint() Footprint { return s.footprint(func(Field) bool { re
 
 // footprint adds up the halos on the way from the chosen inputs to the result.
 func (s *Stage) footprint(chosen func(input Field) bool) (total Footprint) {
-	if s.Program != nil {
+	if s.Program != nil && len(s.Steps) == 0 {
 		return s.Program.Footprint
 	}
 	halos := map[Field][3]int{} // of each field that is made from a chosen input
@@ -71,6 +71,8 @@ func (s *Stage) checkGrid() error {
 	length := want.Shape()[2]
 	if len(s.Steps) > 0 {
 		length = s.traceLength()
+	} else if s.Program != nil && s.Program.Footprint.Trace {
+		length = s.Geometry.Shape()[2]
 	}
 	const remedy = "an operator changes the lines only by a Selection, and the length of a trace only by a whole-trace step's Samples"
 	switch got := s.Geometry; {

@@ -79,4 +79,6 @@ type Spec struct {
 	Params map[string]any `json:"params,omitempty"`
 	// Results holds the names of earlier results that hide built-in names in that expression.
 	Results []string `json:"results,omitempty"`
+	// Output says which of several results the stage gives, counted from 0. See [Param.Gives].
+	Output int `json:"output,omitempty"`
 }

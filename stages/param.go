@@ -35,6 +35,9 @@ type Param struct {
 	Takes Takes
 	// Fit says how that result must lie against the stage's input.
 	Fit Fit
+	// Gives marks a list of texts that name the stage's results, of which the first is
+	// its own. The stage is built once for each, and [Args.Output] says for which.
+	Gives bool
 
 	isOption bool // of a format
 }

@@ -23,7 +23,7 @@ type Patches struct {
 	// Scratch is the float32s of working space that Run needs.
 	Scratch int
 	// Run fills p.Out, from nothing but p. Many goroutines call it at once. It may
-	// change its input, and must not allocate.
+	// change its input, and must not allocate. It is nil for the stage's [Program].
 	Run func(p *Patch) error
 }
 

@@ -2,7 +2,6 @@ package stages
 
 import (
 	"context"
-	"time"
 
 	"github.com/seispipe/pipe/io/volume"
 )
@@ -98,12 +97,4 @@ type Write struct {
 	Path    string
 	Format  volume.Format
 	Options volume.WriteOptions
-}
-
-// A Program makes a stage run a user's command on each chunk.
-type Program struct {
-	Command   []string
-	Footprint Footprint
-	Timeout   time.Duration // for one chunk; 0 means none
-	Files     []string      // whose change forces a rerun
 }

@@ -19,6 +19,7 @@ type entry struct {
 	spec   stages.Spec
 	args   map[string]document.Pair // where each parameter was given
 	inputs []*entry
+	owner  *entry // that of the stage's own result, if this is another that it gives
 	output string // the file that the stage writes
 	// replaces reports whether a folder at that path may go. It is nil for a file.
 	replaces func(path string) bool
@@ -57,6 +58,7 @@ func (p *parser) stage(item *document.Node, previous *entry) *entry {
 			p.name(item, e)
 		} else {
 			p.name(item, input)
+			p.skipResults(op, call.Value, input)
 		}
 		return input
 	}
@@ -76,6 +78,7 @@ func (p *parser) stage(item *document.Node, previous *entry) *entry {
 	}
 	e = p.addOnce(e)
 	p.name(item, e)
+	p.nameResults(e)
 	return e
 }
 

@@ -117,15 +117,22 @@ func (p *parser) result(name string, n *document.Node, others []string) *entry {
 func (p *parser) name(item *document.Node, result *entry) {
 	as := item.Find("as")
 	name, ok := p.text(as)
-	if ok && (name == "depth" || name == "pi") {
-		// A param may take either name, and then hides the built-in one.
-		ok = false
-		p.errorf(as.Value.Mark, "the name %q is taken: an expression could not read a result of that name", name)
-	}
-	if !ok || !p.define(name, as.Value.Mark) {
+	if !ok || !p.bind(name, as.Value.Mark, result) {
 		result.used = result.used || as.Key != nil
-		return
+	}
+}
+
+// bind gives a result a name, and reports whether that was free.
+func (p *parser) bind(name string, at document.Mark, result *entry) bool {
+	if name == "depth" || name == "pi" {
+		// A param may take either name, and then hides the built-in one.
+		p.errorf(at, "the name %q is taken: an expression could not read a result of that name", name)
+		return false
+	}
+	if !p.define(name, at) {
+		return false
 	}
 	p.results[name], p.named = result, append(p.named, name)
 	result.name = cmp.Or(result.name, name)
+	return true
 }

@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,7 @@ type builder struct {
 	loaded   allowance
 	graph    *Graph
 	built    map[*entry]built
+	read     map[*entry][]*Node // what each stage reads, which all its results share
 }
 
 // built is the volume that an entry makes or passes on.
@@ -45,7 +47,7 @@ type built struct {
 
 // build always returns a graph, which is whole if there is no error.
 func (w *Workflow) build(ctx context.Context, base volume.ReadOptions) (*Graph, error) {
-	b := &builder{findings: w.findings, registry: w.registry, base: base, graph: &Graph{}, built: map[*entry]built{}}
+	b := &builder{findings: w.findings, registry: w.registry, base: base, graph: &Graph{}, built: map[*entry]built{}, read: map[*entry][]*Node{}}
 	b.loaded = allowance{limit: base.Memory, sizes: map[string]int64{}}
 	b.errors, b.warnings = slices.Clone(b.errors), slices.Clone(b.warnings)
 	for _, e := range w.entries {
@@ -165,6 +167,10 @@ func (b *builder) stage(ctx context.Context, e *entry, sound bool) {
 // connect returns the nodes that a stage reads, given those of all its inputs. It
 // adds one for each adapter.
 func (b *builder) connect(e *entry, stage *stages.Stage, inputs []*Node) (read []*Node) {
+	owner := cmp.Or(e.owner, e)
+	if b.read[owner] != nil {
+		return b.read[owner]
+	}
 	for _, input := range stage.Read() {
 		node := inputs[input]
 		if adapter := stage.Adapters[input]; adapter != nil {
@@ -174,6 +180,7 @@ func (b *builder) connect(e *entry, stage *stages.Stage, inputs []*Node) (read [
 		}
 		read = append(read, node)
 	}
+	b.read[owner] = read
 	return read
 }
 

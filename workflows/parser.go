@@ -80,6 +80,7 @@ func (p *parser) workflow(root *document.Node, set map[string]string) {
 		p.w.entries = nil
 		return
 	}
+	shareUse(p.w.entries)
 	p.checkUse(list.Key.Mark)
 	running := needed(slices.Clone(p.w.entries))
 	for _, e := range running {

@@ -8,6 +8,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -25,6 +26,9 @@ type Pass struct {
 	Facts map[*workflows.Node][]float64
 	// Buffer is the bytes of working space that reads and writes are lent.
 	Buffer int
+	// Program runs the patches of a stage that has a user's program. It serves one
+	// worker, so no other may share the schedule.
+	Program func(ctx context.Context, p *stages.Patch) error
 }
 
 // An Input is a stored result.
@@ -43,6 +47,7 @@ type Output struct {
 type Schedule struct {
 	ops     []*op // each after those that it reads
 	outputs []output
+	program func(context.Context, *stages.Patch) error
 	buffer  int
 	batch   int // the most planes that are read at a time
 }
@@ -101,7 +106,7 @@ type output struct {
 // Compile returns the schedule of a pass.
 func Compile(p Pass) *Schedule {
 	c := compiler{pass: p, results: map[*workflows.Node]field{}, segments: map[*workflows.Node]field{}, shared: map[string]*op{}, inner: map[string]bool{}}
-	s := &Schedule{buffer: p.Buffer}
+	s := &Schedule{buffer: p.Buffer, program: p.Program}
 	seen := map[*workflows.Node]bool{}
 	for _, out := range p.Outputs {
 		c.findInner(out.Node, seen)

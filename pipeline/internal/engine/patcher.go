@@ -20,6 +20,7 @@ type patcher struct {
 	inputs []*volume.Block // the field that each edge reads
 	lives  []*volume.Block // and the one that says which of its traces are present
 	patch  stages.Patch
+	fill   func(context.Context, *stages.Patch) error
 	zeroed int // the planes before this one have been cleared for their sums
 }
 
@@ -49,7 +50,10 @@ func (o *op) patchScratch() int {
 }
 
 func (w *Worker) newPatcher(o *op, scratch []float32) *patcher {
-	p := &patcher{op: o, axes: o.lattices()}
+	p := &patcher{op: o, axes: o.lattices(), fill: w.schedule.program}
+	if run := o.step.Patches.Run; run != nil {
+		p.fill = func(_ context.Context, patch *stages.Patch) error { return run(patch) }
+	}
 	for axis, l := range p.axes {
 		p.tapers[axis] = l.tapers()
 	}
@@ -99,7 +103,7 @@ func (p *patcher) roll(ctx context.Context, r *ring) error {
 				return err
 			}
 			p.patch.At = [3]int{i, j, k}
-			if err := p.run(r); err != nil {
+			if err := p.run(ctx, r); err != nil {
 				return fmt.Errorf("%v: %w", p.op.stage.Position, err)
 			}
 		}
@@ -107,12 +111,12 @@ func (p *patcher) roll(ctx context.Context, r *ring) error {
 	return nil
 }
 
-func (p *patcher) run(r *ring) error {
+func (p *patcher) run(ctx context.Context, r *ring) error {
 	for n, input := range p.inputs {
 		p.gather(p.patch.In[n], *input, p.op.in[n].op.geometry)
 	}
 	defer kernels.FlushDenormals().Restore()
-	if err := p.op.step.Patches.Run(&p.patch); err != nil {
+	if err := p.fill(ctx, &p.patch); err != nil {
 		return err
 	}
 	for n, block := range r.blocks {

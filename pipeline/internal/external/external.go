@@ -1,77 +1,133 @@
-// Package external runs a user's own program on one chunk, through a pair of
-// .npy files.
+// Package external runs a user's own program on chunks or patches, through .npy files.
 package external
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/seispipe/pipe/io/npy"
 	"github.com/seispipe/pipe/io/volume"
-	"github.com/seispipe/pipe/kernels"
 	"github.com/seispipe/pipe/pipeline/internal/engine"
-	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/pipeline/internal/supervise"
 	"github.com/seispipe/pipe/stages"
 )
 
-// A Runner runs the program of one stage.
-type Runner struct {
-	Program  *stages.Program
-	Geometry volume.Geometry
-	Scratch  string // the folder in which the files are made
-	// Buffer is the bytes that the input and the output want to be lent.
+// Config says how one worker runs the program of a stage.
+type Config struct {
+	Stage   *stages.Stage
+	Scratch string // the folder in which the files are made
+	// Alloc lends the memory for writing and reading them, and Buffer is the bytes of
+	// it that the inputs and the outputs want.
+	Alloc  *volume.Allocator
 	Buffer int
+	// Limit is the bytes past which the program is stopped. The error then wraps
+	// [volume.ErrOverBudget].
+	Limit int64
+	GPUs  []string
+	// Restarting, if set, is told why a persistent program starts again.
+	Restarting func(cause error)
 	// Probe gives the program a box with no halo, and leaves what it returns
 	// unchecked: its input is not what the stages before it would make.
 	Probe bool
 }
 
-// Run gives the program box with its halo, and hands box of what it returns to
-// emit, batch planes at a time. If the program passes limit bytes it is stopped,
-// nothing is handed over, and the error wraps [volume.ErrOverBudget].
-func (r Runner) Run(ctx context.Context, alloc *volume.Allocator, limit int64, box volume.Box,
-	input engine.Input, batch int, emit func(volume.Block, []byte) error,
-) (usage supervise.Usage, err error) {
-	stage := stages.Stage{Inputs: []volume.Geometry{r.Geometry}, Program: r.Program}
-	given := box
-	if !r.Probe {
-		given = stage.Needs(box)
-	}
-	dir, err := os.MkdirTemp(r.Scratch, ".pipe-exec-")
-	if err == nil {
-		dir, err = filepath.Abs(dir)
-	}
-	if err != nil {
-		return usage, err
-	}
-	defer os.RemoveAll(dir)
-	in, out := filepath.Join(dir, "input.npy"), filepath.Join(dir, "output.npy")
-	present := newOutline(box)
-	if err := r.give(ctx, alloc, in, given, input, present); err != nil {
-		return usage, err
-	}
+// A Runner runs a program on one box at a time. It must be closed.
+type Runner struct {
+	Config
+	dir     string // exists only while it is at work on a box
+	process process
+	labels  *labels // of the gathers that it has, if any
+}
 
-	usage, err = supervise.Run(ctx, supervise.Command{
-		Args: slices.Concat(r.Program.Command, []string{in, out}), Env: r.environment(given),
-		Limit: limit, Timeout: r.Program.Timeout, Cleanup: []string{dir},
-	})
-	if errors.Is(err, supervise.ErrOutgrown) {
-		return usage, outgrownError{err}
-	} else if err != nil {
-		return usage, err
+// New returns a runner, which starts nothing until it has work.
+func New(c Config) (*Runner, error) {
+	dir, err := filepath.Abs(filepath.Join(c.Scratch, ".pipe-exec-"+rand.Text()))
+	if err != nil {
+		return nil, err
 	}
-	err = r.take(ctx, alloc, out, given, present, batch, emit)
+	return &Runner{Config: c, dir: dir, process: newProcess(c, dir)}, nil
+}
+
+// Close ends the program, if it is persistent.
+func (r *Runner) Close() { r.process.stop() }
+
+// Work is what goes into a run of the program, and what is wanted of it.
+type Work struct {
+	Box    volume.Box
+	Inputs []engine.Input // one for each of the stage's
+	// Outputs lists those of the program's that are wanted. Emit gets Batch planes of
+	// each in turn, with its place in the list.
+	Outputs []int
+	Batch   int
+	Emit    engine.Emit
+}
+
+// Chunk gives the program a box with its halo, and emits that box of what it returns.
+func (r *Runner) Chunk(ctx context.Context, w Work) (supervise.Usage, error) {
+	given := w.Box
+	if !r.Probe {
+		given = (&stages.Stage{Inputs: []volume.Geometry{lead(r.Stage)}, Program: r.Stage.Program}).Needs(w.Box)
+	}
+	return r.run(ctx, given, w, newOutline(w.Box))
+}
+
+// run gives the program a box of its inputs. A failure costs a persistent program
+// only that box, once.
+func (r *Runner) run(ctx context.Context, given volume.Box, w Work, present outline) (usage supervise.Usage, err error) {
+	defer r.tidy()
+	req := r.newRequest(given)
+	for failed := false; ; failed = true {
+		if err := r.giveAll(ctx, req, given, w.Inputs, present); err != nil {
+			return usage, err
+		}
+		if usage, err = r.process.call(ctx, req); err == nil {
+			break
+		}
+		if errors.Is(err, supervise.ErrOutgrown) {
+			err = outgrownError{err}
+		}
+		switch {
+		case ctx.Err() != nil || !r.Stage.Program.Persistent:
+			return usage, err
+		case failed:
+			return usage, fmt.Errorf("on a second try, %w", err)
+		case r.Restarting != nil:
+			r.Restarting(err)
+		}
+	}
+	err = r.takeAll(ctx, req, given, w, present)
 	if errors.As(err, new(faultError)) {
-		err = fmt.Errorf("%s %w%s", r.Program.Command[0], err, usage.Stderr)
+		err = fmt.Errorf("%s %w%s", r.Stage.Program.Command[0], err, usage.Stderr+r.process.stop().Stderr)
 	}
 	return usage, err
 }
+
+// tidy removes the files of a box.
+func (r *Runner) tidy() {
+	if r.labels != nil {
+		r.labels.file.Close()
+		r.labels = nil
+	}
+	_ = os.RemoveAll(r.dir) // if it stays, it cannot be made again
+}
+
+// leading returns the input on whose samples a box is given: the first that is
+// gathers, or else a volume, or else a map.
+func leading(s *stages.Stage) int {
+	for _, kind := range []volume.Kind{volume.GatherKind, volume.VolumeKind} {
+		if n := slices.IndexFunc(s.Inputs, func(g volume.Geometry) bool { return g.Kind == kind }); n >= 0 {
+			return n
+		}
+	}
+	return 0
+}
+
+// lead returns the geometry of the leading input.
+func lead(s *stages.Stage) volume.Geometry { return s.Inputs[leading(s)] }
 
 // An outgrownError makes a stopped program look like any refused allocation.
 type outgrownError struct{ error }
@@ -84,114 +140,3 @@ type faultError string
 func (e faultError) Error() string { return string(e) }
 
 func fault(format string, args ...any) error { return faultError(fmt.Sprintf(format, args...)) }
-
-// environment tells the program where in the survey its input lies.
-func (r Runner) environment(given volume.Box) []string {
-	g, whole := r.Geometry.Select(volume.Selection{Origin: given.Min, Step: [3]int{1, 1, 1}}), r.Geometry.Shape()
-	return []string{
-		fmt.Sprintf("PIPE_FIRST_INLINE=%d", g.Inline.First),
-		fmt.Sprintf("PIPE_INLINE_STEP=%d", g.Inline.Step),
-		fmt.Sprintf("PIPE_FIRST_CROSSLINE=%d", g.Crossline.First),
-		fmt.Sprintf("PIPE_CROSSLINE_STEP=%d", g.Crossline.Step),
-		fmt.Sprintf("PIPE_FIRST_SAMPLE=%g", g.Samples.First),
-		fmt.Sprintf("PIPE_SAMPLE_INTERVAL=%g", g.Samples.Interval),
-		fmt.Sprintf("PIPE_SAMPLE_UNIT=%s", g.Samples.Unit),
-		fmt.Sprintf("PIPE_ORIGIN=%d,%d,%d", given.Min[0], given.Min[1], given.Min[2]),
-		fmt.Sprintf("PIPE_VOLUME_SHAPE=%d,%d,%d", whole[0], whole[1], whole[2]),
-		fmt.Sprintf("PIPE_PROFILING=%t", r.Probe),
-	}
-}
-
-// give writes a box of the input to a file, and notes which traces are present.
-func (r Runner) give(ctx context.Context, alloc *volume.Allocator, path string, given volume.Box, input engine.Input, present outline) error {
-	sink, err := npy.Format().Create(ctx, volume.Output{Path: path, Geometry: volume.Numbered(given.Shape())})
-	if err != nil {
-		return err
-	}
-	defer sink.Close()
-	file, err := store.CreateFile(path, sink.Info().Bytes, true)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if err := sink.Begin(file); err != nil {
-		return err
-	}
-	return r.slabs(ctx, alloc, given, input.Batch, sink.Info().Layout, func(slab volume.Block, buf []byte) error {
-		if err := input.Read(slab, buf); err != nil {
-			return err
-		}
-		present.note(slab)
-		_, err := sink.Write(file, slab.From(given.Min), buf)
-		return err
-	})
-}
-
-// take reads the box of an outline from a file that should hold the given one.
-func (r Runner) take(ctx context.Context, alloc *volume.Allocator, path string, given volume.Box, present outline,
-	batch int, emit func(volume.Block, []byte) error,
-) error {
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return fault("wrote no output; it must save a .npy file at its last argument")
-	}
-	source, err := npy.Format().Open(ctx, path, volume.ReadOptions{})
-	if err != nil {
-		return fault("wrote an output that cannot be read: %v", err)
-	}
-	defer source.Close()
-	if shape := source.Info().Geometry.Shape(); shape != given.Shape() {
-		return fault("returned shape %v for an input of shape %v; the two must be the same", shape, given.Shape())
-	}
-	return r.slabs(ctx, alloc, present.box, batch, source.Info().Layout, func(slab volume.Block, buf []byte) error {
-		if err := source.Read(slab.From(given.Min), buf); err != nil {
-			return err
-		}
-		for i := slab.Box().Min[0]; i < slab.Box().Max[0] && !r.Probe; i++ {
-			if err := r.screen(slab, i, present); err != nil {
-				return err
-			}
-		}
-		return emit(slab, buf)
-	})
-}
-
-// screen zeroes the absent traces of plane i, and checks that the rest are finite.
-func (r Runner) screen(slab volume.Block, i int, present outline) error {
-	box := slab.Box()
-	for j := box.Min[1]; j < box.Max[1]; j++ {
-		if !present.has(i, j) {
-			slab.SetAbsent(i, j)
-		} else if k := kernels.FirstNonFinite(slab.Trace(i, j)); k >= 0 {
-			return fault("returned %v at %s", slab.Trace(i, j)[k], r.Geometry.Where(i, j, box.Min[2]+k))
-		}
-	}
-	return nil
-}
-
-// slabs calls move on a box, batch planes at a time. The memory is held only
-// meanwhile, so the program has the worker's whole share to itself.
-func (r Runner) slabs(ctx context.Context, alloc *volume.Allocator, box volume.Box, batch int, file volume.Layout,
-	move func(volume.Block, []byte) error,
-) error {
-	shape := box.Shape()
-	shape[0] = min(max(batch, 1), shape[0])
-	buffer, err := volume.NewBuffer(alloc, shape)
-	if err != nil {
-		return err
-	}
-	defer buffer.Release()
-	buf, err := alloc.Bytes(max(r.Buffer, file.Buffer))
-	if err != nil {
-		return err
-	}
-	defer alloc.Free(buf)
-	for slab := range box.Tiles(shape) {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := move(buffer.Block(slab), buf); err != nil {
-			return err
-		}
-	}
-	return nil
-}

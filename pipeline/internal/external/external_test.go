@@ -75,16 +75,21 @@ func (c *trial) run(t *testing.T) error {
 		t.Fatal(err)
 	}
 	t.Chdir(t.TempDir())
-	r := Runner{
-		Program:  &stages.Program{Command: []string{"sh", "-c", c.script, self}, Footprint: c.footprint},
-		Geometry: survey(), Scratch: t.TempDir(), Probe: c.probe,
+	program := &stages.Program{Command: []string{"sh", "-c", c.script, self}, Footprint: c.footprint}
+	alloc := volume.NewAllocator(16 * mebibyte)
+	r, err := New(Config{
+		Stage:   &stages.Stage{Inputs: []volume.Geometry{survey()}, Geometry: survey(), Program: program},
+		Scratch: t.TempDir(), Alloc: alloc, Limit: 64 * mebibyte, Probe: c.probe,
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
+	defer r.Close()
 	if c.box.Empty() {
 		c.box = survey().Shape().Box()
 	}
 	c.traces, c.live = map[[2]int][]float32{}, map[[2]int]bool{}
-	alloc := volume.NewAllocator(16 * mebibyte)
-	_, err = r.Run(t.Context(), alloc, 64*mebibyte, c.box, engine.Input{Read: c.read, Batch: 2}, 2, c.emit)
+	_, err = r.Chunk(t.Context(), Work{Box: c.box, Inputs: []engine.Input{{Read: c.read, Batch: 2}}, Outputs: []int{0}, Batch: 2, Emit: c.emit})
 	if left, _ := os.ReadDir(r.Scratch); len(left) > 0 || alloc.Used() > 0 {
 		t.Errorf("%v and %d bytes of memory are left", left, alloc.Used())
 	}
@@ -101,7 +106,7 @@ func (c *trial) read(dst volume.Block, _ []byte) error {
 	return nil
 }
 
-func (c *trial) emit(block volume.Block, _ []byte) error {
+func (c *trial) emit(_ int, block volume.Block, _ []byte) error {
 	for trace := range block.Box().Tiles(volume.Shape{1, 1, block.Box().Shape()[2]}) {
 		i, j := trace.Min[0], trace.Min[1]
 		c.traces[[2]int{i, j}], c.live[[2]int{i, j}] = slices.Clone(block.Trace(i, j)), block.Live(i, j)

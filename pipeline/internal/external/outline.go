@@ -1,6 +1,8 @@
 package external
 
 import (
+	"bytes"
+
 	"github.com/apache/arrow/go/v15/arrow/bitutil"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -14,19 +16,23 @@ type outline struct {
 }
 
 func newOutline(box volume.Box) outline {
-	return outline{box, make([]byte, bitutil.BytesForBits(box.Shape().Traces()))}
+	return outline{box, bytes.Repeat([]byte{0xff}, int(bitutil.BytesForBits(box.Shape().Traces())))}
 }
 
 func (o outline) index(i, j int) int { return (i-o.box.Min[0])*o.box.Shape()[1] + j - o.box.Min[1] }
 
 func (o outline) has(i, j int) bool { return bitutil.BitIsSet(o.bits, o.index(i, j)) }
 
-// note takes over the presence of those traces of a block that lie in the box.
-func (o outline) note(b volume.Block) {
-	box := b.Box().Intersect(o.box)
-	for i := box.Min[0]; i < box.Max[0]; i++ {
-		for j := box.Min[1]; j < box.Max[1]; j++ {
-			bitutil.SetBitTo(o.bits, o.index(i, j), b.Live(i, j))
+// note strikes out the traces that a block lacks.
+func (o outline) note(b volume.Block) { o.keep(b.Box(), b.Live) }
+
+// keep strikes out the traces of a box that are not live.
+func (o outline) keep(box volume.Box, live func(i, j int) bool) {
+	for i := max(box.Min[0], o.box.Min[0]); i < min(box.Max[0], o.box.Max[0]); i++ {
+		for j := max(box.Min[1], o.box.Min[1]); j < min(box.Max[1], o.box.Max[1]); j++ {
+			if !live(i, j) {
+				bitutil.ClearBit(o.bits, o.index(i, j))
+			}
 		}
 	}
 }

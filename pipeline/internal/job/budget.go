@@ -30,6 +30,7 @@ func configure(opts Options, asked workflows.Resources, limits machine.Limits) (
 		WorkerBudget: cmp.Or(opts.WorkerMemory, asked.WorkerMemory),
 		Workers:      cmp.Or(opts.Workers, asked.Workers, limits.CPUs),
 		CPUs:         limits.CPUs,
+		GPUs:         len(machine.GPUs()),
 		Safety:       cmp.Or(opts.Safety, DefaultSafety),
 		NoFuse:       opts.NoFuse,
 	}
@@ -51,7 +52,7 @@ func configure(opts Options, asked workflows.Resources, limits machine.Limits) (
 		c.Budget = limits.Hard
 	}
 	if opts.Elsewhere {
-		c.CPUs = c.Workers
+		c.CPUs, c.GPUs = c.Workers, 0
 	}
 	return c, nil
 }

@@ -29,10 +29,14 @@ type runner interface {
 // executorOf is the one place that tells the executors apart. The planner leaves a
 // program alone in its pass.
 func (p *Pool) executorOf(shared *pass) executor {
-	if stages := shared.work.Stages; len(stages) == 1 && stages[0].Stage.Program != nil {
-		return p.newProgram(shared, stages[0])
+	inEngine := steps{shared.columns, shared.splitter}
+	switch stages := shared.work.Stages; {
+	case len(stages) == 0 || stages[0].Stage.Program == nil:
+		return inEngine
+	case stages[0].Stage.ProgramPatches() != nil:
+		return patched{p.newLauncher(shared), inEngine}
 	}
-	return steps{shared.columns, shared.splitter}
+	return &program{launcher: p.newLauncher(shared), piece: shared.Chunk}
 }
 
 // fits reports whether a box is no larger than a chunk on any axis.

@@ -4,55 +4,37 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"sync"
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/engine"
 	"github.com/seispipe/pipe/pipeline/internal/external"
-	"github.com/seispipe/pipe/workflows"
 )
 
-// programShare is the part of a worker's budget at which its program is stopped.
-// The rest is for what the program gains between two looks at it.
-const programShare = 0.95
-
-// program is the executor that starts a user's program on each chunk. One that
-// outgrows its share is stopped, and gets smaller pieces from then on, on every worker.
+// program is the executor that gives a user's program each chunk. One that outgrows
+// its share is stopped, and gets smaller pieces from then on, on every worker.
 type program struct {
-	node     *workflows.Node
-	splitter splitter
-	scratch  string
-	correct  func(program *workflows.Node, chunk volume.Shape, peak int64)
-	log      *slog.Logger
-
-	mu    sync.Mutex
-	piece volume.Shape // the largest that it is given
+	*launcher
+	piece volume.Shape // the largest that it is given, under the launcher's lock
 }
 
-func (p *Pool) newProgram(shared *pass, n *workflows.Node) *program {
-	return &program{node: n, splitter: shared.splitter, scratch: p.Scratch, correct: p.Correct, log: p.Log, piece: shared.Chunk}
-}
-
-func (p *program) newRunner(pass engine.Pass, alloc *volume.Allocator, emit engine.Emit) (runner, error) {
-	n := p.node
-	r := &programRunner{
-		program: p, alloc: alloc, input: pass.Inputs[n.Inputs[0]], batch: 1,
-		external: external.Runner{Program: n.Stage.Program, Geometry: n.Stage.Geometry, Scratch: p.scratch, Buffer: pass.Buffer},
+func (p *program) newRunner(pass engine.Pass, alloc *volume.Allocator, emit engine.Emit) (_ runner, err error) {
+	r := &programRunner{program: p, work: external.Work{Batch: 1, Emit: emit}}
+	for _, input := range p.node.Inputs {
+		r.work.Inputs = append(r.work.Inputs, pass.Inputs[input])
 	}
-	// All targets take the same planes, so a batch is a multiple of each one's.
 	for _, output := range pass.Outputs {
-		for step := r.batch; r.batch%output.Batch != 0; {
-			r.batch += step
+		r.work.Outputs = append(r.work.Outputs, output.Node.Stage.Program.Output)
+		// All targets take the same planes, so a batch is a multiple of each one's.
+		for step := r.work.Batch; r.work.Batch%output.Batch != 0; {
+			r.work.Batch += step
 		}
 	}
-	r.emit = func(planes volume.Block, buf []byte) error {
-		for output := range pass.Outputs {
-			if err := emit(output, planes, buf); err != nil {
-				return err
-			}
-		}
-		return nil
+	room := p.splitter.plan.WorkerBudget
+	if p.node.Stage.Program.Persistent {
+		room = p.besideBuffers()
+	}
+	if r.external, err = p.launch(alloc, pass.Buffer, room, r.where); err != nil {
+		return nil, err
 	}
 	return r, nil
 }
@@ -84,14 +66,9 @@ func (p *program) shrink(failed volume.Shape, peak int64, cause error) error {
 
 type programRunner struct {
 	program  *program
-	external external.Runner
-	alloc    *volume.Allocator
-	input    engine.Input
-	batch    int
-	emit     func(planes volume.Block, buf []byte) error
-
-	box  volume.Box // that the program is computing
-	peak int64
+	external *external.Runner
+	work     external.Work // whose box is the one that the program is computing
+	peak     int64
 }
 
 func (r *programRunner) run(ctx context.Context, box volume.Box) (volume.Box, error) {
@@ -111,23 +88,22 @@ func (r *programRunner) runTile(ctx context.Context, box volume.Box) error {
 	if largest := r.program.largest(); !fits(box, largest) {
 		return r.runTiles(ctx, box, largest)
 	}
-	r.box = box
-	limit := int64(programShare * float64(r.program.splitter.plan.WorkerBudget))
-	usage, err := r.external.Run(ctx, r.alloc, limit, box, r.input, r.batch, r.emit)
+	r.work.Box = box
+	usage, err := r.external.Chunk(ctx, r.work)
 	r.peak = max(r.peak, usage.Peak)
-	switch n := r.program.node; {
+	switch {
 	case errors.Is(err, volume.ErrOverBudget):
 		if err := r.program.shrink(box.Shape(), usage.Peak, err); err != nil {
 			return err
 		}
 		return r.runTile(ctx, box)
 	case err != nil && ctx.Err() == nil:
-		return fmt.Errorf("%v: %s on chunk %v, from %s: %w", n.Position, n.Spec.Operator, box,
-			n.Stage.Geometry.Where(box.Min[0], box.Min[1], box.Min[2]), err)
+		return fmt.Errorf("%v: %s: %w", r.program.node.Position, r.where(), err)
 	}
 	return err
 }
 
-func (r *programRunner) computing() volume.Box { return r.box }
+func (r *programRunner) computing() volume.Box { return r.work.Box }
 func (r *programRunner) outsidePeak() int64    { return r.peak }
-func (*programRunner) release()                {}
+func (r *programRunner) release()              { r.external.Close() }
+func (r *programRunner) where() string         { return r.program.describe("chunk", r.work.Box) }

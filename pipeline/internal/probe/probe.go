@@ -26,7 +26,8 @@ type Prober struct {
 	Probes int
 	Peak   int64
 
-	sample sample
+	sample  sample
+	running running
 }
 
 // An executor is what runs a slice: the engine's [steps], or a user's [program].

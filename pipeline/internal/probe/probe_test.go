@@ -125,6 +125,7 @@ func TestAProgramIsMeasuredWithNoProbeAroundIt(t *testing.T) {
 	survey := synthetic(volume.Shape{12, 10, 20})
 	s := sliceOf(t, volume.Shape{3, 4, 5}, survey, "exec: {command: [sh, copy.sh], halo: 2}")
 	p := &Prober{Held: 100, Idle: 10, Room: mebibyte, Scratch: t.TempDir()}
+	defer p.Close()
 	if got, other := p.Overhead(s), p.Overhead(sliceOf(t, s.Chunk, survey, "gaussian: 1")); got != 100 || other != 110 {
 		t.Errorf("the overhead is %d for a program and %d for steps", got, other)
 	}

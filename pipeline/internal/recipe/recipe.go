@@ -55,6 +55,9 @@ func (b *Book) own(n *workflows.Node) journal.Recipe {
 		params, _ := json.Marshal(n.Spec.Params)
 		settings = fmt.Appendf(settings, " with %s", params)
 	}
+	if n.Spec.Output > 0 {
+		settings = fmt.Appendf(settings, " for output %d", n.Spec.Output+1)
+	}
 	recipe := journal.Recipe{ingredient("a parameter of "+n.Spec.Operator, string(settings))}
 	for _, path := range n.Files {
 		recipe = append(recipe, ingredient("the file "+path, b.Stamps[path]))

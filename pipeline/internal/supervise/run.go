@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -24,7 +25,7 @@ import (
 // ErrOutgrown is the cause when a program is stopped for passing its limit.
 var ErrOutgrown = errors.New("outgrew its share of memory")
 
-// A Command is a program to run. It gets no input, and its output is dropped.
+// A Command is a program to run.
 type Command struct {
 	Args    []string      // the program and its arguments; no shell reads them
 	Env     []string      // NAME=value, added to this process's environment
@@ -47,8 +48,17 @@ type Usage struct {
 }
 
 // Run runs c until its first process ends, and then ends any others. The usage
-// is valid even with an error.
-func Run(ctx context.Context, c Command) (Usage, error) {
+// is valid even with an error. The program gets no input, and its output is dropped.
+func Run(ctx context.Context, c Command) (Usage, error) { return run(ctx, c, line{}) }
+
+// A line connects a [Server] to its program while that runs.
+type line struct {
+	stdin  io.Reader
+	stdout io.Writer
+	peaks  <-chan chan int64
+}
+
+func run(ctx context.Context, c Command, l line) (Usage, error) {
 	if len(c.Args) == 0 {
 		return Usage{}, errors.New("the command is empty")
 	}
@@ -71,7 +81,7 @@ func Run(ctx context.Context, c Command) (Usage, error) {
 	defer runtime.UnlockOSThread()
 	cmd := exec.Command(c.Args[0], c.Args[1:]...)
 	cmd.Env = append(append(os.Environ(), c.Env...), g.mark)
-	cmd.Stderr = stderr.w
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = l.stdin, l.stdout, stderr.w
 	cmd.SysProcAttr = attributes()
 	t := newTree(g)
 	start := time.Now()
@@ -79,7 +89,7 @@ func Run(ctx context.Context, c Command) (Usage, error) {
 		return Usage{}, fmt.Errorf("cannot start the program: %w", err)
 	}
 	t.plant(cmd.Process.Pid)
-	w := watch{tree: t, limit: c.Limit, inherited: machine.PeakRSS(), start: start}
+	w := watch{tree: t, limit: c.Limit, inherited: machine.PeakRSS(), start: start, peaks: l.peaks}
 
 	var failure error
 	exited := make(chan struct{})

@@ -27,6 +27,8 @@ type watch struct {
 	inherited int64
 	start     time.Time
 	peak      int64
+	// peaks, if set, brings requests for the peak up to that moment.
+	peaks <-chan chan int64
 }
 
 // until samples until the program exits, or else returns why it must be stopped.
@@ -38,6 +40,7 @@ func (w *watch) until(ctx context.Context, exited <-chan struct{}, timeout time.
 	next := time.NewTimer(0)
 	defer next.Stop()
 	for {
+		var reply chan int64
 		select {
 		case <-exited:
 			return nil
@@ -45,11 +48,14 @@ func (w *watch) until(ctx context.Context, exited <-chan struct{}, timeout time.
 			return context.Cause(ctx)
 		case <-expired:
 			return fmt.Errorf("was stopped at its timeout of %v", timeout)
+		case reply = <-w.peaks:
 		case <-next.C:
 		}
 		held := w.tree.sample()
 		growing := held > w.peak+1<<20
-		w.peak = max(w.peak, held)
+		if w.peak = max(w.peak, held); reply != nil {
+			reply <- w.peak
+		}
 		if w.limit > 0 && held > w.limit {
 			return ErrOutgrown
 		}
@@ -67,7 +73,7 @@ func (w *watch) pause(held int64, growing bool) time.Duration {
 	if !growing && time.Since(w.start) > longestPause {
 		pause = max(pause, steadyPause)
 	}
-	if w.peak <= w.inherited {
+	if w.peak <= w.inherited && w.peaks == nil { // a server is still there to be sampled after its work
 		pause = min(pause, blindPause)
 		if growing {
 			pause = 0
