@@ -15,7 +15,9 @@ def main() -> None:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads()
     known = onnxruntime.get_available_providers()
-    providers = [name for name in ("CUDAExecutionProvider", "CPUExecutionProvider") if name in known]
+    providers = [
+        name for name in ("CUDAExecutionProvider", "CPUExecutionProvider") if name in known
+    ]
     session = onnxruntime.InferenceSession(path, options, providers=providers)
     names = [tensor.name for tensor in session.get_inputs()]
 
