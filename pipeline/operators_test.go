@@ -62,7 +62,7 @@ func enterArgumentFolder(t *testing.T) {
 // takes a volume, and the file that it makes or that follows it.
 func eachOperator(t *testing.T, f func(t *testing.T, op stages.Operator, stage, output string)) {
 	for _, op := range builtin.Registry().Operators {
-		if op.Source || op.Name == "write" || op.Name == "to_time" { // which is to_depth, but for its input
+		if op.Source || op.Takes == stages.Gathers || op.Name == "write" || op.Name == "to_time" { // which is to_depth, but for its input
 			continue
 		}
 		t.Run(op.Name, func(t *testing.T) {

@@ -47,6 +47,12 @@ type Stage struct {
 	// Segment is set by [Stage.Cut], and never by an operator.
 	Segment *Segment
 
+	// Relist is for a stage whose gathers hold other traces than its input's, or that needs
+	// to know those. It is given their listing when the workflow is opened, and may change
+	// it and return it. A derived stage may settle its Geometry then. Only the Memory and
+	// Scratch of opts are set.
+	Relist func(ctx context.Context, in *volume.Listing, opts volume.ReadOptions) (*volume.Listing, error)
+
 	// Headers sets words of the trace headers that the result carries. The stage must
 	// compute a result, if only by selecting all of its input.
 	Headers []volume.Assignment

@@ -100,7 +100,7 @@ func everyOperator(faulty string) []byte {
 	stage := func(name string) string { return fmt.Sprintf("- %s: {%s}\n", name, args[name]) }
 	text := "stages:\n" + stage("read") + "  as: raw\n" + stage("synthetic")
 	for _, op := range builtin.Registry().Operators {
-		if !op.Source {
+		if !op.Source && op.Takes != stages.Gathers {
 			text += stage(op.Name)
 		}
 		if op.Name == "horizon" { // the next needs a volume
@@ -135,12 +135,15 @@ func TestEachBuiltInIsBuiltOnceAndOnItsRealInput(t *testing.T) {
 	must(t, graph.Close())
 	builds["write"] -= 2 // the horizon and the last stage have their own
 	for _, op := range r.Operators {
-		if builds[op.Name] != 1 {
+		if builds[op.Name] != 1 && op.Takes != stages.Gathers {
 			t.Errorf("%s is built %d times", op.Name, builds[op.Name])
 		}
 	}
 
 	for _, op := range r.Operators {
+		if op.Takes == stages.Gathers {
+			continue
+		}
 		clear(builds)
 		must(t, os.WriteFile("w.yaml", everyOperator(op.Name), 0o644))
 		_, err := workflows.Validate(t.Context(), "w.yaml", r, nil, volume.ReadOptions{})

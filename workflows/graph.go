@@ -14,6 +14,8 @@ type Graph struct {
 	Nodes []*Node
 	// Warnings are ready to print, each with its position.
 	Warnings []string
+
+	closers []func() // of the listings that stages made
 }
 
 // A Node is one stage of a graph.
@@ -31,6 +33,8 @@ type Node struct {
 	// Source is the open result of a stage that opens one. That of a derived stage
 	// is set by whoever runs the graph.
 	Source volume.Source
+	// Listing is that of the gathers that the stage gives or writes, if their traces are known.
+	Listing *volume.Listing
 	// Like is the node whose outline and headers a source borrows, if it does.
 	Like *Node
 	// Files are all the files and folders that the stage reads, its source's
@@ -103,6 +107,10 @@ func (p Position) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Lin
 // Close closes the graph's sources.
 func (g *Graph) Close() error {
 	var errs []error
+	for _, closeListing := range g.closers {
+		closeListing()
+	}
+	g.closers = nil
 	for _, n := range g.Nodes {
 		if n.Source != nil {
 			errs = append(errs, n.Source.Close())

@@ -111,7 +111,7 @@ func (b *builder) open(ctx context.Context, e *entry, stage *stages.Stage) {
 	}
 	stage.Geometry = info.Geometry
 	node := b.add(e, stage, nil)
-	node.Source = source
+	node.Source, node.Listing = source, placed(info.Listing, info.Geometry, volume.Selection{Step: [3]int{1, 1, 1}})
 	b.built[e] = built{node: node, geometry: info.Geometry}
 	for _, warning := range info.Warnings {
 		b.warn(e.mark, e.op.Name+": "+warning)
@@ -136,6 +136,14 @@ func (b *builder) stage(ctx context.Context, e *entry, sound bool) {
 		return
 	}
 	stage, err := b.registry.Build(e.spec, geometries...)
+	var listing *volume.Listing
+	if err == nil && (stage.Computes() || stage.Derive != nil) {
+		if stage.Relist != nil && slices.Contains(nodes, nil) { // an earlier fault left it no traces to go by
+			b.guess(e, geometries[0], guessed)
+			return
+		}
+		listing, err = b.list(ctx, stage, nodes)
+	}
 	if err == nil {
 		err = stage.Geometry.Check()
 	}
@@ -158,8 +166,13 @@ func (b *builder) stage(ctx context.Context, e *entry, sound bool) {
 	result := built{stage: stage, node: nodes[0], geometry: geometries[0], guessed: guessed}
 	if stage.Computes() || stage.Derive != nil {
 		result.node, result.geometry = b.addInSegments(e, stage, b.connect(e, stage, nodes)), stage.Geometry
+		if result.node.Listing = listing; stage.Geometry.Kind == volume.GatherKind && slices.Contains(nodes, nil) {
+			result.node = nil // so that later stages, too, do not look for its traces
+		}
 	} else if stage.Write != nil || stage.Report != nil {
-		b.add(e, stage, b.connect(e, stage, nodes))
+		if node := b.add(e, stage, b.connect(e, stage, nodes)); nodes[0] != nil {
+			node.Listing = nodes[0].Listing
+		}
 	}
 	b.built[e] = result
 }

@@ -66,16 +66,11 @@ func (h *EditedHeaders) makeSEGY(ctx context.Context) (err error) {
 	}
 	h.file, h.changes = h.maker.File(), rewrite.Changes{NewFile: true}
 	h.encoding = volume.HeaderEncoding{TraceBytes: header.TraceBytes}
-	h.setLines(header.Lines)
+	h.encoding = withLines(h.encoding, header.Lines)
 	if h.from.Headers == nil {
 		h.outline, err = newOutline(ctx, plain, origin{})
 	}
 	return err
-}
-
-func (h *EditedHeaders) setLines(f [2]header.Field) {
-	e := &h.encoding
-	e.InlineByte, e.InlineWidth, e.CrosslineByte, e.CrosslineWidth = f[0].Byte, f[0].Width, f[1].Byte, f[1].Width
 }
 
 // try edits a few traces of some inlines, to find most faults before any work is done.

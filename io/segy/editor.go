@@ -45,11 +45,7 @@ func needSEGY(edits []volume.HeaderEdit) bool {
 // add finds the words of an edit, and notes what it does to the line numbers.
 func (h *EditedHeaders) add(asked volume.HeaderEdit) error {
 	e, lines := edit{where: asked.Where}, header.LinesOf(h.encoding)
-	spare := header.Lines // for line numbers that no word holds yet
-	if h.encoding.SeismicUnix {
-		spare = header.UnixLines
-	}
-	before := lines
+	before, spare := lines, spareLines(h.encoding)
 	for _, given := range asked.Assignments {
 		a := assignment{Assignment: given}
 		for _, name := range append([]string{given.Word}, given.Reads...) {
@@ -82,7 +78,7 @@ func (h *EditedHeaders) add(asked volume.HeaderEdit) error {
 		}
 		e.assignments = append(e.assignments, a)
 	}
-	h.setLines(lines)
+	h.encoding = withLines(h.encoding, lines)
 	h.edits = append(h.edits, e)
 	return nil
 }

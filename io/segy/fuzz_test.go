@@ -54,7 +54,7 @@ func fuzz(f *testing.F, unix bool, seeds ...*fixture) {
 		defer sink.Close()
 		file := make(memoryStore, sink.Info().Bytes)
 		must(t, sink.Begin(file))
-		if _, err := sink.Write(file, block, make([]byte, sink.Info().Layout.Buffer)); err != nil || toUnix || len(sink.warnings) > 0 {
+		if _, err := sink.Write(file, block, make([]byte, sink.Info().Layout.Buffer)); err != nil || toUnix || len(sink.Info().Warnings) > 0 {
 			return
 		}
 		var words volume.ReadOptions

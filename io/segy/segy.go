@@ -29,12 +29,17 @@ func format(unix bool, extensions ...string) volume.Format {
 	return options.Enforce(volume.Format{
 		Name:       formatName(unix),
 		Extensions: extensions,
+		Kinds:      []volume.Kind{volume.VolumeKind, volume.GatherKind},
 		Options:    declareOptions(unix),
 		Open: func(ctx context.Context, path string, opts volume.ReadOptions) (volume.Source, error) {
 			return open(ctx, path, unix, opts)
 		},
 		Create: func(ctx context.Context, out volume.Output) (volume.Sink, error) {
-			s, err := newSink(ctx, out, unix)
+			create := newSink
+			if out.Geometry.Kind == volume.GatherKind {
+				create = newGatherSink
+			}
+			s, err := create(ctx, out, unix)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", out.Path, err)
 			}

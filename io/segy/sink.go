@@ -24,7 +24,7 @@ type sink struct {
 	warnings []string
 }
 
-func newSink(ctx context.Context, out volume.Output, unix bool) (*sink, error) {
+func newSink(ctx context.Context, out volume.Output, unix bool) (volume.Sink, error) {
 	if err := out.Geometry.Check(); err != nil {
 		return nil, err
 	}

@@ -17,6 +17,9 @@ type Gathers struct {
 	By Grouping `json:"by"`
 	// Fold is the most traces that a gather may hold.
 	Fold int `json:"fold"`
+	// Fill is the share of that room which the gathers are expected to take up. Zero
+	// stands for all of it.
+	Fill float64 `json:"fill,omitempty"`
 	// OffsetUnit is Metres, Feet or Degrees, or empty if the traces have no offsets.
 	OffsetUnit Unit `json:"offset_unit,omitempty"`
 	// Farthest is the greatest absolute offset of any trace.

@@ -16,6 +16,10 @@ type Listing struct {
 	// in the order of their IDs.
 	Regrouped bool
 	Aside     Aside
+	// Resident is the bytes that a listing holds until Close, which may be nil. A source
+	// leaves both to its own.
+	Resident int64
+	Close    func()
 }
 
 // An Entry is one trace of a [Listing].

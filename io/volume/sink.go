@@ -23,6 +23,8 @@ type Output struct {
 	Drops bool
 	// Full is set if every trace is sure to be present, so that Live need not be asked.
 	Full bool
+	// Listing is that of gathers, if their traces are known. It gives their headers.
+	Listing *Listing
 	// History describes the stages that made the volume, in order. It depends on
 	// nothing but the workflow.
 	History []string

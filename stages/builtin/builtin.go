@@ -23,6 +23,7 @@ import (
 	"github.com/seispipe/pipe/stages/internal/neighbours"
 	"github.com/seispipe/pipe/stages/internal/pointwise"
 	"github.com/seispipe/pipe/stages/internal/qc"
+	"github.com/seispipe/pipe/stages/internal/regroup"
 	"github.com/seispipe/pipe/stages/internal/smoothing"
 	"github.com/seispipe/pipe/stages/internal/spectrum"
 	"github.com/seispipe/pipe/stages/internal/statistics"
@@ -52,6 +53,7 @@ func Registry() stages.Registry {
 			qc.Operators(),
 			formula.Operators(),
 			horizon.Operators(),
+			regroup.Operators(),
 		),
 		Formats: formats(),
 	}

@@ -5,6 +5,8 @@ package derived
 import (
 	"fmt"
 
+	"github.com/apache/arrow/go/v15/arrow"
+
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/kernels"
 	"github.com/seispipe/pipe/pipeline/internal/finite"
@@ -45,7 +47,7 @@ func (in Inputs) source(n *workflows.Node) volume.Source {
 		return screened{n.Source, n}
 	}
 	if in[n] == nil {
-		in[n] = &Computed{geometry: n.Stage.Geometry, live: lineage.Live(n)}
+		in[n] = &Computed{node: n, live: lineage.Live(n)}
 	}
 	return in[n]
 }
@@ -74,9 +76,9 @@ func (screened) Close() error { return nil }
 // Computed is a result that is read from scratch. Until it is there it reads as
 // zeros, which is enough to time the stage that draws on it.
 type Computed struct {
-	geometry volume.Geometry
-	live     lineage.Outline
-	read     func(dst volume.Block, buf []byte) error
+	node *workflows.Node
+	live lineage.Outline
+	read func(dst volume.Block, buf []byte) error
 }
 
 // Bind has the result read by read, or as zeros again if that is nil. Nothing may
@@ -85,7 +87,11 @@ func (c *Computed) Bind(read func(dst volume.Block, buf []byte) error) { c.read 
 
 // Info implements [volume.Source]. It counts no live traces, so that readers ask Live.
 func (c *Computed) Info() volume.Info {
-	return volume.Info{Geometry: c.geometry, Layout: spill.Layout()}
+	g, layout := c.node.Stage.Geometry, spill.Layout()
+	if g.Kind == volume.GatherKind { // Fetch needs room for a trace
+		layout.Buffer = max(layout.Buffer, arrow.Float32SizeBytes*g.Shape()[2]/g.Gathers.Fold+bitmapRoom)
+	}
+	return volume.Info{Geometry: g, Layout: layout}
 }
 
 // Read implements [volume.Source].

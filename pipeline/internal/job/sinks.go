@@ -24,7 +24,7 @@ func (j *Job) layOutSinks(ctx context.Context) error {
 		sink, err := newSink(ctx, write.Format, origin.Edits, volume.Output{
 			Path: write.Path, Geometry: n.Stage.Geometry, Options: write.Options,
 			Origin: origin.Source, Under: origin.Under, Beyond: lineage.Widens(n), Live: lineage.Live(n), Full: lineage.Full(n),
-			Drops: !lineage.Exact(n), History: lineage.History(n),
+			Drops: !lineage.Exact(n), Listing: n.Listing, History: lineage.History(n),
 			Memory: j.indexRoom() / int64(len(j.Workflow.Outputs())), Scratch: j.scratch.Nearby(),
 		})
 		if err != nil && (errors.As(err, new(*volume.DataError)) || ctx.Err() != nil) {

@@ -54,7 +54,7 @@ func TestAncestryAgreesWithLineNumbers(t *testing.T) {
 		}
 
 		g := n.Stage.Geometry
-		if Origin(n).Node != roots[0] {
+		if Origin(n).Source != roots[0].Source {
 			t.Fatal("the origin is not the first source")
 		}
 		i, first := rapid.IntRange(0, g.Inline.Count-1).Draw(t, "i"), rapid.IntRange(0, g.Crossline.Count-1).Draw(t, "j")

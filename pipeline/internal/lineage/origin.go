@@ -10,7 +10,9 @@ import (
 // An Inheritance is the source whose headers a result carries, and what the stages
 // on the way do to them.
 type Inheritance struct {
-	Ancestor
+	Source volume.Source
+	// Under selects the traces of the source that lie under the result's.
+	Under volume.Selection
 	Edits []volume.HeaderEdit // in order
 }
 
@@ -28,7 +30,7 @@ func (known inheritances) of(n *workflows.Node) Inheritance {
 		return h
 	}
 	whole := volume.Selection{Step: [3]int{1, 1, 1}, Count: n.Stage.Geometry.Shape()}
-	h := Inheritance{Ancestor: Ancestor{n, whole}}
+	h := Inheritance{Source: n.Source, Under: whole}
 	switch {
 	case n.Like != nil:
 		h = known.of(n.Like)
@@ -36,6 +38,9 @@ func (known inheritances) of(n *workflows.Node) Inheritance {
 		place := known.carrier(n)
 		h = known.of(n.Inputs[place])
 		h.Under = compose(h.Under, compose(n.Stage.Mapping(place).Under(), whole))
+	}
+	if n.Stage.Geometry.Kind == volume.GatherKind { // whose own headers travel with them
+		h = Inheritance{Source: newStacked(n, h.Source.Info().Geometry.Samples), Under: whole}
 	}
 	if len(n.Stage.Headers) > 0 {
 		h.Edits = append(slices.Clip(h.Edits), volume.HeaderEdit{Where: n.Position.String(), Assignments: n.Stage.Headers})
@@ -47,6 +52,9 @@ func (known inheritances) of(n *workflows.Node) Inheritance {
 // carrier returns the place of the input whose headers a stage passes on.
 func (known inheritances) carrier(n *workflows.Node) int {
 	isVolume := func(n *workflows.Node) bool { return n.Stage.Geometry.Kind != volume.MapKind }
+	if place := slices.IndexFunc(n.Inputs, func(n *workflows.Node) bool { return n.Listing != nil }); place >= 0 {
+		return place
+	}
 	first := slices.IndexFunc(n.Inputs, isVolume)
 	for place, input := range n.Inputs {
 		if (first < 0 || isVolume(input)) && known.of(input).hasHeaders() {

@@ -26,6 +26,8 @@ const absent = 0x7fa0_ab5e
 type Volume struct {
 	// Region is the box that is stored.
 	Region volume.Box
+	// Geometry matters only if it is that of gathers.
+	Geometry volume.Geometry
 }
 
 // Layout returns the layout of every intermediate.
@@ -55,6 +57,9 @@ func (v Volume) Extent(box volume.Box) (start, end int64) {
 
 // Write implements [volume.Sink].
 func (v Volume) Write(dst volume.Store, src volume.Block, buf []byte) (int64, error) {
+	if v.Geometry.Kind == volume.GatherKind {
+		return 0, v.writeGathers(dst, src, buf)
+	}
 	return 0, v.runs(src, buf, func(i, j, traces int, data []byte, offset int64) error {
 		for n, size := 0, len(data)/traces; n < traces; n++ {
 			if trace := data[n*size:][:size]; src.Live(i, j+n) {
@@ -75,6 +80,9 @@ func (v Volume) Write(dst volume.Store, src volume.Block, buf []byte) (int64, er
 func (v Volume) Read(file io.ReaderAt, dst volume.Block, buf []byte) error {
 	if box := dst.Box(); box.Intersect(v.Region) != box {
 		return fmt.Errorf("%v is read from an intermediate that holds only %v", box, v.Region)
+	}
+	if v.Geometry.Kind == volume.GatherKind {
+		return v.readGathers(file, dst)
 	}
 	return v.runs(dst, buf, func(i, j, traces int, data []byte, offset int64) error {
 		if _, err := file.ReadAt(data, offset); err != nil {

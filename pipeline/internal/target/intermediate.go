@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -37,7 +38,7 @@ func (s *Set) newIntermediate(n *workflows.Node, pass planner.Pass) *intermediat
 	}
 	name := fmt.Sprintf("the intermediate of %s (%v)", n.Spec.Operator, n.Position)
 	dir := filepath.Join(s.Scratch.Dir(), fmt.Sprintf("%d-%s", n.Index, recipe().ID()))
-	v := spill.Volume{Region: region}
+	v := spill.Volume{Region: region, Geometry: n.Stage.Geometry}
 	s.intermediates[n.Index] = &intermediate{stored{ledger: s.newLedger(name, dir, region, recipe), sink: v, log: s.Log}, n, v, nil}
 	s.intermediates[n.Index].confine(boxes)
 	return s.intermediates[n.Index]
@@ -51,7 +52,7 @@ func (t *intermediate) Intake() Intake {
 // Only its inlines start on a block, so tasks can share it no other way. What is not
 // needed stays a hole in its file.
 func (t *intermediate) demand() demand {
-	share := float64(t.traces()) / float64(t.region.Shape().Traces())
+	share := float64(t.traces()) / float64(t.region.Shape().Traces()) * cmp.Or(t.volume.Geometry.Gathers.Fill, 1)
 	return demand{disk: int64(share * float64(t.sink.Info().Bytes)), held: allocated(t.data()), temporary: true, files: 1, cuts: [2]cut{free, impossible}}
 }
 

@@ -23,7 +23,9 @@ const parameter = "expression"
 const family = "Pointwise and geometry"
 
 // Operators returns the operators of this package.
-func Operators() []stages.Operator { return []stages.Operator{expression(), combine(), headers()} }
+func Operators() []stages.Operator {
+	return []stages.Operator{expression(), combine(), headers(), selectTraces()}
+}
 
 func expression() stages.Operator {
 	return stages.Operator{

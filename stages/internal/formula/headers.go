@@ -6,6 +6,7 @@ import (
 	"github.com/seispipe/pipe/io/segy"
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/stages"
+	"github.com/seispipe/pipe/stages/internal/regroup"
 )
 
 func headers() stages.Operator {
@@ -19,11 +20,13 @@ func headers() stages.Operator {
 			"Values are raw, with no scalar applied, and all are read before any is set. A result is rounded to the " +
 			"nearest whole number, and one that its word cannot hold is an error.\n\n" +
 			"It changes what later stages write to SEG-Y, Seismic Unix, Zarr and Arrow, and leaves the samples and the " +
-			"grid as they are. A volume without headers starts from those of a new SEG-Y file.\n\n" +
+			"grid as they are. A volume without headers starts from those of a new SEG-Y file. On gathers it also " +
+			"changes the offsets, and the words by which a later `sort` or `bin` goes.\n\n" +
 			"`i4_181` and `i2_71` are the 4 and the 2 bytes that start there. `inline` and `crossline` are the line " +
 			"numbers, wherever the file has them. The named words, with their first bytes and Seismic Unix's names, " +
 			"which serve too, are " + listWords() + ".",
 		Needs: "one sample",
+		Takes: stages.Volumes | stages.Gathers,
 		Grid:  stages.SameGrid,
 		ParamFor: func(name string) (stages.Param, error) {
 			return stages.Param{Name: name, Kind: stages.Expression}, checkWord(name)
@@ -38,9 +41,13 @@ func headers() stages.Operator {
 			}
 			return segy.CheckAssignments(a.Names())
 		},
-		Build: func(s *stages.Stage, a *stages.Args) (err error) {
-			s.Select = &volume.Selection{Step: [3]int{1, 1, 1}, Count: s.Geometry.Shape()}
-			s.Headers, err = assignments(a, s.Geometry.Samples.Unit)
+		Build: func(s *stages.Stage, a *stages.Args) error {
+			list, err := assignments(a, s.Geometry.Samples.Unit)
+			if s.Geometry.Kind == volume.GatherKind {
+				regroup.Within(s, segy.Edit(volume.HeaderEdit{Where: "headers", Assignments: list}))
+			} else {
+				s.Select, s.Headers = &volume.Selection{Step: [3]int{1, 1, 1}, Count: s.Geometry.Shape()}, list
+			}
 			return err
 		},
 	}

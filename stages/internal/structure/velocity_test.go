@@ -62,7 +62,9 @@ func TestVelocityGivesTheTrueDipOfAPlane(t *testing.T) {
 	const dip, bearing = 20.0, 80.0
 	down := heading(math.Tan(dip/radian), bearing)
 	plane := func(east, north float64) float64 { return down[0]*east + down[1]*north }
-	msPerKm := func(step [2]float64) float64 { return 2000 * plane(step[0], step[1]) / math.Hypot(step[0], step[1]) / 3 }
+	msPerKm := func(step [2]float64) float64 {
+		return 2000 * plane(step[0], step[1]) / math.Hypot(step[0], step[1]) / 3
+	}
 	for name, g := range grids() {
 		g.Inline.Count, g.Crossline.Count = 5, 5
 		azimuth := bearing - 30

@@ -162,16 +162,26 @@ func (c *Census) Group(ctx context.Context, by volume.Grouping) (*Index, error) 
 		return nil, errors.New("the shots have no CDP numbers (bytes 21-24 are zero), so they cannot be grouped by CMP; read them as shots, " +
 			"and then use `bin`, or set cdp with `headers` and `sort: cmp`")
 	}
-	grid := c.Grid()
+	return c.OnGrid(ctx, c.Grid())
+}
+
+// OnGrid indexes the traces by CMP, on lines that hold them all.
+func (c *Census) OnGrid(ctx context.Context, grid index.Grid) (*Index, error) {
 	const fewCells, cellsATrace = 1 << 20, 20
 	if cells := float64(grid[0].Count) * float64(grid[1].Count); cells > float64(max(fewCells, cellsATrace*c.traces)) {
 		return nil, fmt.Errorf("the CMPs are too sparse: %d traces span inlines %d to %d and crosslines or CDPs %d to %d; "+
-			"read them as shots, and `select` those whose numbers are sound", c.traces, grid[0].First, grid[0].Last(), grid[1].First, grid[1].Last())
+			"read them as shots, and `select` those whose headers are sound, or `bin` them more coarsely", c.traces, grid[0].First, grid[0].Last(), grid[1].First, grid[1].Last())
 	}
-	return c.Place(ctx, grid, func(e *volume.Entry) int64 {
+	cell := func(e *volume.Entry) int64 {
 		at := CMP(e)
 		return int64((int(at[0])-grid[0].First)/grid[0].Step)*int64(grid[1].Count) + int64((int(at[1])-grid[1].First)/grid[1].Step)
-	})
+	}
+	x, err := c.build(ctx, cell, int64(grid[0].Count)*int64(grid[1].Count), cell)
+	if err != nil {
+		return nil, err
+	}
+	x.Grid = grid
+	return x.seal()
 }
 
 // rank puts a gather on one line for each value of a key.
@@ -187,16 +197,6 @@ func (c *Census) rank(ctx context.Context, key index.Key) (*Index, error) {
 		return nil, err
 	}
 	x.Grid = index.Grid{{First: 1, Step: 1, Count: 1}, {First: 1, Step: 1, Count: int(cell + 1)}}
-	return x.seal()
-}
-
-// Place indexes the traces on a grid, given the cell of each in C order.
-func (c *Census) Place(ctx context.Context, grid index.Grid, cell index.Key) (*Index, error) {
-	x, err := c.build(ctx, cell, int64(grid[0].Count)*int64(grid[1].Count), cell)
-	if err != nil {
-		return nil, err
-	}
-	x.Grid = grid
 	return x.seal()
 }
 

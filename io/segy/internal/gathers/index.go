@@ -74,6 +74,7 @@ func (x *Index) Describe(g volume.Geometry, by volume.Grouping, unit volume.Unit
 		unit = ""
 	}
 	g.Kind, g.Gathers = volume.GatherKind, volume.Gathers{By: by, Fold: x.Fold, OffsetUnit: unit, Farthest: x.Farthest, Headers: headers}
+	g.Gathers.Fill = float64(x.Traces()) / float64(max(x.Fold, 1)) / float64(x.cell(x.Grid[0].Count, 0))
 	if g.Inline, g.Crossline = x.Grid[0], x.Grid[1]; headers.InlineByte == 0 && g.Inline.First == 0 {
 		if g.Inline.First = 1; g.Crossline.First == 0 && g.Crossline.Count == 1 { // nor has it CDP numbers
 			g.Crossline.First = 1

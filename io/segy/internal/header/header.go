@@ -62,6 +62,7 @@ var (
 	LineSequence     = Word(1)
 	FileSequence     = Word(5)
 	FieldRecord      = Word(9)
+	Channel          = Word(13)
 	SourcePoint      = Word(17)
 	CDP              = Word(21)
 	TraceKind        = short(29)
@@ -102,6 +103,7 @@ const (
 	DeadKind      = 2
 	DepthKind     = 25 // in revision 2
 	UnixDepthKind = 130
+	Stacked       = 4 // of Sorting
 	Metres        = 1 // of LengthUnit
 	Feet          = 2
 	Mark          = 0x01020304 // of OrderMark

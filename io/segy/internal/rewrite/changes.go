@@ -37,7 +37,7 @@ func (r *Rewriter) placeLines(options volume.Values) error {
 	for axis, name := range [2]string{"inline", "crossline"} {
 		f, other := r.chosen[axis], r.Lines()[1-axis]
 		switch {
-		case f.Byte == 0 && r.lines[axis].Byte == 0 && r.geometry.Shape()[axis] > 1 && len(r.changes.Words) > 0:
+		case f.Byte == 0 && r.lines[axis].Byte == 0 && !r.gathers() && r.geometry.Shape()[axis] > 1 && len(r.changes.Words) > 0:
 			r.warn("the word that held the %s numbers may not hold them after headers; set %[1]s_byte to write them somewhere", name)
 		case f.Byte == 0:
 		case f.Overlaps(other):
@@ -66,7 +66,8 @@ func (r *Rewriter) Renumbers() bool { return r.changes.Renumbered != [2]bool{} }
 // setLines stores the line numbers of a trace in those of the fields that are not zero.
 func (r *Rewriter) setLines(h header.Header, fields [2]header.Field, original []byte, t Trace) {
 	for axis, number := range [2]int{r.geometry.Inline.At(t.I), r.geometry.Crossline.At(t.J)} {
-		if r.changes.Renumbered[axis] && original != nil {
+		// Gathers may be grouped by something else than the CMP that their headers give.
+		if (r.changes.Renumbered[axis] || r.gathers() && r.fromLines[axis].Byte != 0) && original != nil {
 			number = header.Header{Bytes: original, Little: r.from.LittleEndian}.Int(r.fromLines[axis])
 		}
 		if fields[axis].Byte != 0 {

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"cmp"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/seispipe/pipe/io/segy/internal/header"
@@ -14,6 +15,8 @@ type Contents struct {
 	Traces int64
 	// Example is the header that the output gives a live trace, or nil.
 	Example []byte
+	// Regrouped is set for gathers that go one after another, whatever their origin's order.
+	Regrouped bool
 }
 
 // Settle makes the text and binary headers. It comes before any call of File or
@@ -31,10 +34,25 @@ func (r *Rewriter) Settle(c Contents) error {
 	h.Set(header.FormatCode, r.code)
 	h.Set(header.FileSamples, r.samples)
 	h.Set(header.FileInterval, r.interval)
+	if r.gathers() && (c.Regrouped || r.head == nil) {
+		r.setEnsembles(h, c.Regrouped)
+	}
 	r.setLengths(h, c)
 	r.markRevision(h)
 	r.file = h.Bytes
 	return r.setText(h.Bytes[:header.TextBytes], c)
+}
+
+// setEnsembles states the largest fold of gathers, and their order if that is known.
+func (r *Rewriter) setEnsembles(h header.Header, regrouped bool) {
+	g, order := r.geometry.Gathers, 0
+	if regrouped {
+		order = map[volume.Grouping]int{volume.ByCMP: 2, volume.ByShot: 5, volume.ByReceiver: 6}[g.By]
+	}
+	h.Set(header.Sorting, order)
+	if h.Set(header.EnsembleTraces, min(g.Fold, math.MaxInt16)); r.head == nil {
+		h.Set(header.EnsembleFold, 0)
+	}
 }
 
 // File returns the text and binary headers.
@@ -136,10 +154,9 @@ func (r *Rewriter) longInterval() float64 {
 
 func (r *Rewriter) newFile() header.Header {
 	h := header.Header{Bytes: make([]byte, header.FileBytes), Little: r.little}
-	const stacked = 4
 	h.Set(header.EnsembleTraces, 1)
 	h.Set(header.EnsembleFold, 1)
-	h.Set(header.Sorting, stacked)
+	h.Set(header.Sorting, header.Stacked)
 	h.Set(header.Major, 1)
 	h.Set(header.FixedLength, 1)
 	return h

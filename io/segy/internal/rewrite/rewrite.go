@@ -64,7 +64,10 @@ func New(out volume.Output, origin volume.Headers, unix bool) (*Rewriter, error)
 	}
 	if origin != nil {
 		r.inherit(origin)
-		axis := out.Origin.Info().Geometry.Samples
+		axis := out.Geometry.Samples
+		if out.Origin != nil {
+			axis = out.Origin.Info().Geometry.Samples
+		}
 		r.fromUnit, r.read = axis.Unit, readingOf(origin, axis)
 	}
 	if order := out.Options.ByteOrder; order != "" {
@@ -89,15 +92,15 @@ func New(out volume.Output, origin volume.Headers, unix bool) (*Rewriter, error)
 
 func (r *Rewriter) inherit(origin volume.Headers) {
 	r.from, r.changes = origin.Encoding(), ChangesOf(origin)
-	r.fromLines = [2]header.Field{
-		{Byte: r.from.InlineByte, Width: r.from.InlineWidth},
-		{Byte: r.from.CrosslineByte, Width: r.from.CrosslineWidth},
-	}
+	r.fromLines = header.LinesOf(r.from)
 	r.warnOfLostChanges()
 	r.convert = r.unix != r.from.SeismicUnix
 	// Seismic Unix is often little-endian, and much software takes no such SEG-Y.
 	r.little = r.from.LittleEndian && (r.unix || !r.convert)
 	if r.convert {
+		if r.gathers() && r.from.InlineByte == 0 { // numbers there would claim a 3D grid
+			r.lines = [2]header.Field{}
+		}
 		if r.from.TraceBytes > header.TraceBytes {
 			r.Warnings = append(r.Warnings, "the extra trace headers are left out: Seismic Unix has no room for them")
 		}
@@ -109,6 +112,8 @@ func (r *Rewriter) inherit(origin volume.Headers) {
 		r.revision2 = header.Header{Bytes: head, Little: r.from.LittleEndian}.Revision2()
 	}
 }
+
+func (r *Rewriter) gathers() bool { return r.geometry.Kind == volume.GatherKind }
 
 // Frame returns where the output's traces lie.
 func (r *Rewriter) Frame() tracefile.Frame {

@@ -108,6 +108,9 @@ func (r *Rewriter) grid(c Contents) []string {
 		"CROSSLINES " + r.lineRange(1),
 		fmt.Sprintf("%d SAMPLES, %.9g %s APART, FROM %.9g %[3]s", axis.Count, axis.Interval, upper(axis.Unit), axis.First),
 	}
+	if r.gathers() {
+		lines[0] = "PRESTACK " + r.domain() + " GATHERS WRITTEN BY PIPE"
+	}
 	switch at := r.Lines(); {
 	case at[0].Byte != 0 && at[1].Byte != 0:
 		lines = append(lines, fmt.Sprintf("INLINE AT BYTES %v, CROSSLINE AT %v", at[0], at[1]))

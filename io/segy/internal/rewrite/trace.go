@@ -92,10 +92,14 @@ func (r *Rewriter) inheritTrace(h header.Header, original []byte) error {
 	disputed, cdp := h.Bytes[180:232], h.Pair(header.CDPXY)
 	if !r.unix {
 		clear(disputed)
-		h.SetPair(header.CDPXY, h.Pair(header.SourceXY))
+		xy, receiver := h.Pair(header.SourceXY), h.Pair(header.ReceiverXY)
+		if r.gathers() {
+			xy = [2]int{(xy[0] + receiver[0]) / 2, (xy[1] + receiver[1]) / 2}
+		}
+		h.SetPair(header.CDPXY, xy)
 		return nil
 	}
-	if h.Pair(header.SourceXY) == [2]int{} && r.from.InlineByte != header.CDPXY[0].Byte {
+	if h.Pair(header.SourceXY) == [2]int{} && !r.gathers() && r.from.InlineByte != header.CDPXY[0].Byte {
 		h.SetPair(header.SourceXY, cdp)
 	}
 	if r.read.plainTimes {

@@ -116,9 +116,9 @@ func (r *reader) shotsIn(c *candidate, x *index.Index) (string, error) {
 	if r.stacked() {
 		return "", nil
 	}
-	if r.evidence.everyChannel() && (c.Words[1] == channelWord || c.fill(r.Traces) < 1) {
+	if r.evidence.everyChannel() && (c.Words[1] == header.Channel || c.fill(r.Traces) < 1) {
 		return fmt.Sprintf("bytes %v resemble a grid, but every record (bytes %v) holds the same channels (%v)",
-			c.Words, header.FieldRecord, channelWord), nil
+			c.Words, header.FieldRecord, header.Channel), nil
 	}
 	if !r.evidence.offsetsVary() {
 		return "", nil
@@ -152,7 +152,7 @@ func (r *reader) byAcquisition(context.Context, []*candidate) (verdict, error) {
 	case e.offsetsVary() && e.uneven:
 		return ofGathers(lead+"the offsets (bytes %v) vary from %d to %d", r.evidence.offset, e.offsets.Min, e.offsets.Max)
 	case e.channelled():
-		return ofGathers(lead+"each trace has its own record and channel (bytes %v)", Words{header.FieldRecord, channelWord})
+		return ofGathers(lead+"each trace has its own record and channel (bytes %v)", Words{header.FieldRecord, header.Channel})
 	}
 	return verdict{}, nil
 }

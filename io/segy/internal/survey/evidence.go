@@ -11,8 +11,6 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 )
 
-var channelWord = header.Word(13)
-
 // evidence is what the seismic traces of a file say of being prestack.
 type evidence struct {
 	// coded is set if the file marks its seismic traces as such, so that an
@@ -37,7 +35,7 @@ type evidence struct {
 func (e *evidence) seismic(h header.Header) bool {
 	kind := h.Int(header.TraceKind)
 	if kind == 0 {
-		return !e.coded || h.Int(channelWord) >= 1
+		return !e.coded || h.Int(header.Channel) >= 1
 	}
 	return (kind < header.DeadKind || kind > 10) && (kind < 18 || kind > 21)
 }
@@ -49,7 +47,7 @@ func (e *evidence) add(position int64, h header.Header) {
 	source, receiver := h.Pair(header.SourceXY), h.Pair(header.ReceiverXY)
 	record, offset := h.Int(header.FieldRecord), h.Int(e.offset)
 	e.receivers.add(source[0]<<32+source[1], receiver[0]<<32+receiver[1])
-	e.channels.add(record, h.Int(channelWord))
+	e.channels.add(record, h.Int(header.Channel))
 	e.recorded = e.recorded || record != 0
 	if !e.receivers.several && offset != 0 {
 		distance := header.Scale(1, h.Int(header.CoordinateScalar)) * math.Hypot(float64(receiver[0]-source[0]), float64(receiver[1]-source[1]))
