@@ -47,6 +47,10 @@ type Storage struct {
 	// Direct in place of Write, and do not wait for each other.
 	Queue  func(chunk volume.Shape, batch, workers int) int64
 	Direct Cost
+	// Latency is the seconds that each request waits, if the storage is distant. Its Queue
+	// is then for writing behind, and Ahead the most that a worker can use to read ahead.
+	Latency float64
+	Ahead   int64
 }
 
 // A Cost is the measured time, in seconds, of moving samples to or from

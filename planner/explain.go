@@ -43,6 +43,7 @@ func (p *Plan) String() string {
 		fmt.Fprintf(w, "  model\t%v (R² %.4f); %v\n", pass.Model, pass.Model.R2, pass.Model.Time)
 		fmt.Fprintf(w, "  memory\t%s = %s process + %s shared + %d x (%s chunk + %s buffers)\n", FormatSize(m.Peak()),
 			FormatSize(m.Process), FormatSize(m.Shared), m.Busy, FormatSize(m.Chunk), FormatSize(m.Buffers))
+		fmt.Fprintf(w, "  storage\t%v\n", pass.Traffic)
 		fmt.Fprintf(w, "  time\t%s\n", FormatSeconds(pass.PredictedSeconds))
 	}
 	fmt.Fprintf(w, "\nPredicted: peak %s, time %s, output %s, scratch %s\n",

@@ -3,6 +3,7 @@ package planner
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
 )
@@ -31,23 +32,32 @@ func (s *sizer) pass(c choice) Pass {
 		Title: s.title(), Stages: []int{}, Region: s.region.box, Boxes: s.region.boxes, Halo: s.reach.halo, Chunk: c.chunk, Grain: s.grain, Resident: c.resident,
 		LimitedBy: c.limit, Workers: c.workers, WorkerBudget: s.workerBudget(c.workers),
 		Model: s.model, PredictedSeconds: max(seconds, s.drainSeconds()) + passSeconds,
-		Memory: Memory{Process: s.Process, Shared: s.shared(), Busy: s.busy(c)},
+		Memory: Memory{Process: s.Process, Shared: s.shared(), Busy: s.busy(c)}, Traffic: s.traffic(c),
 	}
 	for _, box := range pass.Needed() {
 		shape := box.Shape()
 		pass.Chunks += volume.Shape{ceilDiv(shape[0], c.chunk[0]), ceilDiv(shape[1], c.chunk[1]), ceilDiv(shape[2], c.chunk[2])}.Voxels()
 	}
 	pass.Memory.Chunk, pass.Memory.Buffers = s.memory(c)
-	queues := s.queues(c)
+	queues, buffers := s.queues(c), pass.Memory.Buffers
 	pass.Memory.Buffers += queues / int64(pass.Memory.Busy)
+	for _, storage := range slices.Concat(s.sources, s.sinks) {
+		if storage.Latency > 0 {
+			pass.Buffer = max(pass.Buffer, storage.Layout.Buffer)
+		}
+	}
 	pass.Needs = s.Reserve + s.shared() + int64(pass.Memory.Busy)*s.needs(c)
 	batched := s.executor.batched(c.resident)
 	for place, n := range s.reads {
-		read := Read{Node: n.Index, Spilled: s.spilled[n], Batch: 1}
+		read := Read{Node: n.Index, Spilled: s.spilled[n], Batch: 1, Ahead: s.ahead(s.sources[place], c)}
+		pass.Memory.Buffers += read.Ahead
 		if batched {
 			read.Batch = batchOf(s.sources[place].Layout, c.batch)
 		}
 		pass.Reads = append(pass.Reads, read)
+	}
+	if pass.Traffic.Latency > 0 { // a task that is given less would wait on every request
+		pass.Needs += int64(pass.Memory.Busy) * (pass.Memory.Buffers - buffers)
 	}
 	for _, n := range s.stages {
 		pass.Stages = append(pass.Stages, n.Index)
@@ -72,6 +82,9 @@ func (s *sizer) notes(c choice, number int) (notes []string) {
 		notes = append(notes, fmt.Sprintf("pass %d: the program's threads or GPUs allow %d of the %d workers", number, most, s.Workers))
 	} else if c.workers < s.Workers {
 		notes = append(notes, fmt.Sprintf("pass %d: the budget allows %d of the %d workers", number, c.workers, s.Workers))
+	}
+	if note, ok := s.decodingNote(c, number); ok {
+		notes = append(notes, note)
 	}
 	for axis, asked := range s.Chunking.Shape {
 		if asked == 0 || c.chunk[axis] <= asked {

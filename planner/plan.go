@@ -66,8 +66,11 @@ type Pass struct {
 	// Needs is the least budget in which the pass could run just like this.
 	Needs int64 `json:"needs_bytes"`
 
-	Model            Model   `json:"model"`
-	Memory           Memory  `json:"memory"`
+	Model   Model   `json:"model"`
+	Memory  Memory  `json:"memory"`
+	Traffic Traffic `json:"traffic,omitzero"`
+	// Buffer is the bytes that formats are lent, if distant storage calls for more than they ask.
+	Buffer           int     `json:"buffer_bytes,omitempty"`
 	PredictedSeconds float64 `json:"predicted_seconds"`
 	// Frees lists the intermediates that no later pass reads.
 	Frees []int `json:"frees,omitempty"`
@@ -78,6 +81,8 @@ type Read struct {
 	Node    int  `json:"node"`
 	Spilled bool `json:"spilled,omitempty"` // from scratch, not from the node's source
 	Batch   int  `json:"batch"`             // planes at a time, while rolling
+	// Ahead is the bytes with which each worker reads distant storage ahead of need.
+	Ahead int64 `json:"ahead_bytes,omitempty"`
 }
 
 // A Target is something that a pass makes.

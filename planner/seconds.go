@@ -101,15 +101,16 @@ func (s *sizer) columnSeconds(c choice, crowd float64) (seconds, locked float64)
 	mean := s.meanChunk(counts)
 	seconds = s.executor.seconds(s, c, mean, crowd) + s.sweeps*product(mean.own)
 	for _, read := range s.sources {
-		seconds += s.move(read.Layout, read.Read, mean.read(), c, batchOf(read.Layout, c.batch))
+		seconds += s.move(read.Layout, read.Read, mean.read(), c, batchOf(read.Layout, c.batch)) + s.readWait(read, mean.read(), c)
 	}
 	queued := s.queues(c) > 0
 	for _, write := range s.sinks {
 		layout, batch := write.Layout, writeBatchOf(write.Layout, c.batch)
 		if queued && s.queue(write, c) > 0 {
-			seconds += s.move(layout, write.Direct, mean.own, c, batch)
+			seconds += s.move(layout, write.Direct, mean.own, c, batch) + s.writeWait(write, mean.own, c, s.queue(write, c))
 			continue
 		}
+		seconds += s.writeWait(write, mean.own, c, 0)
 		oneFile := layout.Grain == volume.Shape{}
 		layout.Grain = volume.Shape{} // a chunk holds whole storage chunks, so none is wasted
 		writing := s.move(layout, write.Write, mean.own, c, batch)
@@ -122,11 +123,20 @@ func (s *sizer) columnSeconds(c choice, crowd float64) (seconds, locked float64)
 
 // move returns the time to read or write a box, batch planes at a time.
 func (s *sizer) move(l volume.Layout, cost Cost, box [3]float64, c choice, batch int) float64 {
+	voxels, calls := s.moved(l, box, c, batch)
+	if l.Grain == (volume.Shape{}) && c.chunk[2] < s.extent[2] {
+		cost.Call = cost.Cut
+	}
+	return voxels*(cost.Voxel+checkCost) + calls*cost.Call
+}
+
+// moved returns the voxels that must be moved for a box, and the calls of the format.
+func (s *sizer) moved(l volume.Layout, box [3]float64, c choice, batch int) (voxels, calls float64) {
 	planes := min(float64(batch), box[0])
 	if !s.executor.batched(c.resident) {
 		planes = box[0]
 	}
-	calls := box[0]
+	calls = box[0]
 	switch {
 	case l.Grain != volume.Shape{}:
 		// Every storage chunk that a batch touches is decoded whole.
@@ -137,11 +147,11 @@ func (s *sizer) move(l volume.Layout, cost Cost, box [3]float64, c choice, batch
 		}
 		box[0] *= max(float64(min(l.Grain[0], c.chunk[0]))/planes, 1)
 	case c.chunk[2] < s.extent[2]:
-		calls, cost.Call = box[0]*box[1], cost.Cut
+		calls = box[0] * box[1]
 	case l.CrosslineSorted:
 		calls = box[1] * box[0] / planes
 	}
-	return product(box)*(cost.Voxel+checkCost) + calls*cost.Call
+	return product(box), calls
 }
 
 func product(v [3]float64) float64 { return v[0] * v[1] * v[2] }

@@ -97,6 +97,7 @@ func (b *builder) open(ctx context.Context, e *entry, stage *stages.Stage) {
 	opts := stage.Open.Options
 	opts.Workers, opts.Scratch, opts.Progress = b.base.Workers, b.base.Scratch, b.base.Progress
 	opts.IndexDir, opts.IndexReader = b.base.IndexDir, b.base.IndexReader
+	opts.Distant, opts.Presume = b.base.Distant, b.base.Presume
 	if b.base.Memory > 0 {
 		opts.Memory = max(b.base.Memory/(b.unopened+1), 1)
 	}

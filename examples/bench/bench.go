@@ -30,6 +30,7 @@ type bench struct {
 	pipe string // the binary
 
 	dir     string            // of the current experiment; commands run in it
+	models  string            // the folder of pipe's cache
 	surveys map[survey]string // the files made in dir
 	warm    map[string]bool   // the jobs whose models are cached
 }
@@ -75,7 +76,7 @@ func (b *bench) conduct(e experiment) (err error) {
 	if b.dir, err = os.MkdirTemp(b.home, e.name+"-"); err != nil {
 		return err
 	}
-	b.surveys, b.warm = map[survey]string{}, map[string]bool{}
+	b.models, b.surveys, b.warm = b.path("cache"), map[survey]string{}, map[string]bool{}
 	b.say("## %s", e.summary)
 	if err := errors.Join(e.run(b), os.RemoveAll(b.dir)); err != nil {
 		return fmt.Errorf("%s: %w", e.name, err)
@@ -93,7 +94,7 @@ func sized[T any](b *bench, full, quick T) T {
 
 func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
 
-func (b *bench) cache() string { return b.path("cache") }
+func (b *bench) cache() string { return b.models }
 
 func (b *bench) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(b.ctx, program, args...)

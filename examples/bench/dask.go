@@ -29,7 +29,7 @@ func againstDask(b *bench) error {
 		"Dask ÷ pipe with cached writes, CPU time")
 	for n, m := range matches {
 		c, err := b.interleave(b.timed(job{input: input, stages: m.stages}), b.timed(job{input: input, stages: m.stages, env: cachedWrites}),
-			b.dask(m.name, input, chunks[n]), b.syncedCopy(input))
+			b.dask(m.name, input, chunks[n]), b.syncedCopy(input, mebibyte))
 		if err != nil {
 			return err
 		}

@@ -35,7 +35,7 @@ func segyAgainstNpy(b *bench) error {
 // fullSurvey converts and processes a SEG-Y file of F3's size.
 func fullSurvey(b *bench) error {
 	input := survey{shape: sized(b, f3(), b.standard().shape), form: ibm}
-	c, err := b.interleave(b.syncedCopy(input), b.timed(job{input: input}), b.timed(job{input: input, stages: chain}))
+	c, err := b.interleave(b.syncedCopy(input, mebibyte), b.timed(job{input: input}), b.timed(job{input: input, stages: chain}))
 	if err != nil {
 		return err
 	}

@@ -174,13 +174,13 @@ func (j job) check(c cost) error {
 }
 
 // syncedCopy returns the floor for any job on a survey: one read, one write and a sync.
-func (b *bench) syncedCopy(s survey) contender {
+func (b *bench) syncedCopy(s survey, block int) contender {
 	return func() (cost, error) {
 		name, err := b.file(s)
 		if err = errors.Join(err, b.clearOutputs()); err != nil {
 			return cost{}, err
 		}
-		c, _, err := measure(b.command("dd", "if="+name, "of="+filepath.Join(outputs, name), "bs=1048576", "conv=fsync"))
+		c, _, err := measure(b.command("dd", "if="+name, "of="+filepath.Join(outputs, name), fmt.Sprint("bs=", block), "conv=fsync"))
 		return c, err
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math/rand/v2"
 	"os"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -27,6 +28,7 @@ const (
 	ibm
 	crosslineSorted // IEEE
 	ragged          // IEEE
+	shuffled        // IEEE
 	unstored        // computed as it is read
 )
 
@@ -70,6 +72,9 @@ func (b *bench) file(s survey) (name string, err error) {
 	switch s.form {
 	case crosslineSorted:
 		err = b.pickTraces(s, name, func(n int) (int, bool) { return n%s.shape[0]*s.shape[1] + n/s.shape[0], true })
+	case shuffled:
+		order := rand.New(rand.NewPCG(1, 2)).Perm(int(s.shape.Traces()))
+		err = b.pickTraces(s, name, func(n int) (int, bool) { return order[n], true })
 	case ragged:
 		err = b.pickTraces(s, name, func(n int) (int, bool) { return n, inOutline(s.shape, n) })
 	case ibm:

@@ -18,6 +18,7 @@ type headers struct {
 	file    *tracefile.File
 	index   *index.Index
 	words   survey.Words
+	recent  *recent
 	scratch sync.Pool
 }
 
@@ -44,7 +45,8 @@ func (h *headers) read(dst headerTile, scratch []byte) error {
 	return h.index.Walk(dst.box, volume.MaxLines, func(span index.Span) error {
 		place := func(n int) []byte { return dst.at(span.Cell(n)) }
 		if span.Position >= 0 {
-			return h.file.ReadHeaders(span.Position, span.Count, scratch, place)
+			had := h.recent.recall(span.Position, span.Count, place)
+			return h.file.ReadHeaders(span.Position+int64(had), span.Count-had, scratch, func(n int) []byte { return place(had + n) })
 		}
 		for n := range span.Count {
 			clear(place(n))

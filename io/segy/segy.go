@@ -69,7 +69,7 @@ func open(ctx context.Context, path string, unix bool, opts volume.ReadOptions) 
 		opts.IndexDir = ""
 	}
 	version += fmt.Sprintf(" %t", unix)
-	s, err := newSource(ctx, tracefile.Input{ReaderAt: f, Path: path, Size: size, Unix: unix}, f, version, opts)
+	s, err := newSource(ctx, tracefile.Input{ReaderAt: f, Path: path, Size: size, Unix: unix, Distant: opts.Distant != nil && opts.Distant(path)}, f, version, opts)
 	if err != nil {
 		defer f.Close()
 		return nil, nameForeign(f, path, err)

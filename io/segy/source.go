@@ -1,9 +1,11 @@
 package segy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/seispipe/pipe/io/internal/flat"
 	"github.com/seispipe/pipe/io/segy/internal/header"
@@ -21,9 +23,11 @@ type traces struct {
 
 type source struct {
 	traces
-	index  *index.Index
-	info   volume.Info
-	closer io.Closer
+	index    *index.Index
+	presumed *survey.Presumption
+	recent   *recent
+	info     volume.Info
+	closer   io.Closer
 }
 
 func newSource(ctx context.Context, in tracefile.Input, closer io.Closer, version string, opts volume.ReadOptions) (volume.Source, error) {
@@ -39,12 +43,20 @@ func newSource(ctx context.Context, in tracefile.Input, closer io.Closer, versio
 	if found.Gathers != nil {
 		return newGatherSource(ctx, t, found, closer, opts), nil
 	}
-	s := &source{traces: t, index: found.Index, closer: closer, info: volume.Info{
+	var kept *recent
+	if in.Distant {
+		if kept, err = newRecent(cmp.Or(opts.Memory, math.MaxInt64)-found.Index.Resident(), f.HeaderBytes, f.Traces); err != nil {
+			found.Close()
+			return nil, err
+		}
+	}
+	s := &source{traces: t, index: found.Index, presumed: found.Presumed, recent: kept, closer: closer, info: volume.Info{
 		Geometry:   found.Geometry,
 		Layout:     volume.Layout{CrosslineSorted: found.Index.Along == 0, Buffer: max(flat.Buffer, f.Stride()), Heap: scratchBytes},
 		LiveTraces: found.Index.Live,
-		Resident:   found.Index.Resident() + int64(len(f.Head)),
-		Headers:    &headers{file: f, index: found.Index, words: found.Words},
+		Resident:   found.Index.Resident() + int64(len(f.Head)) + kept.resident(),
+		Presumed:   found.Presumed != nil,
+		Headers:    &headers{file: f, recent: kept, index: found.Index, words: found.Words},
 		Inferences: found.Inferences,
 		Warnings:   found.Warnings,
 	}}
@@ -103,8 +115,13 @@ func (s *source) Read(dst volume.Block, buf []byte) error {
 		skip, wanted = 0, f.HeaderBytes+min(box.Max[2], f.Samples)*f.Type.Size
 		decode = func(dst []float32, trace []byte) { s.decodeByHeader(dst, box.Min[2], trace) }
 	}
+	if skip > 0 && (s.presumed != nil || s.recent != nil) {
+		samples := skip
+		skip, wanted = 0, skip+wanted
+		decode = func(dst []float32, trace []byte) { f.Stored.Decode(dst, trace[samples:]) }
+	}
 	limit := 1
-	if stride-wanted <= flat.MaxGap {
+	if stride-wanted <= f.Gap() {
 		limit += (len(buf) - wanted) / stride
 	}
 	return s.index.Walk(box, limit, func(span index.Span) error {
@@ -117,7 +134,15 @@ func (s *source) Read(dst volume.Block, buf []byte) error {
 		if err := f.Fill(buf[:(span.Count-1)*stride+wanted], f.Offset(span.Position)+int64(skip)); err != nil {
 			return err
 		}
+		if skip == 0 && box.Min[2] == 0 {
+			s.recent.keep(span.Position, span.Count, buf, stride)
+		}
 		for n := range span.Count {
+			if s.presumed != nil {
+				if err := s.presumed.Check(span.Position+int64(n), f.Header(buf[n*stride:][:f.HeaderBytes])); err != nil {
+					return err
+				}
+			}
 			i, j := span.Cell(n)
 			decode(dst.Trace(i, j), buf[n*stride:])
 			dst.SetLive(i, j, true)
@@ -156,6 +181,7 @@ func (s *source) Live(i, j int, dst []bool) error {
 
 func (s *source) Close() error {
 	s.index.Close()
+	s.recent.close()
 	return s.closer.Close()
 }
 

@@ -2,6 +2,7 @@ package volume
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -67,9 +68,18 @@ type ReadOptions struct {
 	IndexReader string
 	// Progress, if set, is called during a scan, one call at a time.
 	Progress func(done, total int64)
+	// Distant, if set, reports whether a file lies across a network.
+	Distant func(path string) bool
+	// Presume lets a format judge a large file by a few parts, and check the rest
+	// as it reads. Any Read may then fail with [ErrPresumed].
+	Presume bool
 
 	others others
 }
+
+// ErrPresumed is the cause when a file turns out not to be what it was presumed to
+// be. Nothing made from it may be kept: it must be opened again without Presume.
+var ErrPresumed = errors.New("the file must be scanned first")
 
 // A Source is an open volume. Its methods are safe for concurrent use.
 type Source interface {
@@ -96,6 +106,8 @@ type Info struct {
 	Facts      []Fact   // how the file is encoded
 	Inferences []string // each thing that was worked out rather than read
 	Warnings   []string // what the user should see on every run
+	// Presumed is set if all this rests on a few parts of the file.
+	Presumed bool
 }
 
 // A Fact is one named property of a file, such as its byte order.

@@ -23,6 +23,11 @@ type site struct {
 func newSite(t *testing.T) site {
 	t.Parallel()
 	s := site{t, t.TempDir()}
+	if parent := os.Getenv("PIPE_TEST_DIR"); parent != "" { // another file system, whose owner clears it
+		var err error
+		s.dir, err = os.MkdirTemp(parent, "") //nolint:usetesting // t.TempDir cannot be told where
+		s.must(err)
+	}
 	s.must(os.CopyFS(s.dir, os.DirFS(filepath.Join("testdata", "batch"))))
 	s.start("pipe", "run", "survey.yaml").exits(0)
 	return s

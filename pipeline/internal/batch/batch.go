@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
@@ -137,6 +138,16 @@ func (b *Batch) attempt(ctx context.Context, part int, seat job.Seat, use Use) (
 			b.stopped.Store(true)
 		}
 	}()
+	seat.Presume = true
+	if err = b.try(ctx, part, seat, use); !errors.Is(err, volume.ErrPresumed) {
+		return err
+	}
+	cmp.Or(seat.Log, b.opts.Log).Info(err.Error() + "; starting again")
+	seat.Presume = false
+	return b.try(ctx, part, seat, use)
+}
+
+func (b *Batch) try(ctx context.Context, part int, seat job.Seat, use Use) error {
 	j, err := b.open(ctx, b.Parts[part], seat)
 	if err != nil {
 		return err

@@ -92,6 +92,7 @@ func (t *total) add(part int, j *job.Job, r *job.Record) {
 	sum.MeasuredPeak, sum.OverBudget, sum.ProbePeak = max(sum.MeasuredPeak, r.MeasuredPeak), max(sum.OverBudget, r.OverBudget), max(sum.ProbePeak, r.ProbePeak)
 	sum.ChunksRun, sum.ChunksResumed, sum.Retries = sum.ChunksRun+r.ChunksRun, sum.ChunksResumed+r.ChunksResumed, sum.Retries+r.Retries
 	sum.Voxels, sum.Probes, sum.PlanningSeconds, sum.Kernels = sum.Voxels+r.Voxels, sum.Probes+r.Probes, sum.PlanningSeconds+r.PlanningSeconds, r.Kernels
+	sum.WorkerSeconds, sum.StorageSeconds = sum.WorkerSeconds+r.WorkerSeconds, sum.StorageSeconds+r.StorageSeconds
 
 	p, lanes := &t.plan, max(j.Lanes(), 1)
 	p.Version, p.Safety, p.Chunking = r.Plan.Version, r.Plan.Safety, r.Plan.Chunking

@@ -11,6 +11,7 @@ import (
 	"runtime"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/link"
 	"github.com/seispipe/pipe/pipeline/internal/spill"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/planner"
@@ -24,6 +25,7 @@ type Bench struct {
 	Room int64
 	// Direct is set if writes may bypass the page cache.
 	Direct bool
+	Links  *link.Links
 }
 
 // Source describes the volume that a node reads, with what that costs.
@@ -31,10 +33,17 @@ func (b Bench) Source(n *workflows.Node) planner.Storage {
 	defer volume.Shed(n.Source)
 	info, shape := n.Source.Info(), n.Stage.Geometry.Shape()
 	key := fmt.Sprint("reading ", n.Spec.Operator, variant(n), shape, info.Layout, info.Facts)
-	return planner.Storage{
-		Layout: info.Layout, Resident: info.Resident,
-		Read: cached(b.Cache, key, func() (planner.Cost, error) { return b.timeFormat(n.Stage.Geometry, info.Layout, typicalRead(n)) }),
+	var way link.Link
+	if open := n.Stage.Open; open != nil && open.Path != "" && len(n.Stage.Inputs) == 0 {
+		way = b.Links.To(open.Path)
 	}
+	s := planner.Storage{Layout: info.Layout, Resident: info.Resident, Read: cached(b.Cache, key, func() (planner.Cost, error) {
+		return b.timeFormat(n.Stage.Geometry, info.Layout, typicalRead(n), !way.Distant())
+	})}
+	if way.Distant() {
+		return across(way, s, false)
+	}
+	return s
 }
 
 // typicalRead returns the read that a source is timed by. It moves a derived stage's
@@ -66,9 +75,13 @@ func (b Bench) Sink(n *workflows.Node, sink volume.Sink) planner.Storage {
 		return b.timeFormat(n.Stage.Geometry, info.Layout, func(block volume.Block, buf []byte) error {
 			_, err := sink.Write(discard{}, block, buf)
 			return err
-		})
+		}, true)
 	})
 	dir := store.NearestFolder(filepath.Dir(write.Path))
+	if way := b.Links.Into(dir); way.Distant() {
+		s := planner.Storage{Layout: info.Layout, Resident: info.Resident, Bytes: info.Bytes, Write: encode}
+		return across(way, s, info.Disjoint || write.Format.Folder != nil)
+	}
 	_, disk := b.diskCosts(dir)
 	s := planner.Storage{Layout: info.Layout, Resident: info.Resident, Bytes: info.Bytes, Write: plus(disk, encode)}
 	if b.Direct && write.Format.Folder == nil {
@@ -83,6 +96,9 @@ func (b Bench) Sink(n *workflows.Node, sink volume.Sink) planner.Storage {
 // Scratch describes an intermediate in a folder, with what it costs.
 func (b Bench) Scratch(dir string) planner.Storage {
 	s := planner.Storage{Layout: spill.Layout()}
+	if way := b.Links.Into(dir); way.Distant() {
+		return across(way, s, true)
+	}
 	s.Read, s.Write = b.diskCosts(dir)
 	return s
 }

@@ -16,8 +16,8 @@ const (
 )
 
 // timeFormat times move on one storage chunk, or else on a run of traces and on
-// a single one.
-func (b Bench) timeFormat(g volume.Geometry, l volume.Layout, move func(volume.Block, []byte) error) (c planner.Cost, err error) {
+// a single one, and perhaps on parts of traces.
+func (b Bench) timeFormat(g volume.Geometry, l volume.Layout, move func(volume.Block, []byte) error, cuts bool) (c planner.Cost, err error) {
 	whole := g.Shape()
 	box := volume.Shape{1, max(trialVoxels/whole[2], 1), whole[2]}.Box()
 	if l.CrosslineSorted {
@@ -58,7 +58,7 @@ func (b Bench) timeFormat(g volume.Geometry, l volume.Layout, move func(volume.B
 		c.Call = max(small-(large-small)/(traces-1), 0)
 	}
 	c.Voxel = max(large-c.Call, 0) / float64(moved.Shape().Voxels())
-	if cut := moved; err == nil && l.Grain == (volume.Shape{}) && g.Kind != volume.GatherKind {
+	if cut := moved; cuts && err == nil && l.Grain == (volume.Shape{}) && g.Kind != volume.GatherKind {
 		cut.Max[2] = (cut.Max[2] + 3) / 4
 		large, err = fastest(func() error { return move(block.Slice(cut), buf) })
 		c.Cut = max(large-c.Voxel*float64(cut.Shape().Voxels()), 0) / float64(cut.Shape().Traces())

@@ -97,5 +97,12 @@ func summary(r *job.Record) string {
 		fmt.Fprintf(&text, " (%s with a probe, while profiling)", planner.FormatSize(r.ProbePeak))
 	}
 	fmt.Fprintf(&text, "\nChunks: %d run, %d resumed, %d split; workers: %d; kernels: %s\n", r.ChunksRun, r.ChunksResumed, r.Retries, r.Plan.Workers, r.Kernels)
+	if r.WorkerSeconds > 0 {
+		share, limit := r.StorageSeconds/r.WorkerSeconds, "the processor"
+		if share > 0.5 {
+			limit = "storage"
+		}
+		fmt.Fprintf(&text, "Waited: on %s; workers spent %.0f%% of their time reading and writing\n", limit, 100*share)
+	}
 	return text.String()
 }

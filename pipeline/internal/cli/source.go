@@ -12,6 +12,7 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
+	"github.com/seispipe/pipe/pipeline/internal/link"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/stages/builtin"
 	"github.com/seispipe/pipe/workflows"
@@ -112,6 +113,7 @@ func (a *app) openSource(c *cli.Context, spec stages.Spec) (volume.Source, error
 	}
 	opts := stage.Open.Options
 	opts.Memory, opts.Workers = looseIndexBytes, looseScanners
+	opts.Distant, opts.Presume = new(link.Links).Distant, !c.Bool("headers")
 	opts.Progress = func(done, total int64) { a.console.progress("scanning headers", done, total) }
 	return stage.Open.Source(c.Context, job.KeepScans(opts))
 }

@@ -35,6 +35,9 @@ type Pass struct {
 type Input struct {
 	Read  func(dst volume.Block, buf []byte) error
 	Batch int // planes to read at a time while rolling; 0 means 1
+	// Expect, if set, is told before each read what is left of the box, and the inline
+	// at which the reads are likely to end.
+	Expect func(rest volume.Box, end int)
 }
 
 // An Output is a result that leaves the pass.
@@ -155,7 +158,7 @@ func (c *compiler) result(n *workflows.Node) field {
 	}
 	if input, stored := c.pass.Inputs[n]; stored {
 		f.op = newOp(n.Stage, stages.Step{Outputs: 1, Trace: n.Stage.Geometry.Kind == volume.GatherKind})
-		f.op.input = Input{Read: input.Read, Batch: max(input.Batch, 1)}
+		f.op.input = Input{Read: input.Read, Expect: input.Expect, Batch: max(input.Batch, 1)}
 		c.add(f.op)
 	} else if n.Stage.Select != nil {
 		f.op = newOp(n.Stage, selectionStep(n.Stage))

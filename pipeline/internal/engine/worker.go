@@ -174,6 +174,9 @@ func (w *Worker) advance(ctx context.Context, o *op, r *ring, end int) error {
 	slab := r.box
 	slab.Min[0] = r.next
 	if batch := o.input.Batch; o.input.Read != nil {
+		if o.input.Expect != nil {
+			o.input.Expect(slab, o.scale*w.Claim.Box().Max[0]+o.ahead)
+		}
 		// Batches end on multiples, as storage chunks do.
 		slab.Max[0] = min((end+batch-1)/batch*batch, slab.Max[0])
 		if err := o.input.Read(r.blocks[0].Slice(slab), w.buf); err != nil {

@@ -61,12 +61,12 @@ func configure(opts Options, asked workflows.Resources, limits machine.Limits) (
 // and those of the outputs again.
 func (j *Job) indexRoom() int64 { return max((j.config.Budget-j.overhead.reserved())/8, mebibyte) }
 
-// directAllowed reports whether a job may write past the page cache. The tasks
-// of a cluster may not: they share their files.
+// directAllowed reports whether a job may write past the page cache. That is for
+// each task of a cluster to find where it runs.
 func directAllowed(opts Options) (bool, error) {
 	switch setting := os.Getenv("PIPE_WRITES"); setting {
 	case "", "auto":
-		return opts.Pin == nil && !opts.Elsewhere, nil
+		return !opts.Elsewhere, nil
 	case "cached":
 		return false, nil
 	default:

@@ -10,6 +10,7 @@ import (
 	"github.com/seispipe/pipe/kernels"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/home"
+	"github.com/seispipe/pipe/pipeline/internal/link"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/recipe"
 	"github.com/seispipe/pipe/planner"
@@ -32,6 +33,7 @@ type Host struct {
 	cache    planner.Cache
 	book     recipe.Book
 	homes    home.Layout
+	links    link.Links
 	direct   bool
 	excess   atomic.Int64 // the most by which a measured peak has passed the budget
 }
@@ -85,6 +87,9 @@ type Seat struct {
 	// Crowded is set if others may be at work meanwhile. There is then no room for a
 	// probe, and planning fails with [ErrUnprofiled] where it needs one.
 	Crowded bool
+	// Presume lets large inputs be opened without a scan. Planning or running may
+	// then fail with [volume.ErrPresumed].
+	Presume bool
 	// Log and Progress replace those of the host's options, if they are set.
 	Log      *slog.Logger
 	Progress func(task string, done, total int64)

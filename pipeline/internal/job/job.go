@@ -129,7 +129,7 @@ func (j *Job) openVolumes(ctx context.Context) (err error) {
 func (j *Job) readOptions() volume.ReadOptions {
 	opts := volume.ReadOptions{
 		Workers: min(j.config.Workers, j.config.CPUs, maxScanners), Memory: j.indexRoom(),
-		Scratch: j.scratch.Nearby(), IndexDir: j.opts.IndexDir,
+		Scratch: j.scratch.Nearby(), IndexDir: j.opts.IndexDir, Distant: j.host.links.Distant, Presume: j.seat.Presume,
 		Progress: func(done, total int64) { j.opts.Progress("scanning headers", done, total) },
 	}
 	if opts.IndexDir != "" {

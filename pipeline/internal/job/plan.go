@@ -44,6 +44,11 @@ func (j *Job) Plan(ctx context.Context) (*planner.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, n := range j.Graph.Nodes {
+		if n.Source != nil && n.Source.Info().Presumed {
+			plan.Notes = append(plan.Notes, n.Label()+" is taken for a full, sorted grid from a few of its headers; the rest are checked as they are read")
+		}
+	}
 	// A small job is at its largest as it starts.
 	plan.PredictedPeak = max(plan.PredictedPeak, j.overhead.started)
 	return plan, nil
@@ -104,5 +109,5 @@ func (j *Job) costedConfig() planner.Config {
 }
 
 func (j *Job) bench() calibrate.Bench {
-	return calibrate.Bench{Cache: j.planner.Cache, Room: j.config.Budget - j.prober.Held, Direct: j.direct}
+	return calibrate.Bench{Cache: j.planner.Cache, Room: j.config.Budget - j.prober.Held, Direct: j.direct, Links: &j.host.links}
 }

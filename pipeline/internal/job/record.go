@@ -27,6 +27,10 @@ type Record struct {
 	Retries int64 `json:"retries"`
 	// Voxels counts those that the passes computed, without halos.
 	Voxels int64 `json:"voxels"`
+	// WorkerSeconds adds up the time for which each worker was busy, and StorageSeconds
+	// the part of that in reads and writes.
+	WorkerSeconds  float64 `json:"worker_seconds"`
+	StorageSeconds float64 `json:"storage_seconds"`
 	// Outputs lists those that were written. The rest were up to date.
 	Outputs []string `json:"outputs"`
 	Kernels string   `json:"kernels"`
@@ -42,7 +46,9 @@ type Record struct {
 
 func (j *Job) record(plan *planner.Plan, m *meter.Meter, published []string) *Record {
 	peak := m.Peak()
+	busy, moving := m.Seconds()
 	return &Record{
+		WorkerSeconds: busy, StorageSeconds: moving,
 		Version: RecordVersion, Plan: plan, MeasuredPeak: peak, OverBudget: j.checkPeak(peak), Seconds: time.Since(j.started).Seconds(),
 		ChunksRun: m.ChunksRun.Load(), ChunksResumed: m.ChunksResumed.Load(), Retries: m.Retries.Load(), Voxels: m.Voxels.Load(),
 		Outputs: append([]string{}, published...), Kernels: j.book.Kernels, Timeline: m.Timeline(),

@@ -64,7 +64,7 @@ func (j *Job) runPass(ctx context.Context, workers *pool.Pool, targets *target.S
 func (j *Job) targets(plan *planner.Plan, writer string) *target.Set {
 	return target.NewSet(target.Config{
 		Graph: j.Graph, Sinks: j.sinks, Drawn: j.drawn, Book: &j.book, Scratch: j.scratch, Force: j.opts.Force, Log: j.opts.Log, Running: j.opts.Running,
-		Homes: j.host.homes, Crowded: j.seat.Lanes > 0,
+		Homes: j.host.homes, Links: &j.host.links, Crowded: j.seat.Lanes > 0,
 	}, plan, writer)
 }
 

@@ -19,6 +19,8 @@ type Disk struct {
 	Free int64
 	// Block is the unit in which files take room.
 	Block int64
+	// Networked is set for the kinds of file system that may lie across a network.
+	Networked bool
 }
 
 // DiskOf returns the disk of dir or, if that is yet to be made, of the nearest
@@ -41,7 +43,7 @@ func diskOf(dir string, statfs func(string, *unix.Statfs_t) error) (_ Disk, err 
 		return Disk{}, fmt.Errorf("find the free space in %s: %w", dir, err)
 	}
 	unit := countingUnit(&system)
-	d := Disk{Device: uint64(folder.Dev), Free: math.MaxInt64, Block: unit} //nolint:unconvert // the types differ by system
+	d := Disk{Device: uint64(folder.Dev), Free: math.MaxInt64, Block: unit, Networked: networked(&system)} //nolint:unconvert // the types differ by system
 	// Many FUSE file systems report zeros, and some the largest number there is.
 	if system.Blocks > 0 && unit > 0 && system.Bavail <= uint64(math.MaxInt64/unit) {
 		d.Free = int64(system.Bavail) * unit

@@ -51,3 +51,5 @@ func ShedCode() {}
 
 // countingUnit returns the bytes in which a file system counts its blocks.
 func countingUnit(s *unix.Statfs_t) int64 { return int64(s.Bsize) }
+
+func networked(s *unix.Statfs_t) bool { return s.Flags&unix.MNT_LOCAL == 0 }

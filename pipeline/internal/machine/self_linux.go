@@ -66,3 +66,13 @@ func processorIn(cpuinfo string) string {
 
 // countingUnit returns the bytes in which a file system counts its blocks.
 func countingUnit(s *unix.Statfs_t) int64 { return int64(cmp.Or(s.Frsize, s.Bsize)) } //nolint:unconvert // the types differ by processor
+
+func networked(s *unix.Statfs_t) bool {
+	const lustre, gpfs, beegfs, panfs, weka = 0x0bd00bd0, 0x47504653, 0x19830326, 0xaad7aaea, 0x18031977
+	switch uint32(s.Type) {
+	case unix.NFS_SUPER_MAGIC, unix.FUSE_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC, unix.CEPH_SUPER_MAGIC,
+		unix.V9FS_MAGIC, unix.AFS_SUPER_MAGIC, lustre, gpfs, beegfs, panfs, weka:
+		return true
+	}
+	return false
+}

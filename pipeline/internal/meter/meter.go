@@ -38,6 +38,9 @@ type Meter struct {
 	Retries                  atomic.Int64 // chunks that were split because memory was refused
 	Voxels                   atomic.Int64 // computed, without halos
 
+	// The nanoseconds for which workers were busy, and of those, reading or writing.
+	busy, moving atomic.Int64
+
 	started time.Time
 	working int64 // the most held while a pass ran, whatever came before
 
@@ -54,6 +57,7 @@ func New(started time.Time) *Meter { return &Meter{started: started, latest: map
 func (m *Meter) Ran(pass, worker int, start time.Time, chunks, voxels int64) {
 	m.ChunksRun.Add(chunks)
 	m.Voxels.Add(voxels)
+	m.busy.Add(int64(time.Since(start)))
 	span := Span{pass, worker, start.Sub(m.started).Seconds(), time.Since(m.started).Seconds()}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -63,6 +67,14 @@ func (m *Meter) Ran(pass, worker int, start time.Time, chunks, voxels int64) {
 		return
 	}
 	m.latest[worker], m.timeline.Spans = len(spans), append(spans, span)
+}
+
+// Moved notes a read or a write that a worker has finished.
+func (m *Meter) Moved(start time.Time) { m.moving.Add(int64(time.Since(start))) }
+
+// Seconds returns those for which workers were busy, and of those, reading or writing.
+func (m *Meter) Seconds() (busy, moving float64) {
+	return time.Duration(m.busy.Load()).Seconds(), time.Duration(m.moving.Load()).Seconds()
 }
 
 // Sample notes the resident size, at ever longer intervals.

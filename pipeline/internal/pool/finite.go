@@ -11,26 +11,17 @@ import (
 	"github.com/seispipe/pipe/workflows"
 )
 
-// reader returns how the worker reads one of the pass's stored results. A source's
-// NaNs and Infs are refused or zeroed.
-func (w *worker) reader(place int) func(dst volume.Block, buf []byte) error {
+// screen returns what is done to each block of a stored result. A source's NaNs and
+// Infs are refused or zeroed.
+func (w *worker) screen(place int) func(volume.Block) error {
 	read := w.pass.work.Reads[place]
-	if read.Intermediate != nil {
-		return read.Intermediate
+	switch n := read.Node; {
+	case read.Intermediate == nil && finite.Zeroes(n):
+		return w.zeroNonFinite(place)
+	case read.Intermediate == nil && !w.tolerates(n):
+		return func(b volume.Block) error { return finite.Refuse(n, b) }
 	}
-	n := read.Node
-	screen := func(b volume.Block) error { return finite.Refuse(n, b) }
-	if finite.Zeroes(n) {
-		screen = w.zeroNonFinite(place)
-	} else if w.tolerates(n) {
-		screen = func(volume.Block) error { return nil }
-	}
-	return func(dst volume.Block, buf []byte) error {
-		if err := finite.Read(n, dst, buf); err != nil {
-			return err
-		}
-		return screen(dst)
-	}
+	return func(volume.Block) error { return nil }
 }
 
 // tolerates reports whether a source goes only to targets that accept NaN and Inf.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/ahead"
 	"github.com/seispipe/pipe/pipeline/internal/engine"
 	"github.com/seispipe/pipe/pipeline/internal/finite"
 	"github.com/seispipe/pipe/pipeline/internal/target"
@@ -19,7 +20,10 @@ type worker struct {
 	runner  runner
 	intakes []target.Intake // for each target
 	feeds   []target.Feed   //
-	outlets []outlet        // for each output of the runner
+	readers []*ahead.Reader
+	alloc   *volume.Allocator
+	lent    [][]byte // to the readers
+	outlets []outlet // for each output of the runner
 
 	needed    volume.Box     // the part of a column that it is at work on
 	missing   [][]volume.Box // for each target, what is yet to be committed of that
@@ -58,7 +62,7 @@ func (w *worker) run(ctx context.Context, e executor) error {
 // queues leave of its budget.
 func (w *worker) equip(e executor) (err error) {
 	work, limit := w.pass.work, w.pass.WorkerBudget
-	computed := engine.Pass{Inputs: map[*workflows.Node]engine.Input{}, Facts: work.Facts}
+	computed := engine.Pass{Inputs: map[*workflows.Node]engine.Input{}, Facts: work.Facts, Buffer: w.pass.Buffer}
 	lend := func(l volume.Layout) { computed.Buffer, limit = max(computed.Buffer, l.Buffer), limit-l.Heap }
 	for place, t := range work.Targets {
 		intake := t.Intake()
@@ -70,12 +74,15 @@ func (w *worker) equip(e executor) (err error) {
 		lend(intake.Layout)
 		limit -= t.Queue / int64(w.pass.Memory.Busy)
 	}
-	for place, read := range work.Reads {
-		computed.Inputs[read.Node] = engine.Input{Batch: read.Batch, Read: w.reader(place)}
+	for _, read := range work.Reads {
 		lend(read.Layout)
 	}
 
 	alloc := volume.NewAllocator(limit)
+	w.alloc = alloc
+	for place, read := range work.Reads {
+		computed.Inputs[read.Node] = w.input(place)
+	}
 	for _, t := range work.Targets {
 		feed, err := t.NewFeed(alloc)
 		if err != nil {
@@ -88,6 +95,10 @@ func (w *worker) equip(e executor) (err error) {
 }
 
 func (w *worker) release() {
+	for n, reader := range w.readers {
+		reader.Wait()
+		w.alloc.Free(w.lent[n])
+	}
 	if w.runner != nil {
 		w.runner.release()
 	}
@@ -148,7 +159,12 @@ func (w *worker) emit(output int, planes volume.Block, buf []byte) error {
 			continue
 		}
 		for _, each := range w.outlets[output+1-len(intake.Nodes) : output+1] {
-			if err := w.feeds[out.target].Put(each.planes.Slice(box), buf); err != nil {
+			start := time.Now()
+			err := w.feeds[out.target].Put(each.planes.Slice(box), buf)
+			if intake.Layout.Buffer > 0 { // a tally moves nothing
+				w.pass.meter.Moved(start)
+			}
+			if err != nil {
 				return err
 			}
 		}

@@ -62,6 +62,10 @@ func (b *Book) own(n *workflows.Node) journal.Recipe {
 	for _, path := range n.Files {
 		recipe = append(recipe, ingredient("the file "+path, b.Stamps[path]))
 	}
+	// A source that was presumed on may prove to be laid out otherwise.
+	if n.Source != nil && n.Stage.Open != nil && n.Stage.Open.Path != "" {
+		recipe = append(recipe, ingredient("the traces of "+n.Label(), fmt.Sprint(n.Stage.Geometry.Shape(), n.Source.Info().LiveTraces)))
+	}
 	// The stages that lend a grid are not among the inputs.
 	if len(n.Stage.Inputs) > len(n.Inputs) {
 		recipe = append(recipe, ingredient("the grid of "+n.Spec.Operator, fmt.Sprint(n.Stage.Inputs)))

@@ -91,7 +91,8 @@ func (s *Share) Sync() (Edges, error) {
 	s.mu.Lock()
 	edges := s.edges
 	s.mu.Unlock()
-	return edges, errors.Join(s.file.Sync(), s.log.file.Sync())
+	_, err := s.File.Sync()
+	return edges, errors.Join(err, s.log.file.Sync())
 }
 
 // Close implements [Store].

@@ -4,10 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
+
+const syncers = 8
 
 // A Folder is the store of a volume made of many files.
 type Folder struct {
@@ -81,21 +87,30 @@ func (f *Folder) Sync() (Edges, error) {
 
 	dirs := map[string]bool{}
 	for _, path := range paths {
-		if err := syncPath(path); errors.Is(err, fs.ErrNotExist) {
-			continue // its receipt will tell, and the rest is still worth keeping
-		} else if err != nil {
-			return Edges{}, err
-		}
 		for dir := filepath.Dir(path); len(dir) >= len(f.dir); dir = filepath.Dir(dir) {
 			dirs[dir] = true
 		}
 	}
-	for dir := range dirs {
-		if err := SyncDir(dir); err != nil {
-			return Edges{}, err
-		}
+	if err := syncEach(paths, syncPath); err != nil {
+		return Edges{}, err
 	}
-	return Edges{}, nil
+	return Edges{}, syncEach(slices.Collect(maps.Keys(dirs)), SyncDir)
+}
+
+// syncEach syncs several paths at a time, since each may wait for a server.
+func syncEach(paths []string, sync func(string) error) error {
+	var group errgroup.Group
+	group.SetLimit(syncers)
+	for _, path := range paths {
+		group.Go(func() error {
+			// The receipt of one that is gone will tell, and the rest is still worth keeping.
+			if err := sync(path); !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			return nil
+		})
+	}
+	return group.Wait()
 }
 
 // Close implements [Store].

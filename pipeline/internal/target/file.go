@@ -67,10 +67,10 @@ func (f *file) open() error { return f.openFile(false) }
 func (f *file) start(pass planner.Pass, queue int64) (err error) {
 	whole := f.store.(*store.File)
 	if f.watch(); f.writer != home.SoleWriter {
-		return f.confine(whole, pass.Region)
+		err = f.confine(whole, pass.Region)
 	}
-	if queue == 0 {
-		return nil
+	if err = cmp.Or(err, f.stored.start(pass, queue)); err != nil || queue == 0 || f.behind != nil {
+		return err
 	}
 	if f.stopDirect, err = whole.DirectFrom(f.alloc, queue, pass.Memory.Busy); err != nil {
 		f.log.Info(fmt.Sprintf("%v is written through the page cache, which is slower than planned: %v", f, err))

@@ -39,7 +39,7 @@ func (s *Set) newIntermediate(n *workflows.Node, pass planner.Pass) *intermediat
 	name := fmt.Sprintf("the intermediate of %s (%v)", n.Spec.Operator, n.Position)
 	dir := filepath.Join(s.Scratch.Dir(), fmt.Sprintf("%d-%s", n.Index, recipe().ID()))
 	v := spill.Volume{Region: region, Geometry: n.Stage.Geometry}
-	s.intermediates[n.Index] = &intermediate{stored{ledger: s.newLedger(name, dir, region, recipe), sink: v, log: s.Log}, n, v, nil}
+	s.intermediates[n.Index] = &intermediate{stored{ledger: s.newLedger(name, dir, region, recipe), sink: v, log: s.Log, links: s.Links}, n, v, nil}
 	s.intermediates[n.Index].confine(boxes)
 	return s.intermediates[n.Index]
 }
@@ -58,9 +58,9 @@ func (t *intermediate) demand() demand {
 
 func (t *intermediate) open() error { return t.openFile(true) }
 
-func (t *intermediate) start(planner.Pass, int64) error {
+func (t *intermediate) start(pass planner.Pass, queue int64) error {
 	t.watch()
-	return nil
+	return t.stored.start(pass, queue)
 }
 
 func (t *intermediate) stop() error { return t.leave(t.stored.stop) }

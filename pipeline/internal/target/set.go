@@ -12,6 +12,7 @@ import (
 	"github.com/seispipe/pipe/pipeline/internal/derived"
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/journal"
+	"github.com/seispipe/pipe/pipeline/internal/link"
 	"github.com/seispipe/pipe/pipeline/internal/recipe"
 	"github.com/seispipe/pipe/pipeline/internal/staging"
 	"github.com/seispipe/pipe/pipeline/internal/store"
@@ -26,6 +27,7 @@ type Config struct {
 	Drawn   derived.Inputs
 	Book    *recipe.Book
 	Scratch home.Scratch
+	Links   *link.Links
 	Homes   home.Layout
 	// Crowded is set if other jobs are at work in this process.
 	Crowded bool
@@ -155,7 +157,8 @@ func (s *Set) Checkpoint() error {
 func (s *Set) End(failure error) error {
 	errs := []error{failure}
 	salvage := s.hold != nil && s.hold.Renew() == nil && failure != nil
-	if salvage {
+	unsound := errors.Is(failure, volume.ErrPresumed) // what was done was laid out for another file
+	if salvage && !unsound {
 		if err := s.Checkpoint(); err != nil && !errors.As(failure, new(*volume.DataError)) {
 			s.Log.Warn("the last few seconds of work could not be saved: " + err.Error())
 		}
@@ -167,7 +170,9 @@ func (s *Set) End(failure error) error {
 	for _, drawn := range s.Drawn {
 		drawn.Bind(nil)
 	}
-	if salvage && s.prepared {
+	if salvage && unsound {
+		errs = append(errs, s.eachHome(home.Home.Empty))
+	} else if salvage && s.prepared {
 		errs = append(errs, s.keepOrTidy())
 	}
 	if s.hold != nil {

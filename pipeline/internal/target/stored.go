@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"sync/atomic"
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/journal"
+	"github.com/seispipe/pipe/pipeline/internal/link"
 	"github.com/seispipe/pipe/pipeline/internal/receipt"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/planner"
@@ -18,10 +20,14 @@ import (
 // stored is the common ground of the targets that a sink encodes into a store.
 type stored struct {
 	*ledger
-	sink    volume.Sink
-	store   store.Store // while it is open
-	bytes   int64       // as its sink gave them, once it has been open
-	log     *slog.Logger
+	sink  volume.Sink
+	store store.Store // while it is open
+	bytes int64       // as its sink gave them, once it has been open
+	log   *slog.Logger
+	links *link.Links
+	// behind holds the writes of a pass to distant storage, in memory that free gives back.
+	behind  *store.Behind
+	free    func()
 	clipped atomic.Int64
 	// left is the mark of a single file when this process last finished with it.
 	left store.Mark
@@ -36,7 +42,7 @@ func (s *stored) NewFeed(*volume.Allocator) (Feed, error) { return s, nil }
 
 // Put implements [Feed].
 func (s *stored) Put(block volume.Block, buf []byte) error {
-	clipped, err := s.sink.Write(s.recorder(receipt.Write, block.Box()), block, buf)
+	clipped, err := s.sink.Write(s.behind.Over(s.recorder(receipt.Write, block.Box())), block, buf)
 	if clipped > 0 {
 		s.clipped.Add(clipped)
 	}
@@ -82,9 +88,35 @@ func (s *stored) openWith(create, reopen func() (store.Store, error)) error {
 	return s.fail(s.sink.Begin(s.recorder(receipt.Begin, volume.Box{})))
 }
 
-func (*stored) start(planner.Pass, int64) error { return nil }
+// start has a pass's writes made behind the workers, if the store is distant.
+func (s *stored) start(_ planner.Pass, queue int64) error {
+	if queue == 0 || !s.links.Into(s.dir).Distant() {
+		return nil
+	}
+	alloc := volume.NewAllocator(math.MaxInt64)
+	memory, err := alloc.Bytes(int(queue))
+	if err == nil {
+		s.behind, s.free = store.NewBehind(memory, store.SlotBytes(s.sink.Info().Layout)), func() { alloc.Free(memory) }
+	}
+	return err
+}
+
+// catchUp ends the writing behind. What was lost stays a fault of every later save.
+func (s *stored) catchUp() error {
+	err := s.behind.Drain()
+	if s.free != nil {
+		s.free()
+	}
+	if s.free = nil; err == nil {
+		s.behind = nil
+	}
+	return s.fail(err)
+}
 
 func (s *stored) stop() (err error) {
+	if err := s.catchUp(); err != nil {
+		return err
+	}
 	if clipped := s.clipped.Load(); clipped > 0 {
 		s.log.Warn(fmt.Sprintf("%v: %d samples were clipped to the range of the sample format", s, clipped))
 	}
@@ -97,7 +129,7 @@ func (s *stored) save() (err error) {
 	if j == nil {
 		return nil
 	}
-	if s.store != nil {
+	if err = s.behind.Drain(); err == nil && s.store != nil {
 		j.Edges, err = s.store.Sync()
 	}
 	if err == nil {
@@ -139,7 +171,7 @@ type written struct {
 func (s *Set) newWritten(n *workflows.Node, region volume.Box) *written {
 	h := s.Homes.Of(n.Stage.Write.Path)
 	recipe := func() journal.Recipe { return s.Book.Recipe(n) }
-	return &written{stored{ledger: s.newLedger(h.Output, h.Dir, region, recipe), sink: s.Sinks[n], log: s.Log}, place{h, n}}
+	return &written{stored{ledger: s.newLedger(h.Output, h.Dir, region, recipe), sink: s.Sinks[n], log: s.Log, links: s.Links}, place{h, n}}
 }
 
 func (w *written) place() place { return w.at }

@@ -28,6 +28,7 @@ type Work struct {
 type Read struct {
 	Node   *workflows.Node
 	Batch  int
+	Ahead  int64 // bytes for each worker to read ahead in
 	Layout volume.Layout
 	// Intermediate reads the result from scratch. If it is nil, the node's source has it.
 	Intermediate func(dst volume.Block, buf []byte) error
@@ -37,7 +38,7 @@ type Read struct {
 type Planned struct {
 	Target
 	Batch int   // planes at a time, while rolling
-	Queue int64 // bytes for direct writes, out of the workers' budgets
+	Queue int64 // bytes for writes that are direct or behind, out of the workers' budgets
 }
 
 // Start opens what a pass needs to make whatever its targets lack. The pass is
@@ -107,7 +108,7 @@ func (s *Set) shed(w *Work) {
 func (s *Set) openRead(ctx context.Context, planned planner.Read) (read Read, err error) {
 	n := s.Graph.Nodes[planned.Node]
 	if planned.Spilled {
-		read = Read{Node: n, Layout: spill.Layout()}
+		read = Read{Node: n, Ahead: planned.Ahead, Layout: spill.Layout()}
 		read.Intermediate, err = s.intermediates[planned.Node].reader(ctx)
 		return read, err
 	}
@@ -118,7 +119,7 @@ func (s *Set) openRead(ctx context.Context, planned planner.Read) (read Read, er
 		}
 		s.Drawn[t.node].Bind(reader)
 	}
-	return Read{Node: n, Batch: planned.Batch, Layout: n.Source.Info().Layout}, nil
+	return Read{Node: n, Batch: planned.Batch, Ahead: planned.Ahead, Layout: n.Source.Info().Layout}, nil
 }
 
 // beneath returns the intermediates that a read takes its samples from.

@@ -18,14 +18,12 @@ var axisNames = [2]string{"inline", "crossline"}
 
 // eachExamined calls visit with headers spread over the file.
 func (r *reader) eachExamined(count int, visit func(position int64, h header.Header)) error {
-	h := r.Header(make([]byte, r.HeaderBytes))
-	for _, position := range r.Spread(count) {
-		if err := r.Fill(h.Bytes, r.Offset(position)); err != nil {
-			return err
-		}
-		visit(position, h)
+	positions := r.Spread(count)
+	headers, err := r.Examine(positions)
+	for n, h := range headers {
+		visit(positions[n], h)
 	}
-	return nil
+	return err
 }
 
 func (r *reader) refuseSize(c *candidate) error {

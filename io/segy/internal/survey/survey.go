@@ -31,6 +31,7 @@ type Survey struct {
 	Words    Words
 	Rule     string // that decided what the file holds
 	Decoding Decoding
+	Presumed *Presumption // unless every header has been scanned
 	// A stack has an Index. Gathers have their own, and the positions of the traces that
 	// join none.
 	Index   *index.Index
@@ -45,14 +46,19 @@ func Read(ctx context.Context, f *tracefile.File, version string, opts volume.Re
 	r := &reader{File: f, opts: opts, limits: index.Limits{Memory: opts.Memory, Scratch: opts.Scratch}}
 	kept := newCache(f.Path, version, opts)
 	defer r.dropLedger()
+	defer f.Forget()
 	x, ok := r.recall(ctx, kept)
+	var presumed *Presumption
 	if !ok {
+		x, presumed = r.presume(ctx)
+	}
+	if !ok && presumed == nil {
 		var err error
 		if x, err = r.scan(ctx, kept); err != nil {
 			return nil, err
 		}
 	}
-	s := &Survey{Words: r.found.Words, Rule: r.found.Rule, Decoding: r.found.Decoding, Index: x}
+	s := &Survey{Words: r.found.Words, Rule: r.found.Rule, Decoding: r.found.Decoding, Index: x, Presumed: presumed}
 	s.Geometry = volume.Geometry{Inline: r.found.Grid[0], Crossline: r.found.Grid[1], Samples: r.found.Samples}
 	if !f.Unix {
 		s.Geometry.LengthUnit = f.Header(f.Head).Lengths()

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/seispipe/pipe/io/internal/flat"
 	"github.com/seispipe/pipe/io/internal/numbers"
@@ -25,6 +28,16 @@ type Input struct {
 	Path string
 	Size int64
 	Unix bool // Seismic Unix, not SEG-Y
+	// Distant is set if requests take long, so that they should be large, and many at once.
+	Distant bool
+}
+
+// Gap returns the most unwanted bytes that are cheaper to read than to skip.
+func (in Input) Gap() int {
+	if in.Distant {
+		return 32 << 10
+	}
+	return flat.MaxGap
 }
 
 // Bad returns an error that blames the file.
@@ -91,6 +104,8 @@ type File struct {
 	// Stored is the type of the samples: Type, unless their byte order is not
 	// that of the headers.
 	Stored numbers.Type
+
+	examined map[int64]header.Header
 }
 
 // ReadHeaders reads the headers of so many traces from a position on, and
@@ -98,7 +113,7 @@ type File struct {
 // scratch, which has room for at least a header.
 func (f *File) ReadHeaders(position int64, count int, scratch []byte, place func(n int) []byte) error {
 	size, stride, limit := f.HeaderBytes, f.Stride(), 1
-	if stride-size <= flat.MaxGap {
+	if stride-size <= f.Gap() {
 		limit += (len(scratch) - size) / stride
 	}
 	for first := 0; first < count; first += limit {
@@ -117,4 +132,43 @@ func (f *File) ReadHeaders(position int64, count int, scratch []byte, place func
 func (f *File) TraceHeader(position int64) (header.Header, error) {
 	h := f.Header(make([]byte, f.HeaderBytes))
 	return h, f.Fill(h.Bytes, f.Offset(position))
+}
+
+// Examine returns the headers at a few positions, and keeps them for the next to
+// ask. It is not safe for concurrent use.
+func (f *File) Examine(positions []int64) (headers []header.Header, err error) {
+	if f.examined == nil {
+		f.examined = map[int64]header.Header{}
+	}
+	unread := slices.DeleteFunc(slices.Clone(positions), func(position int64) bool { return f.examined[position].Bytes != nil })
+	raw, err := f.readEach(unread, 0, f.HeaderBytes)
+	if err != nil {
+		return nil, err
+	}
+	for n, position := range unread {
+		f.examined[position] = f.Header(raw[n*f.HeaderBytes:][:f.HeaderBytes:f.HeaderBytes])
+	}
+	for _, position := range positions {
+		headers = append(headers, f.examined[position])
+	}
+	return headers, nil
+}
+
+// Forget frees what [File.Examine] has kept.
+func (f *File) Forget() { f.examined = nil }
+
+// readEach returns so many bytes of the trace at each position, after some are skipped.
+func (f *File) readEach(positions []int64, skip, size int) ([]byte, error) {
+	raw := make([]byte, len(positions)*size)
+	var group errgroup.Group
+	group.SetLimit(maxScanWorkers)
+	for n, position := range positions {
+		read := func() error { return f.Fill(raw[n*size:][:size], f.Offset(position)+int64(skip)) }
+		if f.Distant {
+			group.Go(read)
+		} else if err := read(); err != nil {
+			return nil, err
+		}
+	}
+	return raw, group.Wait()
 }

@@ -12,13 +12,9 @@ import (
 // checkSamples tests what the headers say of the samples against some of them.
 func (f *File) checkSamples(opts volume.ReadOptions) error {
 	count := min(f.Samples, 512)
-	var raw []byte
-	for _, position := range f.Spread(32) {
-		middle := make([]byte, count*f.Type.Size)
-		if err := f.Fill(middle, f.Offset(position)+int64(f.HeaderBytes+(f.Samples-count)/2*f.Type.Size)); err != nil {
-			return err
-		}
-		raw = append(raw, middle...)
+	raw, err := f.readEach(f.Spread(32), f.HeaderBytes+(f.Samples-count)/2*f.Type.Size, count*f.Type.Size)
+	if err != nil {
+		return err
 	}
 	if f.Stored = f.Type; opts.ByteOrder == "" && swapped(raw, f.Type) {
 		f.Stored.BigEndian = !f.Type.BigEndian

@@ -20,6 +20,9 @@ const (
 // order, while several workers read ahead.
 func (f *File) Scan(ctx context.Context, opts volume.ReadOptions, visit func(position int64, h header.Header) error) error {
 	batch := int64(scanBytes / f.HeaderBytes)
+	if f.Distant { // they wait, and take no processor
+		opts.Workers = maxScanWorkers
+	}
 	workers := int(min(int64(max(opts.Workers, 1)), maxScanWorkers, (f.Traces+batch-1)/batch))
 	// Mapped buffers leave the resident size as soon as the scan is over.
 	alloc := volume.NewAllocator(math.MaxInt64)

@@ -1,0 +1,68 @@
+package segy
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/seispipe/pipe/io/segy/internal/tracefile"
+	"github.com/seispipe/pipe/io/volume"
+)
+
+// A countingReader counts the bytes that are read from it.
+type countingReader struct {
+	io.ReaderAt
+	bytes atomic.Int64
+}
+
+func (c *countingReader) ReadAt(p []byte, offset int64) (int, error) {
+	c.bytes.Add(int64(len(p)))
+	return c.ReaderAt.ReadAt(p, offset)
+}
+
+// openDistant opens a fixture as if it lay across a network.
+func openDistant(t *testing.T, f *fixture, presume bool) (volume.Source, *countingReader, int64) {
+	data := f.bytes()
+	file := &countingReader{ReaderAt: bytes.NewReader(data)}
+	source, err := newSource(t.Context(), tracefile.Input{ReaderAt: file, Size: int64(len(data)), Distant: true}, io.NopCloser(nil), "", volume.ReadOptions{Presume: presume})
+	must(t, err)
+	t.Cleanup(func() { must(t, source.Close()) })
+	return source, file, int64(len(data))
+}
+
+func TestASortedFileIsReadOnceAndCheckedMeanwhile(t *testing.T) {
+	const inlines, crosslines, samples = 50, 90, 420
+	byCrossline := cells(inlines, crosslines)
+	slices.SortStableFunc(byCrossline, func(a, b [2]int) int { return b[1] - a[1] })
+	for _, order := range [][][2]int{cells(inlines, crosslines), byCrossline} {
+		f := build(order, samples, false)
+		scanned, _, _ := openDistant(t, f, false)
+		source, file, size := openDistant(t, f, true)
+		if got, want := source.Info(), scanned.Info(); !got.Presumed || want.Presumed || got.Geometry != want.Geometry || got.Layout != want.Layout || !slices.Equal(got.Facts, want.Facts) {
+			t.Fatalf("presumed %+v, but scanned %+v", got, want)
+		}
+		got, _ := readAll(t, source)
+		want, _ := readAll(t, scanned)
+		headers, wantHeaders := make([]byte, 240*crosslines), make([]byte, 240*crosslines)
+		for i := range inlines {
+			must(t, errors.Join(source.Info().Headers.Traces(i, 0, headers), scanned.Info().Headers.Traces(i, 0, wantHeaders)))
+			if !bytes.Equal(headers, wantHeaders) || !bytes.Contains(f.traces[slices.Index(order, cells(inlines, crosslines)[i*crosslines])].header, headers[:240]) {
+				t.Fatalf("the headers of inline %d are wrong", i)
+			}
+		}
+		if read := file.bytes.Load(); !slices.Equal(got, want) || read > size*21/20 {
+			t.Errorf("the samples differ, or %d bytes were read of %d", read, size)
+		}
+	}
+
+	for at, value := range map[int]any{29: int16(2), 109: int16(4), 117: int16(2000), 193: int32(7)} {
+		source, _, _ := openDistant(t, build(cells(inlines, crosslines), samples, false).setIn(2001, at, value), true)
+		info := source.Info()
+		if err := source.Read(newBlock(t, info.Geometry.Shape().Box()), make([]byte, info.Layout.Buffer)); !errors.Is(err, volume.ErrPresumed) {
+			t.Errorf("with a stray value at byte %d, got %v", at, err)
+		}
+	}
+}

@@ -1,0 +1,78 @@
+//go:build mount
+
+package main
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/seispipe/pipe/planner"
+)
+
+// largeSurvey returns a site on the mount, with a survey that is worth presuming on.
+func largeSurvey(t *testing.T) site {
+	if os.Getenv("PIPE_TEST_DIR") == "" {
+		t.Fatal("PIPE_TEST_DIR must name a folder on a slow mount; make test-mount sets that up")
+	}
+	s := newSite(t)
+	s.must(os.WriteFile(s.path("large.yaml"), []byte("stages:\n  - synthetic: {shape: [60, 90, 400]}\n  - write: large.sgy\n"), 0o666))
+	s.must(os.WriteFile(s.path("smooth.yaml"), []byte("params: {out: out}\nstages:\n  - read: large.sgy\n  - gaussian: 1\n  - normalize: {}\n"+
+		"  - write: $out/a.sgy\n  - write: $out/b.zarr\n"), 0o666))
+	s.start("pipe", "run", "large.yaml").exits(0)
+	return s
+}
+
+// local returns the outputs of a run on a copy of the survey that is not on the mount.
+func (s site) local() map[string]string {
+	other := site{s.T, s.TempDir()}
+	for _, name := range []string{"large.sgy", "smooth.yaml"} {
+		data, err := os.ReadFile(s.path(name))
+		s.must(err)
+		s.must(os.WriteFile(other.path(name), data, 0o666))
+	}
+	other.start("pipe", "run", "smooth.yaml").exits(0)
+	return other.outputs("out")
+}
+
+func TestDistantStorageGivesTheSameBytes(t *testing.T) {
+	s := largeSurvey(t)
+	p := s.start("pipe", "plan", "smooth.yaml", "--memory=256MiB", "--json")
+	p.exits(0)
+	var plan planner.Plan
+	s.must(json.Unmarshal(p.stdout.Bytes(), &plan))
+	last := plan.Passes[len(plan.Passes)-1]
+	if last.Traffic.Latency < 1e-3 || last.Reads[0].Ahead == 0 || last.Targets[0].Queue == 0 || !strings.Contains(strings.Join(plan.Notes, ""), "checked as they are read") {
+		t.Errorf("the plan does not allow for the mount:\n%v", &plan)
+	}
+	want := s.local()
+	s.finish(want, "pipe", "run", "smooth.yaml", "--memory=256MiB")
+
+	s.start("pipe", "submit", "smooth.yaml", "--manual", "--nodes=2", "--memory=256MiB", "--set=out=shards").exits(0)
+	for pass := range plan.Passes {
+		for _, shard := range []string{"1", "0"} {
+			s.start("pipe", "task", "shards/.a.sgy.pipe/slurm", "--pass", string(rune('1'+pass)), "--shard", shard).exits(0)
+		}
+	}
+	s.start("pipe", "task", "shards/.a.sgy.pipe/slurm", "--finish").exits(0)
+	if got := s.outputs("shards"); !maps.Equal(got, want) {
+		t.Errorf("shards wrote %v, not %v", got, want)
+	}
+}
+
+func TestAHeaderThatWasNotPresumedHasTheFileScanned(t *testing.T) {
+	s := largeSurvey(t)
+	file, err := os.OpenFile(s.path("large.sgy"), os.O_WRONLY, 0)
+	s.must(err)
+	const trace, code = 3600 + 4001*(240+4*400), 28
+	_, err = file.WriteAt([]byte{0, 2}, trace+code) // dead
+	s.must(err)
+	s.must(file.Close())
+	p := s.start("pipe", "run", "smooth.yaml", "--memory=256MiB")
+	p.exits(0, "trace 4002 is not like the few that were examined")
+	if got, want := s.outputs("out"), s.local(); !maps.Equal(got, want) {
+		t.Errorf("got %v, not %v", got, want)
+	}
+}
