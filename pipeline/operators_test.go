@@ -81,22 +81,25 @@ func eachOperator(t *testing.T, f func(t *testing.T, op stages.Operator, stage, 
 func TestEveryOperatorGivesTheSameBitsInAnyChunks(t *testing.T) {
 	ragged := raggedSurvey(t, volume.Shape{11, 21, 53})
 	eachOperator(t, func(t *testing.T, _ stages.Operator, stage, output string) {
-		path := workflow(t, "as: survey, read: "+ragged, stage, "write: out.npy")
-		var want []byte
-		for _, opts := range []pipeline.Options{
-			{Workers: 1, Chunking: "1000x1000x1000"},
-			{Workers: 3, Chunking: "6x17x29"},
-			{Workers: 2, Chunking: "cubic", WorkerMemory: 64 * mebibyte},
-		} {
-			opts.Force = true
-			must[*pipeline.Result](t)(pipe.Run(t.Context(), path, opts))
-			if got := contents(t, output); want == nil {
-				want = got
-			} else if !bytes.Equal(got, want) {
-				t.Errorf("chunks of %s give other bits than one chunk", opts.Chunking)
-			}
-		}
+		sameBits(t, workflow(t, "as: survey, read: "+ragged, stage, "write: out.npy"), output,
+			pipeline.Options{Workers: 1, Chunking: "1000x1000x1000"},
+			pipeline.Options{Workers: 3, Chunking: "6x17x29"},
+			pipeline.Options{Workers: 2, Chunking: "cubic", WorkerMemory: 64 * mebibyte})
 	})
+}
+
+// sameBits runs a workflow in several ways, of which the first has one chunk.
+func sameBits(t *testing.T, path, output string, ways ...pipeline.Options) {
+	var want []byte
+	for _, opts := range ways {
+		opts.Force = true
+		must[*pipeline.Result](t)(pipe.Run(t.Context(), path, opts))
+		if got := contents(t, output); want == nil {
+			want = got
+		} else if !bytes.Equal(got, want) {
+			t.Errorf("chunks of %s give other bits than one chunk", opts.Chunking)
+		}
+	}
 }
 
 func TestEveryOperatorKeepsToItsPredictedMemory(t *testing.T) {

@@ -43,10 +43,13 @@ func (a *Args) Names() []string { return slices.Sorted(maps.Keys(a.values)) }
 // Float returns a number.
 func (a *Args) Float(name string) float64 { return first[float64](a, name) }
 
-// Bare reports whether a number was written without a unit.
+// Bare reports whether a number, or each of a list, was written without a unit.
 func (a *Args) Bare(name string) bool {
-	q, ok := quantityOf(a.written[name])
-	return ok && q.Unit == ""
+	items, _ := listOf(a.written[name])
+	return !slices.ContainsFunc(items, func(item any) bool {
+		q, ok := quantityOf(item)
+		return !ok || q.Unit != ""
+	})
 }
 
 // Int returns a whole number.

@@ -22,6 +22,7 @@ import (
 	"github.com/seispipe/pipe/stages/internal/horizon"
 	"github.com/seispipe/pipe/stages/internal/neighbours"
 	"github.com/seispipe/pipe/stages/internal/pointwise"
+	"github.com/seispipe/pipe/stages/internal/prestack"
 	"github.com/seispipe/pipe/stages/internal/qc"
 	"github.com/seispipe/pipe/stages/internal/regroup"
 	"github.com/seispipe/pipe/stages/internal/smoothing"
@@ -50,6 +51,7 @@ func Registry() stages.Registry {
 			neighbours.Operators(),
 			texture.Operators(),
 			vertical.Operators(),
+			prestack.Operators(),
 			qc.Operators(),
 			formula.Operators(),
 			horizon.Operators(),

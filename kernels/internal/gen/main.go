@@ -38,6 +38,7 @@ func generate(dir string) error {
 		"neighbours":  neighbours,
 		"gram":        gram,
 		"texture":     texture,
+		"stack":       stack,
 	} {
 		if err := vec.Generate(dir, name, define); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
