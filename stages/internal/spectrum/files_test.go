@@ -20,6 +20,7 @@ func timedWavelets() []string {
 		"30 Hz Ricker\r\n4 # samples\r\n2\r\n2\r\n0.5 1 -2\r\n0.25\r\n",
 		"Well 12 wavelet, 2 ms\n\nms;amplitude\n-2;0,5\n0;1\n\n2;-2\n4;0,25;\n",
 		"\ufeffAmplitude,Time (s)\n0.25,0.004\n-2,0.002\n1,0\n0.5,-0.002\n",
+		"Ricker 30\ntime,amplitude,note\n-2,0.5,checked\n0,1,\n2,-2,7\n4,0.25\n",
 		"# ms amplitude\n-2\t5e-1 # early\n0\t1\n2\t-2\n4\t.25\nEnd\n",
 	}
 }
@@ -47,6 +48,7 @@ func TestBadWaveletFiles(t *testing.T) {
 		"0 abc\n2 1\n4 1":                `line 1: "abc" is not a number`,
 		"0 1\n2 NaN\n4 1":                "line 2: column 2 has no value",
 		"0 1\n2 1\n6 1":                  "line 3: time 6 follows 2",
+		"ms,amp\nn/a,1\n2,1\n4,1":        `line 2: "n/a,1" has an amplitude but no time`,
 		"0 1\n0 1":                       "line 2: time 0 follows 0",
 		"0 1\n2\n4 1":                    "line 2: each row needs",
 		"0 1 2\n2 1 2":                   "line 1: the row has 3 numbers",

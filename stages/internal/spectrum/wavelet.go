@@ -1,15 +1,11 @@
 package spectrum
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/seispipe/pipe/io/text"
 	"github.com/seispipe/pipe/stages/internal/columns"
 )
 
@@ -21,24 +17,6 @@ type wavelet struct {
 }
 
 const longestWavelet = 20001 // samples
-
-// A waveletRow is the numbers on one line.
-type waveletRow struct {
-	numbers []float64
-	place   error // says "line N: "
-}
-
-func (r waveletRow) errorf(format string, args ...any) error {
-	return fmt.Errorf("%w%s", r.place, fmt.Sprintf(format, args...))
-}
-
-// A waveletFile is the rows of a file, and what stands above them.
-type waveletFile struct {
-	rows  []waveletRow
-	title string
-	names []columns.Name
-	gap   error // about the first line of text among the rows
-}
 
 // parseWavelet reads Landmark ASCII, columns of time and amplitude, or amplitudes alone.
 func parseWavelet(data []byte) (w wavelet, err error) {
@@ -59,67 +37,6 @@ func parseWavelet(data []byte) (w wavelet, err error) {
 		err = errors.New("all its amplitudes are 0")
 	}
 	return w, err
-}
-
-func readWaveletFile(data []byte) (f waveletFile, err error) {
-	rows, count := columns.NewReader(text.NewLines(bytes.NewReader(data)), 1), 0
-	rows.Rewrite = func(line string) string {
-		if len(f.rows) == 0 && isTitle(line) {
-			f.title += strings.ToLower(line)
-			return "# " + line
-		}
-		if before, _, _ := strings.Cut(line, "#"); strings.Trim(before, " \t\",;") != "" {
-			return before
-		}
-		return line
-	}
-	var aside error
-	rows.Aside = func(line string) {
-		if line = strings.TrimLeft(line, " \t\",;"); len(f.rows) > 0 && !strings.HasPrefix(line, "#") {
-			aside = rows.Errorf("%.40q is not a number; mend or remove the line", line)
-		}
-	}
-	for rows.Next() {
-		row, width := waveletRow{place: rows.Errorf("")}, rows.Len()
-		for width > 1 && rows.Text(width-1) == "" {
-			width--
-		}
-		if count += width; len(f.rows) == longestWavelet || count > 2*longestWavelet {
-			return f, row.errorf("the wavelet is past the limit of %d samples; is this the right file?", longestWavelet)
-		}
-		for column := range width {
-			v := rows.Number(column)
-			if math.IsNaN(v) && rows.Err() == nil {
-				return f, row.errorf("column %d has no value; mend the row", column+1)
-			}
-			row.numbers = append(row.numbers, v)
-		}
-		if f.gap == nil {
-			f.gap = aside
-		}
-		f.rows = append(f.rows, row)
-	}
-	f.names = rows.Names()
-	return f, rows.Err()
-}
-
-// isTitle reports whether a line above the first row is text. Unlike that of most tables,
-// a wavelet's title often holds numbers, as in "30 Hz Ricker".
-func isTitle(line string) bool {
-	line = strings.TrimLeft(line, " \t\",;\u00a0")
-	words := 0
-	for n, field := range strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;|", r) }) {
-		if strings.HasPrefix(field, "#") {
-			break
-		}
-		if strings.EqualFold(field, "nan") || !strings.ContainsFunc(field, func(r rune) bool { return unicode.IsLetter(r) && r != 'e' && r != 'E' }) {
-			continue
-		}
-		if words++; words > 1 || n == 0 && !strings.ContainsAny(field[:1], "0123456789+-.") {
-			return true
-		}
-	}
-	return false
 }
 
 func numbersOf(rows []waveletRow) (all []float64) {
@@ -187,7 +104,7 @@ func (f waveletFile) timed() (w wavelet, err error) {
 		slices.Reverse(w.amplitudes)
 	}
 	w.first, w.interval = unit*min(first, last), unit*math.Abs(last-first)/float64(len(f.rows)-1)
-	return w, nil
+	return w, f.lost
 }
 
 func (f waveletFile) centred() (wavelet, error) {
