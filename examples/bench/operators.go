@@ -45,7 +45,7 @@ func (b *bench) variants() (all []variant, err error) {
 		"expr":  {"expr", "expression", "sqrt(abs(x)) * exp(-time / 1000)"},
 	}
 	for _, op := range operators {
-		if op.Family == "Input and output" {
+		if op.Family == "Input and output" || op.Family == "Spectral shaping and inversion" { // which `dips` times
 			continue
 		}
 		some := []variant{cmp.Or(required[op.Name], variant{operator: op.Name})}
