@@ -105,3 +105,9 @@ type Store interface {
 	// Put writes one whole file of a folder volume. The name uses slashes.
 	Put(name string, data []byte) error
 }
+
+// A Noticer is a [Sink] that has something to tell the user of what it has written.
+type Noticer interface {
+	// Notice returns that, or "", for the writes since it was last called.
+	Notice() string
+}

@@ -2,6 +2,7 @@ package zarr
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,6 +35,7 @@ type sink struct {
 	ownMask  *variable
 	metadata map[string][]byte
 	info     volume.SinkInfo
+	rounder  *rounder
 	encoders codec.Pool[codec.Encoder]
 }
 
@@ -54,6 +56,11 @@ func (s *sink) layOut(out volume.Output) error {
 	s.samples = &variable{
 		name: samplesName, dimensions: []string{"inline", "crossline", "time"}, typ: dtype.Type{Kind: dtype.Float, Size: 4},
 		shape: g.Shape(), compress: out.Options.Compression == "zstd",
+	}
+	if s.rounder = newRounder(out.Options.Values().Int(bitsOption)); s.rounder != nil {
+		if s.samples.compress = true; out.Options.Compression == "none" {
+			return errors.New("bits makes a store smaller only if it is compressed; leave out compression, or bits")
+		}
 	}
 	if g.Samples.Unit != volume.Milliseconds {
 		s.samples.dimensions[2] = "depth"
@@ -189,6 +196,10 @@ func (s *sink) writeRows(store volume.Store, v *variable, box volume.Box, buf []
 // put stores the chunk at the start of buf, compressing it into the rest.
 func (s *sink) put(store volume.Store, v *variable, chunk volume.Box, buf []byte) (err error) {
 	data := buf[:v.chunkBytes()]
+	if v == s.samples {
+		s.rounder.round(data)
+		defer func() { s.rounder.count(int64(arrow.Float32SizeBytes)*chunk.Shape().Voxels(), int64(len(data))) }()
+	}
 	if v.compress {
 		encoder := s.encoders.Get()
 		defer s.encoders.Put(encoder)

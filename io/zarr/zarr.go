@@ -53,6 +53,10 @@ func readOptions() []volume.Option {
 func writeOptions() []volume.Option {
 	return []volume.Option{
 		{Name: "compression", Choices: []string{"none", "zstd"}, Doc: "how a Zarr store is compressed"},
+		{
+			Name: bitsOption, Type: volume.IntegerOption, Min: 1, Max: mantissaBits,
+			Doc: "the mantissa bits to keep of each sample of a Zarr store, which is then compressed; all 23 if not given",
+		},
 		{Name: "chunks", Type: volume.ShapeOption, Min: 1, Max: math.Inf(1), Doc: "the storage chunk of a Zarr store"},
 	}
 }

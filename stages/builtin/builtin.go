@@ -12,6 +12,7 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/io/xyz"
 	"github.com/seispipe/pipe/io/zarr"
+	"github.com/seispipe/pipe/io/zgy"
 	"github.com/seispipe/pipe/io/zmap"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/stages/internal/analytic"
@@ -69,7 +70,7 @@ func HorizonSource(path string) (stages.Operator, bool) {
 
 func formats() []volume.Format {
 	return []volume.Format{
-		npy.Format(), zarr.Format(), zarr.MDIO(), arrowipc.Format(), segy.Format(), segy.SeismicUnix(),
+		npy.Format(), zarr.Format(), zarr.MDIO(), arrowipc.Format(), segy.Format(), segy.SeismicUnix(), zgy.Format(),
 		xyz.Format(), xyz.CSV(), irap.ASCII(), irap.Binary(), zmap.Format(), geotiff.Format(),
 	}
 }

@@ -24,7 +24,7 @@ func (f *folder) demand() demand {
 	}
 	// How far a compressed chunk shrinks cannot be known beforehand, but it takes a block.
 	d := demand{pieces: int64((1 - f.share()) * float64(chunks)), pieceBytes: 1}
-	if write.Options.Compression == "none" || write.Options.Compression == "" && write.Format.Name == "Zarr" {
+	if write.Options.Compression == "none" || write.Options.Compression == "" && write.Format.Name == "Zarr" && write.Options.Values().Int("bits") == 0 {
 		const sampleBytes = 4
 		d.disk, d.pieceBytes = info.Bytes, sampleBytes*info.Layout.Grain.Voxels()
 		d.held = int64(f.share() * float64(d.disk))

@@ -90,6 +90,7 @@ func (s *stored) openWith(create, reopen func() (store.Store, error)) error {
 
 // start has a pass's writes made behind the workers, if the store is distant.
 func (s *stored) start(_ planner.Pass, queue int64) error {
+	s.notice() // what is left is of the writes by which the format was timed
 	if queue == 0 || !s.links.Into(s.dir).Distant() {
 		return nil
 	}
@@ -99,6 +100,13 @@ func (s *stored) start(_ planner.Pass, queue int64) error {
 		s.behind, s.free = store.NewBehind(memory, store.SlotBytes(s.sink.Info().Layout)), func() { alloc.Free(memory) }
 	}
 	return err
+}
+
+func (s *stored) notice() string {
+	if n, ok := s.sink.(volume.Noticer); ok {
+		return n.Notice()
+	}
+	return ""
 }
 
 // catchUp ends the writing behind. What was lost stays a fault of every later save.
@@ -116,6 +124,9 @@ func (s *stored) catchUp() error {
 func (s *stored) stop() (err error) {
 	if err := s.catchUp(); err != nil {
 		return err
+	}
+	if notice := s.notice(); notice != "" {
+		s.log.Info(fmt.Sprintf("%v: %s", s, notice))
 	}
 	if clipped := s.clipped.Load(); clipped > 0 {
 		s.log.Warn(fmt.Sprintf("%v: %d samples were clipped to the range of the sample format", s, clipped))
