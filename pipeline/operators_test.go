@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -37,6 +37,7 @@ func arguments() map[string]string {
 		"horizon": "{path: top.dat, columns: [inline, crossline, z], fill: all}",
 		"stats":   "report.json",
 		"qc":      "report.png",
+		"rgb":     "{path: report.png, red: survey, green: survey, blue: survey}",
 
 		"whiten":             "{band: [10, 60], window: 100ms}",
 		"q_compensate":       "80",
@@ -68,8 +69,8 @@ func eachOperator(t *testing.T, f func(t *testing.T, op stages.Operator, stage, 
 		t.Run(op.Name, func(t *testing.T) {
 			enterArgumentFolder(t)
 			args, output := arguments()[op.Name], "out.npy"
-			if filepath.Base(args) == "report"+filepath.Ext(args) {
-				output = args
+			if report := regexp.MustCompile(`report\.\w+`).FindString(args); report != "" {
+				output = report
 			} else if args == "" {
 				args = "{}"
 			}

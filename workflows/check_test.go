@@ -91,7 +91,7 @@ func everyOperator(faulty string) []byte {
 		"read": "path: a.vol", "write": "path: out.npy", "exec": "command: [sh]", "stats": "path: s.json",
 		"horizon": "path: top.dat, columns: [inline, crossline, z]",
 		"qc":      "path: q.png", "mute": "like: raw", "expr": "expression: x + 1", "resample": "down: 1", "decimate": "step: 1",
-		"synthetic": "shape: [10, 20, 100]", "headers": "cdp: 1",
+		"synthetic": "shape: [10, 20, 100]", "headers": "cdp: 1", "rgb": "path: b.png, red: raw, green: raw, blue: raw",
 
 		"whiten": "band: [10, 60]", "q_compensate": "q: 80", "convolve": "ricker: 25", "match": "to: raw",
 		"coloured_inversion": "band: [10, 60], slope: -0.7",

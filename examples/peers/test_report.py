@@ -28,7 +28,9 @@ function inspect(page) {
       .length,
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
     boxes: all(".graph .name").map(name => name.textContent),
-    drawn: all("#memory polyline, #workers rect").filter(mark => mark.getBBox().width > 0).length,
+    drawn: all("#memory path, #workers path")
+      .filter(mark => parseFloat(mark.style.strokeWidth) >= 2)
+      .filter(mark => mark.getBBox().width > 0).length,
   });
 }</script>"""
 
@@ -155,8 +157,22 @@ def test_a_volume_is_drawn_on_the_axes_of_the_workflow(run, data, tmp_path, exte
     stages = [
         {"read": {"path": data / "segy-public/segyio/f3.sgy", **options}},
         {"write": name},
+        {"scale": 1},
         {"qc": {"path": "qc.png", "title": name}},
     ]
     run(stages, "--report", "run.html")
-    drawn, streamed = pictures(tmp_path / "run.html")
-    assert drawn == streamed
+    assert pictures(tmp_path / "run.html") == 2 * [(tmp_path / "qc.png").read_bytes()]
+
+
+@pytest.mark.parametrize("extension", ["xyz", "csv", "npy", "tif"])
+def test_a_map_is_drawn_as_it_was_computed(run, data, tmp_path, extension):
+    name = f"map.{extension}"
+    stages = [
+        {"read": data / "segy-public/xtgeo/ex1_missing_traces_75x71x26.segy"},
+        {"extract": {"statistic": "min"}},
+        {"write": name},
+        {"expr": "x + 0"},
+        {"qc": {"path": "qc.png", "title": name}},
+    ]
+    run(stages, "--report", "run.html")
+    assert pictures(tmp_path / "run.html") == 2 * [(tmp_path / "qc.png").read_bytes()]

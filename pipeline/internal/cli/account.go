@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -90,11 +91,13 @@ func (a *app) saveReport(c *cli.Context, b *batch.Batch, record *job.Record, fai
 		return err
 	}
 	defer os.RemoveAll(dir)
-	for n, v := range page.Volumes() {
+	for n, v := range page.Undrawn() {
 		opts.Progress = func(_ string, done, total int64) { a.console.progress("drawing "+v.Path, done, total) }
 		machine.Shed()
 		v.Picture = filepath.Join(dir, fmt.Sprintf("%d.png", n))
-		if v.Fault = a.draw(c, opts, v.Read, v.Style, v.Picture); c.Err() != nil {
+		reader := v.Reader(a.registry)
+		a.registry.Operators = append(slices.Clip(a.registry.Operators), reader)
+		if v.Fault = a.draw(c, opts, v.Style, v.Picture, stage{reader.Name: map[string]any{}}); c.Err() != nil {
 			return v.Fault
 		} else if v.Fault != nil {
 			a.console.log.Warn(fmt.Sprintf("the report has no picture of %s: %v", v.Path, v.Fault))

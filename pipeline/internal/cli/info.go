@@ -159,7 +159,7 @@ func (a *app) amplitudes(c *cli.Context, read stages.Spec) (*amplitudes, error) 
 	}
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "stats.json")
-	err = a.runChain(c, opts, read, stages.Spec{Operator: "stats", Args: map[string]any{"path": path}})
+	err = a.runChain(c, opts, stage{read.Operator: read.Args}, stage{"stats": map[string]any{"path": path}})
 	if err != nil {
 		return nil, err
 	}

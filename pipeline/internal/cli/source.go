@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -57,7 +58,24 @@ func (a *app) lesserParams(operator string) []stages.Param {
 		return nil
 	}
 	// Outside a workflow there are no results to name.
-	return slices.DeleteFunc(slices.Clone(op.Params[1:]), func(p stages.Param) bool { return p.Kind == stages.Result })
+	return slices.DeleteFunc(slices.Clone(op.Params[1:]), func(p stages.Param) bool {
+		return p.Kind == stages.Result || operator == "qc" && p.Name == "label" && a.readTakes(p.Name)
+	})
+}
+
+// readTakes reports whether read has a parameter. A user's format has the first claim
+// on the name of a flag that is newer than it may be.
+func (a *app) readTakes(name string) bool {
+	return slices.ContainsFunc(a.lesserParams("read"), func(p stages.Param) bool { return p.Name == name })
+}
+
+func (a *app) unclaimed(flags ...cli.Flag) []cli.Flag {
+	return slices.DeleteFunc(flags, func(flag cli.Flag) bool { return a.readTakes(flag.Names()[0]) })
+}
+
+// listOf splits the value of a flag that stands for a list.
+func listOf(value string) []string {
+	return strings.Fields(strings.ReplaceAll(strings.Trim(value, "[]"), ",", " "))
 }
 
 // operatorArgs returns the arguments of an operator whose main parameter is a
@@ -74,33 +92,37 @@ func (a *app) operatorArgs(c *cli.Context, operator, path string) map[string]any
 
 // horizonFlags returns the flags that [app.sourceOf] takes besides those of read.
 func (a *app) horizonFlags() []cli.Flag {
-	flags := []cli.Flag{
+	return a.unclaimed(
 		&cli.StringFlag{Name: "name", Usage: "of a horizon file: which horizon, if it has several"},
 		&cli.StringFlag{Name: "columns", Usage: "of a horizon file: what each column holds, such as skip,x,y,z"},
 		boolFlag("negate", "of a horizon file: change the sign of the values"),
+	)
+}
+
+// horizonArgs returns what those flags were set to.
+func (a *app) horizonArgs(c *cli.Context) map[string]any {
+	args := map[string]any{}
+	for _, flag := range a.horizonFlags() {
+		if name := flag.Names()[0]; c.IsSet(name) {
+			args[name] = c.Value(name)
+		}
 	}
-	return slices.DeleteFunc(flags, func(flag cli.Flag) bool { // a user's format has the first claim
-		return slices.ContainsFunc(a.lesserParams("read"), func(p stages.Param) bool { return p.Name == flag.Names()[0] })
-	})
+	if list, ok := args["columns"].(string); ok {
+		args["columns"] = listOf(list)
+	}
+	return args
 }
 
 // sourceOf returns the stage that reads a file by itself: read, or else for a horizon
 // file one that gives a map on a grid of its own, which it adds to the registry.
 func (a *app) sourceOf(c *cli.Context, path string) stages.Spec {
 	spec := stages.Spec{Operator: "read", Args: a.operatorArgs(c, "read", path)}
-	for _, flag := range a.horizonFlags() {
-		if name := flag.Names()[0]; c.IsSet(name) {
-			spec.Args[name] = c.Value(name)
-		}
-	}
+	maps.Copy(spec.Args, a.horizonArgs(c))
 	if format, err := stages.FormatOf(path, a.registry.Formats); err == nil && format.Open != nil {
 		return spec
 	}
 	if op, resembles := builtin.HorizonSource(path); resembles {
 		spec.Operator, a.registry.Operators = op.Name, append(slices.Clip(a.registry.Operators), op)
-		if list, ok := spec.Args["columns"].(string); ok {
-			spec.Args["columns"] = strings.Fields(strings.ReplaceAll(strings.Trim(list, "[]"), ",", " "))
-		}
 	}
 	return spec
 }
@@ -121,13 +143,12 @@ func (a *app) openSource(c *cli.Context, spec stages.Spec) (volume.Source, error
 // A volume that is opened outside a job has no budget to go by.
 const looseIndexBytes, looseScanners = 16 << 20, 4
 
+// A stage is one item of a workflow's list.
+type stage map[string]any
+
 // runChain runs a workflow of a few stages that a command has made up.
-func (a *app) runChain(c *cli.Context, opts job.Options, chain ...stages.Spec) error {
-	var list []any
-	for _, spec := range chain {
-		list = append(list, map[string]any{spec.Operator: spec.Args})
-	}
-	text, err := json.Marshal(map[string]any{"stages": list})
+func (a *app) runChain(c *cli.Context, opts job.Options, chain ...stage) error {
+	text, err := json.Marshal(map[string]any{"stages": chain})
 	if err != nil {
 		return err
 	}

@@ -11,22 +11,23 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/planner"
-	"github.com/seispipe/pipe/stages"
 )
 
 func (a *app) viewCommand() *cli.Command {
 	output := &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the picture to `FILE.png`",
-		DefaultText: "the volume's name with .png, in the current folder"}
+		DefaultText: "the file's name with .png, in the current folder"}
 	return &cli.Command{
 		Name: "view", ArgsUsage: "FILE",
-		Usage: "draw three slices of a volume, its spectrum and its histogram",
-		Flags: slices.Concat([]cli.Flag{output}, a.operatorFlags("qc"), a.operatorFlags("read"),
+		Usage: "draw a volume, gathers or a horizon",
+		Flags: slices.Concat([]cli.Flag{output}, a.operatorFlags("qc"), a.companionFlags(), a.operatorFlags("read"), a.horizonFlags(),
 			[]cli.Flag{memoryFlag(), workersFlag()}, outputFlags()),
 		Action: a.view,
 	}
@@ -46,13 +47,14 @@ func (a *app) view(c *cli.Context) error {
 	if !strings.EqualFold(filepath.Ext(output), ".png") {
 		return exit.Usagef("the picture is a PNG, so %q must end in .png", output)
 	}
-	if err := checkSideFile("--output", output, []string{path}); err != nil {
-		return err
-	}
 	style := a.operatorArgs(c, "qc", output)
 	style["title"] = cmp.Or(c.String("title"), filepath.Base(path))
 	if limits := c.String("limits"); limits != "" {
-		style["limits"] = strings.Fields(strings.ReplaceAll(strings.Trim(limits, "[]"), ",", " "))
+		style["limits"] = listOf(limits)
+	}
+	chain, files := a.viewed(c, path, style)
+	if err := checkSideFile("--output", output, files); err != nil {
+		return err
 	}
 
 	// Drawn elsewhere, the picture leaves its provenance behind.
@@ -62,7 +64,7 @@ func (a *app) view(c *cli.Context) error {
 	}
 	defer os.RemoveAll(dir)
 	drawn := filepath.Join(dir, "view.png")
-	if err := a.draw(c, opts, a.operatorArgs(c, "read", path), style, drawn); err != nil {
+	if err := a.draw(c, opts, style, drawn, chain...); err != nil {
 		return err
 	}
 	picture, err := os.ReadFile(drawn)
@@ -75,11 +77,73 @@ func (a *app) view(c *cli.Context) error {
 	return a.confirmWritten(c, output, "")
 }
 
-// draw runs read and then qc with these arguments, to make a picture at path.
-func (a *app) draw(c *cli.Context, opts job.Options, read, style map[string]any, path string) error {
+// companionFlags name the files that stand for the results in qc's parameters.
+func (a *app) companionFlags() []cli.Flag {
+	return a.unclaimed(
+		&cli.StringSliceFlag{Name: "horizon", KeepSpace: true, Usage: "draw the horizon in `FILE` on the sections; may be repeated"},
+		&cli.StringFlag{Name: "compare", Usage: "show the volume or gathers in `FILE` beside these, with their difference"},
+		&cli.StringFlag{Name: "velocity", Usage: "draw the volume of velocities in `FILE` on the panels of a scan"},
+	)
+}
+
+// viewed returns the stages that read a file and its companions, and all their paths.
+// It adds the names of the companions to style.
+func (a *app) viewed(c *cli.Context, path string, style map[string]any) (chain []stage, files []string) {
+	source := a.sourceOf(c, path)
+	chain, files = []stage{{source.Operator: source.Args}}, []string{path}
+	names := []string{drawnName}
+	add := func(file string, s stage) string {
+		name := resultName(file, names)
+		s["as"], names, chain, files = name, append(names, name), append(chain, s), append(files, file)
+		return name
+	}
+	for _, flag := range a.companionFlags() {
+		switch name := flag.Names()[0]; {
+		case !c.IsSet(name):
+		case name == "horizon":
+			var horizons []string
+			for _, file := range c.StringSlice(name) {
+				args := a.horizonArgs(c)
+				maps.DeleteFunc(source.Args, func(key string, _ any) bool { return args[key] != nil })
+				args["path"] = file
+				horizons = append(horizons, add(file, stage{"horizon": args, "from": drawnName}))
+			}
+			style["horizons"] = horizons
+		default:
+			style[name] = add(c.String(name), stage{"read": a.operatorArgs(c, "read", c.String(name))})
+		}
+	}
+	return chain, files
+}
+
+// drawnName is that of the result that a picture is of.
+const drawnName = "drawn"
+
+// resultName returns a name like a file's that a workflow can give to a result.
+func resultName(file string, taken []string) string {
+	name := strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return '_'
+	}, stem(file))
+	// With a capital, it is none of the words that expressions keep for themselves.
+	if name == "" || !unicode.IsLetter(rune(name[0])) {
+		name = "File_" + name
+	}
+	for name = strings.ToUpper(name[:1]) + name[1:]; slices.Contains(taken, name); {
+		name += "_"
+	}
+	return name
+}
+
+// draw runs some stages and then qc with these arguments, to make a picture at path
+// of the first one's result.
+func (a *app) draw(c *cli.Context, opts job.Options, style map[string]any, path string, chain ...stage) error {
 	style = maps.Clone(style)
 	style["path"] = path
-	err := a.runChain(c, opts, stages.Spec{Operator: "read", Args: read}, stages.Spec{Operator: "qc", Args: style})
+	chain[0]["as"] = drawnName
+	err := a.runChain(c, opts, append(chain, stage{"qc": style, "from": drawnName})...)
 	if fit, ok := errors.AsType[*planner.FitError](err); ok {
 		fit.What = "drawing the picture"
 	}

@@ -28,6 +28,11 @@ func enlarge(s planner.Slice) enlargement {
 		e[n] = room
 	}
 	for _, n := range slices.Backward(s.Stages) {
+		// A stage that only sweeps may pass on an input that it does not see, which
+		// must still match those that it does.
+		if !n.Stage.Computes() && n.Inputs[0].Stage.Geometry.Kind == s.Results[0].Stage.Geometry.Kind {
+			e[n.Inputs[0]] = room
+		}
 		for place, input := range n.Inputs {
 			mapping, more := n.Stage.Mapping(place), e[input]
 			before, after := mapping.Needs(n.Stage.Geometry.Shape().Box()), mapping.Needs(e.geometry(n).Shape().Box())

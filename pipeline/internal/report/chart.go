@@ -3,81 +3,86 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"html/template"
+	"image/color"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/seispipe/pipe/planner"
 )
 
 const mebibyte = 1 << 20
 
-// A chart is marks on two axes that start at zero, placed in pixels.
+// An rgb is a colour of style.css.
+type rgb uint32
+
+const (
+	faint     rgb = 0x5f6670
+	rule      rgb = 0xe2e5e9
+	underlay  rgb = 0xe4ecf5
+	measured  rgb = 0x1f5fa8
+	predicted rgb = 0xc96a12
+	budget    rgb = 0xbb2a2e
+)
+
+func passColours() []rgb { return []rgb{measured, 0x1b8a72, predicted, 0x7a4fb0, budget, 0x6f7d1c} }
+
+func (c rgb) RGBA() (r, g, b, a uint32) {
+	return color.RGBA{R: uint8(c >> 16), G: uint8(c >> 8), B: uint8(c), A: 0xff}.RGBA()
+}
+
+// A chart is a plot whose axes start at zero, with the words that go round it.
 type chart struct {
-	Title, Note    string
-	Width, Height  float64
-	XLabel, YLabel string
-	XTicks, YTicks []tick
-	Lines          []line
-	Bars           []bar
-	Dots           []dot
-
-	// Left, Right, Top and Bottom are the frame; xMost and yMost are the data at its far sides.
-	Left, Right, Top, Bottom float64
-	xMost, yMost             float64
+	Title, Note   string
+	Width, Height vg.Length
+	plot          *plot.Plot
 }
 
-type tick struct {
-	At    float64
-	Label string
-}
-
-type line struct{ Class, Points string }
-
-type bar struct {
-	X, Y, Width, Height float64
-	Class, Tip          string
-}
-
-type dot struct {
-	X, Y float64
-	Tip  string
-}
-
-func newChart(width, height, xMost, yMost float64) *chart {
-	c := &chart{Width: width, Height: height, Left: 56, Right: width - 16, Top: 8, Bottom: height - 40, xMost: cmp.Or(xMost, 1), yMost: cmp.Or(yMost, 1)}
-	c.XTicks, c.YTicks = ticks(c.xMost, c.x), ticks(c.yMost, c.y)
-	return c
-}
-
-func (c *chart) x(value float64) float64 { return pixel(c.Left + value/c.xMost*(c.Right-c.Left)) }
-func (c *chart) y(value float64) float64 { return pixel(c.Bottom - value/c.yMost*(c.Bottom-c.Top)) }
-
-func pixel(at float64) float64 { return math.Round(10*at) / 10 }
-
-func ticks(most float64, place func(float64) float64) (ticks []tick) {
-	for _, t := range (plot.DefaultTicks{}).Ticks(0, most) {
-		if !t.IsMinor() {
-			ticks = append(ticks, tick{place(t.Value), strconv.FormatFloat(t.Value, 'g', 6, 64)})
-		}
+func newChart(width, height vg.Length, xLabel, yLabel string) *chart {
+	p, grid := plot.New(), draw.LineStyle{Color: rule, Width: 1}
+	p.BackgroundColor, p.X.Label.Text, p.Y.Label.Text = nil, xLabel, yLabel
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Min, axis.Padding, axis.Label.Padding = 0, 0, 4
+		axis.Color, axis.Tick.Color, axis.Tick.Length = faint, faint, 4
+		axis.Tick.Label.Font, axis.Tick.Label.Color = font.Font{Typeface: "Liberation", Variant: "Sans", Size: 12}, faint
+		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = axis.Tick.Label.Font, faint
 	}
-	return ticks
+	p.Add(&plotter.Grid{Vertical: grid, Horizontal: grid})
+	return &chart{Width: width, Height: height, plot: p}
 }
 
-func (c *chart) addLine(class string, points ...[2]float64) {
-	var text strings.Builder
-	for _, p := range points {
-		fmt.Fprintf(&text, "%g,%g ", c.x(p[0]), c.y(p[1]))
+func (c *chart) addLine(colour rgb, points plotter.XYs, dashes ...vg.Length) {
+	if len(points) > 0 {
+		c.plot.Add(&plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: colour, Width: 2, Dashes: dashes}})
 	}
-	c.Lines = append(c.Lines, line{class, text.String()})
+}
+
+// Label describes the chart to those who cannot see it.
+func (c *chart) Label() string { return c.plot.Y.Label.Text + " against " + c.plot.X.Label.Text }
+
+// Marks returns the inside of an svg element. The plotting library escapes its text.
+func (c *chart) Marks() (template.HTML, error) {
+	canvas := vgsvg.New(c.Width, c.Height)
+	c.plot.Draw(draw.Crop(draw.New(canvas), 2, -8, 4, -4))
+	var file strings.Builder
+	if _, err := canvas.WriteTo(&file); err != nil {
+		return "", err
+	}
+	text := file.String()
+	return template.HTML(text[strings.Index(text, "<g"):strings.LastIndex(text, "</svg>")]), nil
 }
 
 // overTime returns a chart of the time for which the passes ran, and the function
 // that takes a time of the timeline to its axis.
-func (p *Page) overTime(height, yMost float64) (*chart, func(float64) float64) {
+func (p *Page) overTime(height vg.Length, yLabel string) (*chart, func(float64) float64) {
 	start, end := math.Inf(1), 0.0
 	for _, s := range p.Timeline.Spans {
 		start, end = min(start, s.Start), max(end, s.End)
@@ -87,8 +92,8 @@ func (p *Page) overTime(height, yMost float64) (*chart, func(float64) float64) {
 		unit, name = 60, "Minutes"
 	}
 	const width = 1100
-	c := newChart(width, height, (end-start)/unit, yMost)
-	c.XLabel = name + " since the first chunk began"
+	c := newChart(width, height, name+" since the first chunk began", yLabel)
+	c.plot.X.Max = cmp.Or((end-start)/unit, 1)
 	return c, func(at float64) float64 { return (min(max(at, start), end) - start) / unit }
 }
 
@@ -106,14 +111,12 @@ func (p *Page) memoryChart() *chart {
 	if most > 4<<30 {
 		unit, name = 1<<30, "GiB"
 	}
-	c, at := p.overTime(260, 1.08*float64(most)/unit)
-	c.YLabel = name
-	if budget := float64(p.Plan.Budget) / unit; showBudget {
-		c.addLine("budget", [2]float64{0, budget}, [2]float64{c.xMost, budget})
-	} else {
-		c.Note = "far above the chart"
+	c, at := p.overTime(260, name)
+	c.plot.Y.Max = 1.08 * float64(most) / unit
+	level := func(from, to float64, bytes int64) plotter.XYs {
+		return plotter.XYs{{X: from, Y: float64(bytes) / unit}, {X: to, Y: float64(bytes) / unit}}
 	}
-	var predicted, measured [][2]float64
+	var planned, readings plotter.XYs
 	for number, pass := range p.Plan.Passes {
 		start, end := math.Inf(1), 0.0
 		for _, s := range p.Timeline.Spans {
@@ -121,19 +124,23 @@ func (p *Page) memoryChart() *chart {
 				start, end = min(start, s.Start), max(end, s.End)
 			}
 		}
-		if peak := float64(pass.Memory.Peak()) / unit; start <= end {
-			predicted = append(predicted, [2]float64{at(start), peak}, [2]float64{at(end), peak})
+		if start <= end {
+			planned = append(planned, level(at(start), at(end), pass.Memory.Peak())...)
 		}
 	}
 	// A reading stands for the time since the one before it.
 	from := 0.0
 	for _, r := range p.Timeline.Memory {
-		measured = append(measured, [2]float64{from, float64(r.Bytes) / unit}, [2]float64{at(r.At), float64(r.Bytes) / unit})
-		from = at(r.At)
+		readings, from = append(readings, level(from, at(r.At), r.Bytes)...), at(r.At)
 	}
-	c.addLine("area", slices.Concat([][2]float64{{0, 0}}, measured, [][2]float64{{from, 0}})...)
-	c.addLine("measured", measured...)
-	c.addLine("predicted", predicted...)
+	c.plot.Add(&plotter.Line{XYs: readings, FillColor: underlay})
+	c.addLine(measured, readings)
+	c.addLine(predicted, planned)
+	if showBudget {
+		c.addLine(budget, level(0, c.plot.X.Max, p.Plan.Budget), 7, 5)
+	} else {
+		c.Note = "far above the chart"
+	}
 	return c
 }
 
@@ -144,21 +151,23 @@ func (p *Page) workerChart() *chart {
 		workers = max(workers, s.Worker+1)
 	}
 	const tallest, lettered = 480, 16
-	row := min(24, tallest/float64(workers))
-	c, at := p.overTime(48+row*float64(workers), 1)
-	c.YLabel, c.YTicks = "Worker", nil
-	first := 1
+	row, label, first := min(24, tallest/float64(workers)), "Worker", 1
 	if p.OnCluster {
-		c.YLabel, first = "Task", 0 // as Slurm and the logs count them
+		label, first = "Task", 0 // as Slurm and the logs count them
 	}
+	c, at := p.overTime(vg.Length(48+row*float64(workers)), label)
+	var ticks plot.ConstantTicks
 	for worker := 0; worker < workers; worker += int(math.Ceil(lettered / row)) {
-		c.YTicks = append(c.YTicks, tick{pixel(c.Top + row*(float64(worker)+0.5)), strconv.Itoa(first + worker)})
+		ticks = append(ticks, plot.Tick{Value: float64(worker) + 0.5, Label: strconv.Itoa(first + worker)})
 	}
+	y := &c.plot.Y
+	y.Max, y.Tick.Marker, y.Scale = float64(workers), ticks, plot.InvertedScale{Normalizer: plot.LinearScale{}}
+	colours, seam := passColours(), c.plot.X.Max/float64(2*c.Width)
 	for _, s := range p.Timeline.Spans {
-		x := c.x(at(s.Start))
-		c.Bars = append(c.Bars, bar{
-			X: x, Y: pixel(c.Top + row*(float64(s.Worker)+0.1)), Width: pixel(max(c.x(at(s.End))-x-0.5, 0.5)), Height: pixel(0.8 * row),
-			Class: passColour(s.Pass), Tip: fmt.Sprintf("pass %d, %s", s.Pass+1, planner.FormatSeconds(s.End-s.Start)),
+		middle, from := float64(s.Worker)+0.5, at(s.Start)
+		c.plot.Add(&plotter.Line{
+			XYs:       plotter.XYs{{X: from, Y: middle}, {X: max(at(s.End)-seam, from+seam), Y: middle}},
+			LineStyle: draw.LineStyle{Color: colours[s.Pass%len(colours)], Width: vg.Length(0.75 * row)},
 		})
 	}
 	return c
@@ -182,17 +191,16 @@ func (p *Page) fits() (charts []*chart) {
 
 // fitChart plots measured against fitted, since a model has two variables.
 func fitChart(title string, m planner.Model) *chart {
-	fitted := func(p planner.Point) float64 { return max(m.Alpha*p.Voxels+m.Beta*p.Area+m.Gamma, 0) / mebibyte }
+	dots := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: measured, Radius: 3, Shape: draw.CircleGlyph{}}}
 	var most float64
 	for _, p := range m.Points {
-		most = max(most, fitted(p), float64(p.Peak)/mebibyte)
+		dot := plotter.XY{X: max(m.Alpha*p.Voxels+m.Beta*p.Area+m.Gamma, 0) / mebibyte, Y: float64(p.Peak) / mebibyte}
+		dots.XYs, most = append(dots.XYs, dot), max(most, dot.X, dot.Y)
 	}
-	c := newChart(270, 180, 1.1*most, 1.1*most)
-	c.Title, c.XLabel, c.YLabel = title, "Fitted MiB", "Measured MiB"
-	c.Note = fmt.Sprintf("%v\nR² %.4f, %s", m, m.R2, m.Class)
-	c.addLine("predicted", [2]float64{}, [2]float64{most, most})
-	for _, p := range m.Points {
-		c.Dots = append(c.Dots, dot{c.x(fitted(p)), c.y(float64(p.Peak) / mebibyte), fmt.Sprintf("%v: %s", p.Shape, planner.FormatSize(p.Peak))})
-	}
+	c := newChart(270, 180, "Fitted MiB", "Measured MiB")
+	c.Title, c.Note = title, fmt.Sprintf("%v\nR² %.4f, %s", m, m.R2, m.Class)
+	c.plot.X.Max, c.plot.Y.Max = cmp.Or(1.1*most, 1), cmp.Or(1.1*most, 1)
+	c.addLine(predicted, plotter.XYs{{}, {X: most, Y: most}})
+	c.plot.Add(dots)
 	return c
 }

@@ -23,8 +23,10 @@ type Output struct {
 	Written    bool // by this run; else it was up to date
 	Provenance *home.Provenance
 
-	// Read and Style are the arguments of the read and the qc that draw a volume.
-	Read, Style map[string]any
+	// Style is the arguments of the qc that draws what a write stored.
+	Style map[string]any
+	// ShownBy is another output whose picture is of the same result.
+	ShownBy *Output
 	// Picture is the PNG file to show, unless Fault says why there is none.
 	Picture string
 	Fault   error
@@ -35,7 +37,7 @@ func newOutput(n *workflows.Node, r *job.Record) *Output {
 	o.Written = slices.Contains(r.Outputs, o.Path)
 	o.Provenance, _ = home.ProvenanceOf(o.Path) // the page says if there is none
 	if n.Stage.Write != nil {
-		o.Read, o.Style = readBack(n), style(n.Inputs[0])
+		o.Style = style(n.Inputs[0])
 		o.Style["title"] = filepath.Base(o.Path)
 	} else if strings.EqualFold(filepath.Ext(o.Path), ".png") {
 		o.Picture = o.Path
@@ -43,36 +45,8 @@ func newOutput(n *workflows.Node, r *job.Record) *Output {
 	return o
 }
 
-// readBack returns the arguments that read what a node wrote. They supply what
-// a format may not keep: the sample axis, and which header words hold the lines.
-func readBack(n *workflows.Node) map[string]any {
-	s := n.Stage.Geometry.Samples
-	args := map[string]any{
-		"path": n.Stage.Write.Path, "nonfinite": "zero",
-		"sample_interval": fmt.Sprint(s.Interval, s.Unit), "first_sample": fmt.Sprint(s.First, s.Unit),
-	}
-	origin := n
-	for len(origin.Inputs) > 0 {
-		origin = origin.Inputs[0]
-	}
-	headers := origin.Source.Info().Headers
-	if headers == nil {
-		return args
-	}
-	// The words stay where they were only in a file of the same kind.
-	e, kind := headers.Encoding(), ".sgy"
-	if e.SeismicUnix {
-		kind = ".su"
-	}
-	if slices.Contains(n.Stage.Write.Format.Extensions, kind) && e.InlineByte > 0 && e.CrosslineByte > 0 {
-		args["inline_byte"], args["inline_width"] = e.InlineByte, e.InlineWidth
-		args["crossline_byte"], args["crossline_width"] = e.CrosslineByte, e.CrosslineWidth
-	}
-	return args
-}
-
 // style returns the colours in which interpreters expect to see a node's result,
-// where its values alone might not tell.
+// and its unit, where its values alone might not tell.
 func style(n *workflows.Node) map[string]any {
 	for n.Stage.Select != nil {
 		n = n.Inputs[0]
@@ -83,15 +57,19 @@ func style(n *workflows.Node) map[string]any {
 	}
 	switch attribute {
 	case "phase":
-		return map[string]any{"colours": "cyclic", "limits": []any{-180, 180}}
+		return map[string]any{"colours": "cyclic", "limits": []any{-180, 180}, "label": "Phase (degrees)"}
 	case "azimuth", "bearing":
-		return map[string]any{"colours": "cyclic", "limits": []any{0, 360}}
+		return map[string]any{"colours": "cyclic", "limits": []any{0, 360}, "label": "Azimuth (degrees)"}
 	case "semblance", "eigen_coherence", "coherence", "planarity":
 		return map[string]any{"colours": "grey"}
 	case "slope_il", "slope_xl":
 		return map[string]any{"colours": "diverging"}
 	case "frequency", "avg_frequency":
-		return map[string]any{"colours": "sequential"}
+		return map[string]any{"colours": "sequential", "label": "Frequency (Hz)"}
+	case "dip":
+		return map[string]any{"label": "Dip (degrees)"}
+	case "fold":
+		return map[string]any{"label": "Traces"}
 	}
 	return map[string]any{}
 }

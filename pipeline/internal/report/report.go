@@ -45,7 +45,7 @@ type input struct {
 }
 
 // New returns the report of a finished run, whose inputs are still open. It has
-// no pictures of the volumes until the caller draws [Page.Volumes].
+// no pictures of what was written until the caller draws [Page.Undrawn].
 func New(w *workflows.Workflow, g *workflows.Graph, r *job.Record) *Page {
 	p := &Page{Record: r, Workflow: w, Graph: g, Created: time.Now().UTC()}
 	for _, n := range g.Nodes {
@@ -58,12 +58,32 @@ func New(w *workflows.Workflow, g *workflows.Graph, r *job.Record) *Page {
 			p.Files = append(p.Files, newOutput(n, r))
 		}
 	}
+	p.shareOutPictures()
 	return p
 }
 
-// Volumes returns the outputs that are volumes.
-func (p *Page) Volumes() []*Output {
-	return slices.DeleteFunc(slices.Clone(p.Files), func(o *Output) bool { return o.Read == nil })
+// shareOutPictures has each result drawn once: by a qc stage if it has one, and else
+// from the first file that it is written to.
+func (p *Page) shareOutPictures() {
+	shown := map[*workflows.Node]*Output{}
+	for _, o := range slices.Backward(p.Files) {
+		if o.Spec.Operator == "qc" && o.Picture != "" {
+			shown[o.Inputs[0]] = o
+		}
+	}
+	for _, o := range p.Files {
+		if o.Style == nil {
+			continue
+		}
+		if o.ShownBy = shown[o.Inputs[0]]; o.ShownBy == nil {
+			shown[o.Inputs[0]] = o
+		}
+	}
+}
+
+// Undrawn returns the outputs that need a picture.
+func (p *Page) Undrawn() []*Output {
+	return slices.DeleteFunc(slices.Clone(p.Files), func(o *Output) bool { return o.Style == nil || o.ShownBy != nil })
 }
 
 // Write writes the page. It holds one picture in memory at a time.
@@ -99,8 +119,7 @@ func (p *Page) RunsPrograms() bool {
 
 // passColour returns the class that colours a pass, counted from 0.
 func passColour(pass int) string {
-	const colours = 6
-	return fmt.Sprintf("pass%d", pass%colours)
+	return fmt.Sprintf("pass%d", pass%len(passColours()))
 }
 
 // A field is one row of a table of names and values.

@@ -42,7 +42,7 @@ func TestColoursSuitTheOperator(t *testing.T) {
 		"gst3d":                         "<nil> <nil>",
 		"phase, scale: 2":               "<nil> <nil>",
 	} {
-		style := pageOf(t, stages, "write: a.npy").Volumes()[0].Style
+		style := pageOf(t, stages, "write: a.npy").Undrawn()[0].Style
 		if got := fmt.Sprintf("%v %v", style["colours"], style["limits"]); got != want {
 			t.Errorf("%s: got %s, want %s", stages, got, want)
 		}
@@ -51,7 +51,7 @@ func TestColoursSuitTheOperator(t *testing.T) {
 
 func TestPageSaysWhyAPictureIsMissing(t *testing.T) {
 	page := pageOf(t, "write: a.npy")
-	page.Volumes()[0].Fault = errors.New("no <room>")
+	page.Undrawn()[0].Fault = errors.New("no <room>")
 	var text strings.Builder
 	if err := page.Write(&text); err != nil {
 		t.Fatal(err)

@@ -1,8 +1,10 @@
 package qc
 
 import (
+	"cmp"
 	"fmt"
 	"image"
+	"image/color"
 	"math"
 	"slices"
 
@@ -13,6 +15,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/stages"
 )
 
 const (
@@ -20,31 +23,85 @@ const (
 	histogramBins = 100
 )
 
-func (p picture) drawSpectrum(frame image.Rectangle) {
+// drawSpectra draws the spectrum of a result, and perhaps that of a second over it.
+func (p page) drawSpectra(frame image.Rectangle, t stages.Tally, inputs ...*collector) {
 	const heading = "Amplitude spectrum"
-	levels := p.spectrum.decibels(p.sums)
-	if levels == nil {
-		p.drawNote(frame, heading, "the traces are constant or too short")
-		return
+	vertical := inputs[0].axes[2]
+	label, band := "Frequency (Hz)", interval{0, 500 / vertical.Step}
+	if vertical.Unit != volume.Milliseconds {
+		label = fmt.Sprintf("Wavenumber (cycles per 1000 %s)", vertical.Unit)
 	}
-	label, band := "Frequency (Hz)", interval{0, 500 / p.axes[2].Step}
-	if unit := p.axes[2].Unit; unit != volume.Milliseconds {
-		label = fmt.Sprintf("Wavenumber (cycles per 1000 %s)", unit)
+	chart, grid := newChart(), draw.LineStyle{Color: gridLines, Width: 1}
+	for n, c := range inputs {
+		line := &plotter.Line{LineStyle: draw.LineStyle{Color: []rgb{curve, otherCurve}[n], Width: 1.8}}
+		levels := c.spectrum.decibels(t.Sums)
+		for bin, level := range levels {
+			line.XYs = append(line.XYs, plotter.XY{X: band.high * float64(bin) / float64(len(levels)-1), Y: max(level, quietest)})
+		}
+		switch {
+		case n == 0 && levels == nil:
+			p.drawNote(frame, heading, "the traces are constant or too short")
+			return
+		case n == 0:
+			chart.Add(&plotter.Line{XYs: line.XYs, FillColor: underlay}, &plotter.Grid{Vertical: grid, Horizontal: grid}, line)
+		case levels != nil:
+			chart.Add(line)
+		}
 	}
-	line := &plotter.Line{LineStyle: draw.LineStyle{Color: curve, Width: 1.8}}
-	for bin, level := range levels {
-		line.XYs = append(line.XYs, plotter.XY{X: band.high * float64(bin) / float64(len(levels)-1), Y: max(level, quietest)})
-	}
-	grid := draw.LineStyle{Color: gridLines, Width: 1}
-	chart := newChart()
-	chart.Add(&plotter.Line{XYs: line.XYs, FillColor: underlay}, &plotter.Grid{Vertical: grid, Horizontal: grid}, line)
-	setAxis(&chart.X, label, band, roundTicks(band, 13, 0))
+	setAxis(&chart.X, label, band, roundTicks(band, frame.Dx()/48, 0))
 	setAxis(&chart.Y, "dB", interval{quietest, 3}, ticksEvery(interval{quietest, 0}, 10))
 	p.place(frame, heading, chart)
 }
 
-func (p picture) drawHistogram(frame image.Rectangle) {
-	heading, values := "Histogram", p.values
+// drawProfile draws a plan that is a single line as a curve.
+func (p page) drawProfile(frame image.Rectangle, heading string, line *plan, t stages.Tally, scale colourScale) {
+	points, along := line.profile(t)
+	shown := scale.interval
+	for _, at := range points {
+		if !math.IsNaN(at[1]) {
+			shown = shown.join(interval{at[1], at[1]})
+		}
+	}
+	chart, grid := newChart(), draw.LineStyle{Color: gridLines, Width: 1}
+	chart.Add(&plotter.Grid{Vertical: grid, Horizontal: grid}, track{points: points, colour: curve})
+	along.set(&chart.X, along.interval, frame.Dx()/70)
+	scale.setVertical(&chart.Y, shown.widened(1.08*shown.span()), frame.Dy())
+	p.place(frame, heading, chart)
+}
+
+// drawBar draws the bar of a scale to the right of a frame, and returns its own.
+func (p page) drawBar(beside image.Rectangle, s colourScale) image.Rectangle {
+	frame := image.Rect(beside.Max.X+barGap, beside.Min.Y, beside.Max.X+barGap+barWidth, beside.Max.Y)
+	p.paint(frame, func(_, down float64) color.RGBA {
+		if !s.downwards {
+			down = 1 - down
+		}
+		return s.colour(s.low + down*s.span())
+	})
+	chart := newChart()
+	s.setVertical(&chart.Y, s.interval, frame.Dy())
+	p.place(frame, "", chart)
+	return frame
+}
+
+func (s colourScale) setVertical(axis *plot.Axis, shown interval, pixels int) {
+	if setAxis(axis, s.label, shown, s.ticks(shown, max(pixels/55, 5))); s.downwards {
+		invert(axis)
+	}
+}
+
+func (s colourScale) ticks(v interval, count int) plot.ConstantTicks {
+	switch {
+	case s.name == cyclic && v.span() == 360 && count >= 8:
+		return ticksEvery(v, 45)
+	case s.whole:
+		return roundTicks(v, count, 1)
+	}
+	return roundTicks(v, count, 0)
+}
+
+// drawHistogram draws some values over at least a given range.
+func (p page) drawHistogram(frame image.Rectangle, heading string, values population, scale colourScale, least interval) {
 	switch {
 	case len(values.sorted) == 0 && values.zeros == 0:
 		p.drawNote(frame, heading, "no present trace was sampled")
@@ -56,14 +113,12 @@ func (p picture) drawHistogram(frame image.Rectangle) {
 	if zeros := 100 * float64(values.zeros) / float64(values.zeros+len(values.sorted)); zeros >= 0.1 {
 		heading += fmt.Sprintf(", without the %.1f%% that are zero", zeros)
 	}
-	shown := values.bulk(0.001)
-	shown = interval{min(shown.low, p.scale.low), max(shown.high, p.scale.high)}
-	bars := bars{scale: p.scale}
-	bars.interval, bars.percents = histogram(values.sorted, shown)
+	bars := bars{scale: scale}
+	bars.interval, bars.percents = histogram(values.sorted, values.bulk(0.001).join(least))
 	height := interval{0, 1.06 * max(slices.Max(bars.percents), 0.1)}
 	chart := newChart()
 	chart.Add(&plotter.Grid{Horizontal: draw.LineStyle{Color: gridLines, Width: 1}}, bars)
-	setAxis(&chart.X, "Value", bars.interval, p.valueTicks(bars.interval))
+	setAxis(&chart.X, cmp.Or(scale.label, "Value"), bars.interval, scale.ticks(bars.interval, frame.Dx()/55))
 	setAxis(&chart.Y, "% of samples", height, roundTicks(height, 6, 0))
 	p.place(frame, heading, chart)
 }
@@ -111,7 +166,7 @@ func (b bars) Plot(c draw.Canvas, chart *plot.Plot) {
 }
 
 // drawNote says why a frame is empty.
-func (p picture) drawNote(frame image.Rectangle, heading, note string) {
+func (p page) drawNote(frame image.Rectangle, heading, note string) {
 	p.place(frame, heading, newChart())
 	p.write(frame.Min.Add(frame.Size().Div(2)), 14, faintInk, text.XCenter, note)
 }

@@ -1,155 +1,178 @@
 package qc
 
 import (
+	"fmt"
 	"math"
+	"slices"
 
+	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/stages/internal/statistics"
 	"github.com/seispipe/pipe/stages/internal/survey"
 )
 
-// These limits hold the tally under 2 MiB for any survey.
-const (
-	sliceCells    = 960 // across all the slices, which stand side by side
-	sampleCells   = 512 // down a section
-	lateralCells  = 440 // down a time slice that stands alone; 320 otherwise
-	scatterCells  = 90_000
-	goldenSection = 0x9E3779B97F4A7C15 // of 2^64; its multiples spread evenly and never repeat
-)
-
-// A collector says where in the tally each part of a picture is kept.
-type collector struct {
-	axes     [3]survey.Axis
-	at       [3]int // the index on each axis at which the volume is cut
-	slices   []slice
-	scatter  scatter
-	spectrum *spectrum
-	words    int
+// A detail limits what is kept of one input, and so bounds the tally for any survey.
+type detail struct {
+	sections, gathers int // how many are shown
+	across, down      int // cells across all the sections or gathers, and down each
+	slice, whole      int // cells in a plan beside sections, and in one by itself
+	scatter           int
 }
 
-func newCollector(axes [3]survey.Axis, at [3]int) *collector {
-	c := &collector{axes: axes, at: at}
-	for normal, in := range [3][2]int{{1, 2}, {0, 2}, {1, 0}} {
-		if axes[in[0]].Count > 1 && axes[in[1]].Count > 1 {
-			c.slices = append(c.slices, slice{normal: normal, across: in[0], down: in[1]})
-		}
+// A cut says where the user wants a result to be cut.
+type cut struct {
+	at    [3]int // the index on each axis
+	given [3]bool
+}
+
+// along returns the lateral axis that a lone section, or a row of gathers, runs along.
+func (c cut) along(axes [3]survey.Axis) int {
+	if axes[0].Count > 1 && (axes[1].Count == 1 || c.given[1] && !c.given[0]) {
+		return 0
 	}
-	if len(c.slices) == 0 { // one trace, or one sample of each trace of a line
-		c.slices = []slice{{normal: 0, across: 1, down: 2}}
-		if axes[0].Count > 1 {
-			c.slices[0] = slice{normal: 1, across: 0, down: 2}
+	return 1
+}
+
+// A view keeps what one panel shows of one input.
+type view interface {
+	// add is given what the input holds at each position where it is present.
+	add(t stages.Tally, i, j int, words []float32)
+	// panel reports false if there is nothing to show.
+	panel(t stages.Tally, mix blender) (panel, bool)
+}
+
+// A collector keeps all that a picture needs of one input.
+type collector struct {
+	geometry volume.Geometry
+	axes     [3]survey.Axis
+	views    []view
+	fold     *plan // of gathers
+	scatter  scatter
+	spectrum *spectrum
+	extremes stages.Sweep
+	// The places in the tally of the extremes, and of the count of present positions.
+	extremesAt, presentAt int
+}
+
+func newCollector(l *layout, g volume.Geometry, at cut, d detail) *collector {
+	c := &collector{geometry: g, axes: survey.Axes(g), extremes: statistics.Range(), presentAt: l.takeSums(1)}
+	c.extremesAt = l.takeMaxima(c.extremes.Maxima)
+	switch along := at.along(c.axes); {
+	case g.Kind == volume.GatherKind:
+		c.views, c.fold = newGathers(l, g, at, d), newPlan(l, g, "Fold", d.slice/2)
+	case g.Kind == volume.MapKind:
+		c.views = []view{newPlan(l, g, "", d.whole)}
+	case isLine(g):
+		c.views = []view{newSection(l, g, at, along, d.across*3/2, d.down)}
+	default:
+		heading, size := fmt.Sprintf("%s slice %s", capitalise(c.axes[2].Name), c.axes[2].Label(at.at[2])), d.whole
+		var cuts []int
+		if g.Samples.Count > 1 {
+			if size, cuts = d.slice, []int{1, 0}; d.sections == 1 {
+				cuts = []int{along}
+			}
 		}
-	}
-	for n := range c.slices {
-		s := &c.slices[n]
-		across, down := sliceCells/len(c.slices), sampleCells
-		if s.normal == 2 {
-			down = min(across, lateralCells)
-		} else if len(c.slices) == 1 {
-			across = sliceCells * 7 / 8
+		slice := newPlan(l, g, heading, size)
+		slice.sample = at.at[2]
+		for _, axis := range cuts {
+			c.views = append(c.views, newSection(l, g, at, axis, d.across/len(cuts), d.down))
+			slice.markLine(1-axis, at.at[1-axis])
 		}
-		s.columns, s.rows = thin(axes[s.across].Count, across), thin(axes[s.down].Count, down)
-		s.cells = c.reserveCells(s.columns.kept * s.rows.kept)
+		c.views = append(c.views, slice)
 	}
-	voxels := int64(axes[0].Count) * int64(axes[1].Count) * int64(axes[2].Count)
-	c.scatter = scatter{cells: c.reserveCells(int(min(voxels, scatterCells))), stride: (voxels-1)/scatterCells + 1}
-	c.spectrum = newSpectrum(c.words, axes)
-	c.words += c.spectrum.bins()
+	traces := g.Shape().Traces() * int64(max(g.Gathers.Fold, 1))
+	c.scatter = l.scatter(traces*int64(g.Samples.Count), d.scatter)
+	c.spectrum = newSpectrum(l, traces, g.Samples.Count)
 	return c
 }
 
-func (c *collector) reserveCells(count int) cells {
-	reserved := cells{offset: c.words, count: count}
-	c.words += (count + 1) / 2
-	return reserved
-}
+func isLine(g volume.Geometry) bool { return g.Inline.Count == 1 || g.Crossline.Count == 1 }
 
-// sweep returns a sweep whose facts are the least and the greatest sample.
-func (c *collector) sweep() stages.Sweep {
-	sweep := statistics.Range()
-	addRange := sweep.Add
-	sweep.Sums = c.words
-	sweep.Add = func(t stages.Tally, i, j int, trace []float32, facts []float64) {
-		addRange(t, i, j, trace, facts)
-		for n := range c.slices {
-			c.slices[n].add(t.Sums, [2]int{i, j}, trace, c.at)
-		}
-		number := int64(i)*int64(c.axes[1].Count) + int64(j)
-		c.scatter.add(t.Sums, number, trace)
-		c.spectrum.add(t.Sums, number, trace)
-	}
-	return sweep
-}
-
-// cells is an array of samples in a tally, two to a word. Each is set at most
-// once in a whole run, so adding tallies merges them. The bits are inverted,
-// so that a cell that was never set reads as NaN.
-type cells struct{ offset, count int }
-
-func (c cells) set(sums []int64, n int, x float32) {
-	sums[c.offset+n/2] += int64(^math.Float32bits(x)) << (n % 2 * 32)
-}
-
-func (c cells) get(sums []int64, n int) float64 {
-	return float64(math.Float32frombits(^uint32(sums[c.offset+n/2] >> (n % 2 * 32))))
-}
-
-// A thinning keeps evenly spread indices of an axis.
-type thinning struct{ count, kept int }
-
-func thin(count, most int) thinning { return thinning{count: count, kept: min(count, most)} }
-
-// index returns the index that a cell holds: the one at its centre.
-func (t thinning) index(cell int) int { return (2*cell + 1) * t.count / (2 * t.kept) }
-
-// cell returns the cell that covers an index, and whether it holds that one.
-func (t thinning) cell(index int) (cell int, kept bool) {
-	cell = (2*index + 1) * t.kept / (2 * t.count)
-	return cell, t.index(cell) == index
-}
-
-// A slice is a thinned plane of the volume, stored column by column.
-type slice struct {
-	normal, across, down int // axes
-	columns, rows        thinning
-	cells                cells
-}
-
-func (s *slice) add(sums []int64, position [2]int, trace []float32, at [3]int) {
-	if s.normal < 2 && position[s.normal] != at[s.normal] {
+func (c *collector) add(t stages.Tally, i, j int, words []float32) {
+	traces := c.geometry.Traces(words)
+	if traces.Rows == 0 {
 		return
 	}
-	column, kept := s.columns.cell(position[s.across])
-	if !kept {
-		return
+	t.Sums[c.presentAt]++
+	for _, v := range c.views {
+		v.add(t, i, j, words)
 	}
-	if s.normal < 2 {
-		for row := range s.rows.kept {
-			s.cells.set(sums, column*s.rows.kept+row, trace[s.rows.index(row)])
+	if c.fold != nil {
+		c.fold.set(t, i, j, float32(traces.Rows))
+	}
+	first := (int64(i)*int64(c.axes[1].Count) + int64(j)) * int64(max(c.geometry.Gathers.Fold, 1))
+	for n := range traces.Rows {
+		c.extremes.Add(stages.Tally{Maxima: t.Maxima[c.extremesAt:]}, i, j, traces.Row(n), nil)
+		c.scatter.add(t.Sums, first+int64(n), traces.Row(n))
+		c.spectrum.add(t.Sums, first+int64(n), traces.Row(n))
+	}
+}
+
+// collect returns a collector for each of some inputs of one geometry, and the sweep
+// that fills them.
+func collect(g volume.Geometry, at cut, d detail, inputs ...stages.Field) ([]*collector, stages.Sweep) {
+	var l layout
+	var collectors []*collector
+	for range inputs {
+		collectors = append(collectors, newCollector(&l, g, at, d))
+	}
+	lacking := func(words []float32) bool { return words == nil }
+	return collectors, stages.Sweep{
+		Inputs: inputs, Sums: l.sums, Maxima: l.maxima,
+		AddAll: func(t stages.Tally, i, j int, traces [][]float32, _ []float64, _ []float32) {
+			if g.Kind == volume.GatherKind && slices.ContainsFunc(traces, lacking) {
+				return // or each input might come to show another gather
+			}
+			for n, words := range traces {
+				if words != nil {
+					collectors[n].add(t, i, j, words)
+				}
+			}
+		},
+	}
+}
+
+// population returns what is known of the values. A map's zeros are values like any other.
+func (c *collector) population(t stages.Tally) population {
+	ends := c.extremes.Conclude(stages.Tally{Maxima: t.Maxima[c.extremesAt:]}, nil)
+	p := newPopulation(c.scatter.cells.count, func(n int) float64 { return c.scatter.cells.get(t.Sums, n) }, c.geometry.Kind == volume.MapKind)
+	p.extremes = interval{ends[0], ends[1]}
+	return p
+}
+
+// summary describes the input's size and place, in a few phrases.
+func (c *collector) summary(t stages.Tally) (parts []string) {
+	g, present, axes := c.geometry, t.Sums[c.presentAt], c.axes[:]
+	switch positions := g.Shape().Traces(); {
+	case g.Kind == volume.GatherKind:
+		parts = []string{fmt.Sprintf("%s gathers: %d, of up to %d traces × %d samples", groupName(g), present, g.Gathers.Fold, g.Samples.Count)}
+	case g.Kind == volume.MapKind:
+		parts, axes = []string{fmt.Sprintf("%d × %d cells, %d with a value", g.Inline.Count, g.Crossline.Count, present)}, axes[:2]
+	case isLine(g):
+		parts = []string{fmt.Sprintf("2D line of %d traces × %d samples", positions, g.Samples.Count)}
+	default:
+		parts = []string{fmt.Sprintf("%d × %d × %d samples", g.Inline.Count, g.Crossline.Count, g.Samples.Count)}
+	}
+	if isUnnumbered(g) {
+		axes = axes[2:]
+	}
+	for _, axis := range axes {
+		if axis.Count == 1 {
+			parts = append(parts, axis.Name+" "+axis.Label(0))
+		} else {
+			parts = append(parts, fmt.Sprintf("%s %s to %s", axis.Name, axis.Label(0), axis.Label(axis.Count-1)))
 		}
-	} else if row, kept := s.rows.cell(position[s.down]); kept {
-		s.cells.set(sums, column*s.rows.kept+row, trace[at[2]])
 	}
-}
-
-// get returns NaN where the trace is absent.
-func (s *slice) get(sums []int64, column, row int) float64 {
-	return s.cells.get(sums, column*s.rows.kept+row)
-}
-
-// A scatter is a fair sample of the volume: one voxel from each run of stride.
-type scatter struct {
-	cells  cells
-	stride int64
-}
-
-func (s scatter) add(sums []int64, number int64, trace []float32) {
-	start, n := number*int64(len(trace)), int64(len(trace))
-	for cell := start / s.stride; cell*s.stride < start+n; cell++ {
-		// A fixed place in each run could fall on the same time in every trace.
-		place := int64(uint64(cell) * goldenSection >> 1 % uint64(s.stride))
-		if k := cell*s.stride + place - start; k >= 0 && k < n {
-			s.cells.set(sums, int(cell), trace[k])
-		}
+	if hasGround(g) {
+		length := func(v [2]float64) float64 { return math.Hypot(v[0], v[1]) }
+		parts = append(parts, withUnit(fmt.Sprintf("bins %.4g × %.4g", length(g.Map.Inline), length(g.Map.Crossline)), g.LengthUnit))
 	}
+	return parts
+}
+
+func withUnit(number string, unit volume.Unit) string {
+	if unit == "" {
+		return number
+	}
+	return number + " " + string(unit)
 }

@@ -34,13 +34,20 @@ func anchors(name string) []rgb {
 type rgb uint32
 
 const (
-	ink       rgb = 0x22262b
-	faintInk  rgb = 0x5f6670
-	gridLines rgb = 0xe2e5e9
-	curve     rgb = 0x1f5fa8
-	underlay  rgb = 0xd5e4f3
-	absent    rgb = 0xcfc6b0
+	ink        rgb = 0x22262b
+	faintInk   rgb = 0x5f6670
+	gridLines  rgb = 0xe2e5e9
+	curve      rgb = 0x1f5fa8
+	underlay   rgb = 0xd5e4f3
+	otherCurve rgb = 0xc96a12
+	absent     rgb = 0xcfc6b0
+	white      rgb = 0xffffff
 )
+
+// trackColours returns those of horizons, which few of the colour maps hold.
+func trackColours() []rgb {
+	return []rgb{0xff4fd8, 0x00e060, 0xffd600, 0x00e5ff, 0xff8f00, 0xb388ff, 0xffffff, 0xff1f1f}
+}
 
 func (c rgb) channels() color.RGBA {
 	return color.RGBA{R: uint8(c >> 16), G: uint8(c >> 8), B: uint8(c), A: 0xff}
@@ -52,11 +59,25 @@ type interval struct{ low, high float64 }
 
 func (v interval) span() float64 { return v.high - v.low }
 
+func (v interval) join(other interval) interval {
+	return interval{min(v.low, other.low), max(v.high, other.high)}
+}
+
+// widened returns the interval of some span about the same middle.
+func (v interval) widened(span float64) interval {
+	return interval{(v.low + v.high - span) / 2, (v.low + v.high + span) / 2}
+}
+
 // A colourScale maps values to colours.
 type colourScale struct {
 	interval
 	name    string
 	anchors []rgb
+
+	// These are for its bar.
+	label     string
+	downwards bool // values rise down the page
+	whole     bool // they are counts
 }
 
 func (s colourScale) colour(x float64) color.RGBA {
@@ -89,23 +110,27 @@ func (s colourScale) blend(a, b, weight float64) float64 {
 	return a + weight*step
 }
 
-// A population is what is known of the volume's values.
+// A population is what is known of a result's values.
 type population struct {
 	extremes interval
-	sorted   []float64 // the scattered samples, less the zeros of mutes and dead traces
+	sorted   []float64 // the scattered samples, less any zeros of mutes and dead traces
 	zeros    int       // the number of those left out
 }
 
-func newPopulation(scattered cells, sums []int64, extremes interval) population {
-	p := population{extremes: extremes, sorted: make([]float64, 0, scattered.count)}
-	for n := range scattered.count {
-		if x := scattered.get(sums, n); x == 0 {
+// newPopulation sorts some samples, which are NaN where a trace is absent. Its
+// extremes are theirs.
+func newPopulation(count int, sample func(n int) float64, keepZeros bool) population {
+	p := population{sorted: make([]float64, 0, count)}
+	for n := range count {
+		if x := sample(n); x == 0 && !keepZeros {
 			p.zeros++
 		} else if !math.IsNaN(x) {
 			p.sorted = append(p.sorted, x)
 		}
 	}
-	slices.Sort(p.sorted)
+	if slices.Sort(p.sorted); len(p.sorted) > 0 {
+		p.extremes = interval{p.sorted[0], p.sorted[len(p.sorted)-1]}
+	}
 	return p
 }
 

@@ -4,7 +4,9 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"git.sr.ht/~sbinet/gg"
 	"gonum.org/v1/plot"
@@ -38,7 +40,34 @@ func (p page) point(at image.Point) vg.Point {
 
 // write sets a line of text whose anchor is at.
 func (p page) write(at image.Point, size vg.Length, colour rgb, align text.XAlignment, line string) {
-	p.canvas.FillText(text.Style{Color: colour, Font: sans(size), XAlign: align, Handler: plot.DefaultTextHandler}, p.point(at), line)
+	p.canvas.FillText(lettering(size, colour, align), p.point(at), oneLine(line))
+}
+
+// middleOfLetters centres small letters on a point, where text.YCenter sets them low.
+const middleOfLetters text.YAlignment = -0.3
+
+func oneLine(words string) string { return strings.Join(strings.Fields(words), " ") }
+
+func lettering(size vg.Length, colour rgb, align text.XAlignment) text.Style {
+	return text.Style{Color: colour, Font: sans(size), XAlign: align, Handler: plot.DefaultTextHandler}
+}
+
+func (p page) writeHeading(title string, facts []string) {
+	p.write(image.Pt(left, 42), 24, ink, text.XLeft, title)
+	p.canvas.FillText(lettering(14, faintInk, text.XLeft), p.point(image.Pt(left, 66)), strings.Join(facts, "   ·   "))
+}
+
+// drawKey names the tracks, at the top right.
+func (p page) drawKey(names []string) {
+	const sample, apart = 24, 18
+	at, style := p.point(image.Pt(right, 38)), lettering(15, ink, text.XRight)
+	style.YAlign = middleOfLetters
+	for n, name := range slices.Backward(names) {
+		p.canvas.FillText(style, at, name)
+		at.X -= style.Width(name) + 6
+		track{colour: trackColours()[n], cased: true}.stroke(p.canvas, []vg.Point{at, at.Sub(vg.Point{X: sample})})
+		at.X -= sample + apart
+	}
 }
 
 // paint fills a frame from a function of the position in it, from 0 to 1
@@ -85,13 +114,15 @@ func newChart() *plot.Plot {
 }
 
 func setAxis(axis *plot.Axis, label string, v interval, ticks plot.ConstantTicks) {
-	axis.Label.Text, axis.Min, axis.Max, axis.Tick.Marker = label, v.low, v.high, ticks
+	axis.Label.Text, axis.Min, axis.Max, axis.Tick.Marker = oneLine(label), v.low, v.high, ticks
 }
+
+func invert(axis *plot.Axis) { axis.Scale = plot.InvertedScale{Normalizer: plot.LinearScale{}} }
 
 // roundTicks returns at most about count ticks on round numbers, no closer
 // together than finest.
 func roundTicks(v interval, count int, finest float64) plot.ConstantTicks {
-	least := max(v.span()/float64(count), finest)
+	least := max(v.span()/float64(max(count, 2)), finest)
 	decade := math.Pow(10, math.Floor(math.Log10(least)))
 	step := 10 * decade
 	for _, multiple := range []float64{5, 2, 1} {
@@ -106,7 +137,7 @@ func ticksEvery(v interval, step float64) plot.ConstantTicks {
 	var ticks plot.ConstantTicks
 	for n := int64(math.Ceil(v.low / step)); float64(n)*step <= v.high; n++ {
 		x := float64(n) * step
-		ticks = append(ticks, plot.Tick{Value: x, Label: strconv.FormatFloat(x, 'g', 8, 64)})
+		ticks = append(ticks, plot.Tick{Value: x, Label: strconv.FormatFloat(x, 'g', 10, 64)})
 	}
 	return ticks
 }

@@ -3,15 +3,21 @@ package qc
 import (
 	"image"
 	"image/color"
+	"image/png"
+	"io"
 )
 
-// scaleLevels is odd, so that the middle of a diverging scale is one of them.
-const scaleLevels = 129
+// These are odd, so that the middle of a diverging scale is one of them.
+const scaleLevels, lesserLevels = 129, 49
 
-// palette returns the colours of a picture: those of its scale, and the shades
-// that the edges of text and lines take.
-func (s colourScale) palette() color.Palette {
-	const white = 0xffffff
+// encode writes the page in the colours of one or two scales.
+func (p page) encode(w io.Writer, scales ...colourScale) error {
+	return png.Encode(w, paletted(p.image, paletteOf(scales...)))
+}
+
+// paletteOf returns the colours of a picture: those of its scales and tracks, and
+// the shades that the edges of text and lines take.
+func paletteOf(scales ...colourScale) color.Palette {
 	palette := color.Palette{absent.channels(), gridLines.channels()}
 	add := func(levels int, anchors ...rgb) {
 		ramp := colourScale{interval: interval{0, float64(levels - 1)}, anchors: anchors}
@@ -19,11 +25,17 @@ func (s colourScale) palette() color.Palette {
 			palette = append(palette, ramp.colour(float64(level)))
 		}
 	}
-	add(scaleLevels, s.anchors...)
-	add(32, ink, white)
-	add(16, faintInk, white)
-	add(12, curve, underlay)
-	add(12, curve, white)
+	for n, s := range scales {
+		add([]int{scaleLevels, lesserLevels}[n], s.anchors...)
+	}
+	for _, colour := range trackColours() {
+		palette = append(palette, colour.channels())
+	}
+	add(28, ink, white)
+	add(12, faintInk, white)
+	add(10, curve, underlay)
+	add(10, curve, white)
+	add(8, otherCurve, white)
 	return palette
 }
 

@@ -14,7 +14,7 @@ func TestPaletteHoldsEveryColourOfTheScale(t *testing.T) {
 		for x := range width {
 			ramp.SetRGBA(x, 0, scale.colour(float64(x)))
 		}
-		reduced := paletted(ramp, scale.palette())
+		reduced := paletted(ramp, paletteOf(scale))
 		for x := range width {
 			got, want := reduced.At(x, 0).(color.RGBA), scale.colour(float64(x))
 			apart := func(a, b uint8) uint8 { return max(a, b) - min(a, b) }

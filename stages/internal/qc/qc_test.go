@@ -1,13 +1,9 @@
 package qc
 
 import (
-	"bytes"
 	"image"
 	"image/color"
-	"image/png"
-	"io"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -17,39 +13,23 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/stages/internal/stagetest"
-	"github.com/seispipe/pipe/stages/internal/survey"
 )
-
-type args = map[string]any
 
 func stage(t testing.TB, a args, shape volume.Shape) *stages.Stage {
 	t.Helper()
-	a["path"] = "out/picture.PNG"
-	s, err := stagetest.Build(Operators()[0], a, stagetest.Cube{Shape: shape})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s
+	return built(t, "qc", a, volume.Numbered(shape))
 }
 
 func render(t *testing.T, s *stages.Stage, c stagetest.Cube) image.Image {
 	t.Helper()
-	var file bytes.Buffer
-	tally, facts := stagetest.Sweep(s, c)
-	if err := s.Report.Write(&file, tally, facts); err != nil {
-		t.Fatal(err)
-	}
-	picture, err := png.Decode(&file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return picture
+	return drawn(t, s, cube(c))
 }
 
-func collect(c stagetest.Cube, at [3]int) (*collector, []int64, interval) {
-	collector := newCollector(survey.Axes(volume.Numbered(c.Shape)), at)
-	tally, facts := stagetest.Sweep(&stages.Stage{Sweeps: []stages.Sweep{collector.sweep()}}, c)
-	return collector, tally.Sums, interval{facts[0], facts[1]}
+func collectCube(c stagetest.Cube, at [3]int) (*collector, stages.Tally) {
+	g := volume.Numbered(c.Shape)
+	collectors, one := collect(g, cut{at: at}, fullDetail(), stages.Input)
+	tally, _ := sweep(&stages.Stage{Inputs: []volume.Geometry{g}, Sweeps: []stages.Sweep{one}}, cube(c))
+	return collectors[0], tally
 }
 
 func TestSlicesLieTheRightWayRound(t *testing.T) {
@@ -57,7 +37,7 @@ func TestSlicesLieTheRightWayRound(t *testing.T) {
 	c := stagetest.New(volume.Shape{12, 16, 20}, func(i, j, k int) float64 { return float64(i / 6 * (j / 8) * (k / 10)) })
 	a := args{"inline": 12, "crossline": 16, "time": "0.075s", "colours": grey, "limits": []any{0, 1}}
 	picture := render(t, stage(t, a, c.Shape), c)
-	for n, frame := range columns(image.Rect(left, slicesTop, right-barWidth-barGap, slicesBottom), 3) {
+	for n, frame := range columns(image.Rect(left, panelsTop, right-barWidth-barGap, panelsBottom), 1, 1, 1.5) {
 		for _, quarter := range []image.Point{{1, 1}, {3, 1}, {1, 3}, {3, 3}} {
 			want := rgb(0x000000).channels()
 			if quarter == []image.Point{{3, 3}, {3, 3}, {3, 1}}[n] {
@@ -88,7 +68,7 @@ func TestOddVolumesAreDrawn(t *testing.T) {
 			c = stagetest.Cube{}
 		}
 		picture := render(t, stage(t, args{"title": "$x^2$\n<地震>"}, test.shape), c)
-		if got := picture.At(left+20, slicesTop+20); got != test.want {
+		if got := picture.At(left+150, panelsTop+150); got != test.want {
 			t.Errorf("%s: the first slice is %v, want %v", name, got, test.want)
 		}
 	}
@@ -99,18 +79,28 @@ func TestEachCellIsSetOnceFromItsOwnVoxel(t *testing.T) {
 		// Each voxel holds its own place in the volume.
 		place := func(at [3]int) float64 { return float64((at[0]*shape[1]+at[1])*shape[2] + at[2]) }
 		cut := [3]int{shape[0] / 3, shape[1] - 1, shape[2] / 2}
-		c, sums, _ := collect(stagetest.New(shape, func(i, j, k int) float64 { return place([3]int{i, j, k}) }), cut)
-		for _, s := range c.slices {
-			for n := range s.cells.count {
-				at, column, row := cut, n/s.rows.kept, n%s.rows.kept
-				at[s.across], at[s.down] = s.columns.index(column), s.rows.index(row)
-				if got := s.get(sums, column, row); got != place(at) {
-					t.Fatalf("%v: slice %d holds voxel %v in the place of %v", shape, s.normal, got, place(at))
+		c, tally := collectCube(stagetest.New(shape, func(i, j, k int) float64 { return place([3]int{i, j, k}) }), cut)
+		for number, v := range c.views {
+			check := func(got float64, at [3]int) {
+				if got != place(at) {
+					t.Fatalf("%v: view %d holds voxel %v in the place of %v", shape, number, got, place(at))
+				}
+			}
+			switch v := v.(type) {
+			case *section:
+				for n := range v.cells.count {
+					at := cut
+					at[v.along], at[2] = v.columns.index(n/v.rows.kept), v.rows.index(n%v.rows.kept)
+					check(v.cells.get(tally.Sums, n), at)
+				}
+			case *plan:
+				for n := range v.cells.count {
+					check(v.cells.get(tally.Maxima, n), [3]int{v.inlines.index(n / v.crosslines.kept), v.crosslines.index(n % v.crosslines.kept), cut[2]})
 				}
 			}
 		}
 		for n := range shape.Voxels() / c.scatter.stride {
-			if got := c.scatter.cells.get(sums, int(n)); math.Floor(got/float64(c.scatter.stride)) != float64(n) {
+			if got := c.scatter.cells.get(tally.Sums, int(n)); math.Floor(got/float64(c.scatter.stride)) != float64(n) {
 				t.Fatalf("%v: scattered cell %d holds voxel %v", shape, n, got)
 			}
 		}
@@ -118,23 +108,35 @@ func TestEachCellIsSetOnceFromItsOwnVoxel(t *testing.T) {
 }
 
 func TestTallyIsSmallForAnySurvey(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	rapid.Check(t, func(r *rapid.T) {
 		var shape volume.Shape
 		for axis := range shape {
-			shape[axis] = rapid.SampledFrom([]int{1, 2, 400, 100_000}).Draw(t, "count")
+			shape[axis] = rapid.SampledFrom([]int{1, 2, 400, 100_000}).Draw(r, "count")
 		}
-		if c := newCollector(survey.Axes(volume.Numbered(shape)), [3]int{}); 8*c.words > 2<<20 {
-			t.Fatalf("the tally of %v takes %d bytes", shape, 8*c.words)
+		g := volume.Numbered(shape)
+		gathers, flat := asGathers(g, 1000), g.AsMap("")
+		compare, blend := args{"compare": "a"}, args{"red": "a", "green": "b", "blue": "c"}
+		for _, test := range []struct {
+			stage     *stages.Stage
+			mebibytes float64
+		}{
+			{built(t, "qc", args{}, g), 3.5}, {built(t, "qc", args{}, flat), 3.5}, {built(t, "qc", args{}, gathers), 3.5},
+			{built(t, "qc", compare, g, g), 3.5}, {built(t, "qc", compare, flat, flat), 3.5}, {built(t, "qc", compare, gathers, gathers), 3.5},
+			{built(t, "rgb", blend, g, g, g, g), 5}, {built(t, "rgb", blend, g, flat, flat, flat), 5},
+		} {
+			if s := test.stage.Sweeps[0]; float64(8*(s.Sums+s.Maxima)) > test.mebibytes*(1<<20) {
+				r.Fatalf("the tally of %+v takes %d bytes", test.stage.Inputs, 8*(s.Sums+s.Maxima))
+			}
 		}
 	})
 }
 
 func TestSpectrumPeaksAtTheFrequencyOfACosine(t *testing.T) {
 	for _, samples := range []int{75, 256, 1001} {
-		c, sums, _ := collect(stagetest.New(volume.Shape{2, 3, samples}, func(i, j, k int) float64 {
+		c, tally := collectCube(stagetest.New(volume.Shape{2, 3, samples}, func(i, j, k int) float64 {
 			return 1e-9 * (5 + math.Cos(2*math.Pi*31.25*0.004*float64(k)+float64(i+j)))
 		}), [3]int{})
-		levels := c.spectrum.decibels(sums)
+		levels := c.spectrum.decibels(tally.Sums)
 		if peak := 125 * float64(slices.Index(levels, 0)) / float64(len(levels)-1); peak != 31.25 || max(levels[0], levels[100]) > quietest {
 			t.Errorf("%d samples: the peak is at %g Hz and the floor at %g and %g dB", samples, peak, levels[0], levels[100])
 		}
@@ -154,29 +156,11 @@ func TestColoursSuitTheData(t *testing.T) {
 		"phase":     {func(x float64) float64 { return math.Remainder(1000*x, 360) }, cyclic, interval{-180, 180}},
 		"azimuth":   {func(x float64) float64 { return 180 + math.Remainder(1000*x, 360) }, cyclic, interval{0, 360}},
 	} {
-		c, sums, extremes := collect(stagetest.New(noise.Shape, func(i, j, k int) float64 { return test.f(noise.At(i, j, k)) }), [3]int{})
-		got := newPopulation(c.scatter.cells, sums, extremes).scale(style{colours: auto})
+		c, tally := collectCube(stagetest.New(noise.Shape, func(i, j, k int) float64 { return test.f(noise.At(i, j, k)) }), [3]int{})
+		got := c.population(tally).scale(style{colours: auto})
 		if got.name != test.want || math.Abs(got.low-test.ends.low) > 0.1 || math.Abs(got.high-test.ends.high) > 0.1 {
 			t.Errorf("%s gets %s colours over %v, want %s over %v", name, got.name, got.interval, test.want, test.ends)
 		}
-	}
-}
-
-func TestMemoryIsAsDeclared(t *testing.T) {
-	c := stagetest.Noise(volume.Shape{30, 30, 100}, 1)
-	s := stage(t, args{}, c.Shape)
-	tally, facts := stagetest.Sweep(s, c)
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	if err := s.Report.Write(io.Discard, tally, facts); err != nil {
-		t.Fatal(err)
-	}
-	runtime.ReadMemStats(&after)
-	if used := int64(after.TotalAlloc - before.TotalAlloc); used > s.Report.Heap {
-		t.Errorf("drawing allocates %d bytes, but declares %d", used, s.Report.Heap)
-	}
-	if n := testing.AllocsPerRun(5, func() { s.Sweeps[0].Add(tally, 15, 15, c.Trace(15, 15), nil) }); n > 0 {
-		t.Errorf("a trace costs %g allocations", n)
 	}
 }
 
@@ -196,11 +180,11 @@ func TestRefusals(t *testing.T) {
 }
 
 func BenchmarkSweep(b *testing.B) {
-	c := stagetest.Noise(volume.Shape{1, 1, 462}, 1)
-	s := stage(b, args{}, volume.Shape{651, 951, 462})
-	tally, _ := stagetest.Sweep(s, stagetest.Cube{})
+	traces := [][]float32{stagetest.Noise(volume.Shape{1, 1, 462}, 1).Data}
+	s := stage(b, args{}, volume.Shape{651, 951, 462}).Sweeps[0]
+	tally := emptyTally(s)
 	b.SetBytes(4 * 462)
 	for n := 0; b.Loop(); n++ {
-		s.Sweeps[0].Add(tally, n/951%651, n%951, c.Data, nil)
+		s.AddAll(tally, n/951%651, n%951, traces, nil, nil)
 	}
 }

@@ -6,8 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/seispipe/pipe/stages/internal/survey"
 )
 
 const (
@@ -32,13 +30,13 @@ type spectrum struct {
 	power        []float64
 }
 
-func newSpectrum(offset int, axes [3]survey.Axis) *spectrum {
-	if axes[2].Count < shortestTrace {
+func newSpectrum(l *layout, traces int64, samples int) *spectrum {
+	if samples < shortestTrace {
 		return &spectrum{}
 	}
-	n := min(axes[2].Count, longestWindow)
+	n := min(samples, longestWindow)
 	s := &spectrum{
-		offset:       offset,
+		offset:       l.takeSums(longestWindow/2 + 1),
 		threshold:    math.MaxUint64,
 		taper:        make([]float64, n),
 		fft:          fourier.NewFFT(longestWindow),
@@ -46,8 +44,8 @@ func newSpectrum(offset int, axes [3]survey.Axis) *spectrum {
 		coefficients: make([]complex128, longestWindow/2+1),
 		power:        make([]float64, longestWindow/2+1),
 	}
-	if traces := uint64(axes[0].Count) * uint64(axes[1].Count); traces > spectrumTraces {
-		s.threshold = math.MaxUint64 / traces * spectrumTraces
+	if traces > spectrumTraces {
+		s.threshold = math.MaxUint64 / uint64(traces) * spectrumTraces
 	}
 	for k := range s.taper {
 		s.taper[k] = math.Pow(math.Sin(math.Pi*(float64(k)+0.5)/float64(n)), 2)
