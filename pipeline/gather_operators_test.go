@@ -16,6 +16,9 @@ import (
 // gatherArguments is [arguments] for the operators that take only gathers. Each string is a case.
 func gatherArguments() map[string][]string {
 	return map[string][]string{
+		"sort":     {"shot", "receiver"},
+		"select":   {"offset > 100"},
+		"bin":      {"{origin: [0, 0], size: 40}"},
 		"top_mute": {"{offsets: [0, 400], times: [10ms, 90ms]}"},
 		"stack":    {"{}", "{offsets: [100, 300]}"},
 	}

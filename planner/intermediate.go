@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/seispipe/pipe/workflows"
@@ -32,7 +33,8 @@ func (p *Plan) freeIntermediates(g *workflows.Graph) {
 	for number, pass := range p.Passes {
 		for _, target := range pass.Targets {
 			if target.Kind == Spill {
-				last[target.Node], sizes[target.Node] = number, sampleBytes*pass.Voxels()
+				fill := cmp.Or(g.Nodes[target.Node].Stage.Geometry.Gathers.Fill, 1)
+				last[target.Node], sizes[target.Node] = number, int64(fill*float64(sampleBytes*pass.Voxels()))
 				made[number] += sizes[target.Node]
 			}
 		}

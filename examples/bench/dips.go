@@ -27,6 +27,7 @@ func dipsJobs() []dipsJob {
 	return []dipsJob{
 		{"extract: rms in 100 ms", 0.5, job{stages: top + "{extract: {top: top, below: 100ms, statistic: rms}, from: source}"}},
 		{"extract: rms of whole traces", 0.5, job{stages: "extract: {statistic: rms}"}},
+		{"sort: shots to CMPs", 0.5, job{input: survey{shape: volume.Shape{1, 1200, 500}, form: ieee, channels: 80}, stages: "sort: cmp"}},
 		{"flatten", 1, job{stages: top + "{flatten: {horizon: top}, from: source}"}},
 		{"to_depth", 1, job{stages: velocity + "{to_depth: {velocity: v, interval: 7m, last: 3493m}, from: source}"}},
 		{"whiten: 500 ms windows", 1, job{stages: "whiten: {band: [6, 12, 55, 70], window: 500ms}"}},
@@ -57,7 +58,7 @@ func inDips(b *bench) error {
 			errs = append(errs, fmt.Errorf("%s: %w", row.name, err))
 			continue
 		}
-		dips := c[1].cpu / float64(input.shape.Voxels()) / (c[0].cpu / float64(standard.shape.Voxels()))
+		dips := c[1].cpu / float64(input.shape.Voxels()*int64(max(input.channels, 1))) / (c[0].cpu / float64(standard.shape.Voxels()))
 		t.row(row.name, fmt.Sprint(input.shape, " ", input.extension()), seconds(c[1].cpu), size(c[1].peak), atMost(dips, row.most))
 	}
 	b.show(t, "A dip is the CPU time for each sample of `gst3d: dip` on a %v .npy within 64 MiB, file to file, by %s.\n"+

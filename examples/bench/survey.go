@@ -17,6 +17,8 @@ type survey struct {
 	shape  volume.Shape
 	form   form
 	stages string // applied before it is stored
+	// channels, if set, makes it shots. Its shape is then lines, shots and samples.
+	channels int
 }
 
 // A form is how a survey is stored.
@@ -50,6 +52,9 @@ func (s survey) extension() string {
 }
 
 func (s survey) synthetic() string {
+	if s.channels > 0 {
+		return fmt.Sprintf("synthetic: {shape: [%d, %d, %d], channels: %d}\n%s", s.shape[0], s.shape[1], s.shape[2], s.channels, s.stages)
+	}
 	return fmt.Sprintf("synthetic: {shape: [%d, %d, %d]}\n%s", s.shape[0], s.shape[1], s.shape[2], s.stages)
 }
 

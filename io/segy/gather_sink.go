@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/seispipe/pipe/io/internal/carry"
 	"github.com/seispipe/pipe/io/internal/flat"
 	"github.com/seispipe/pipe/io/segy/internal/gathers"
 	"github.com/seispipe/pipe/io/segy/internal/index"
@@ -59,9 +60,7 @@ func newGatherSink(ctx context.Context, out volume.Output, unix bool) (_ volume.
 		return nil, err
 	}
 	if l.Regrouped || l.Aside.Each == nil {
-		if s.position = nil; l.Aside.Count > 0 {
-			s.headers.Warnings = append(s.headers.Warnings, fmt.Sprintf("%d dead or auxiliary traces belong to no gather, and are left out", l.Aside.Count))
-		}
+		s.position, s.headers.Warnings = nil, append(s.headers.Warnings, carry.LeftOut(l)...)
 	}
 	if err = s.headers.Settle(rewrite.Contents{Traces: s.sequence.Traces(), Regrouped: l.Regrouped}); s.sequence.Traces() == 0 {
 		err = errors.New("the gathers have no traces")

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/seispipe/pipe/io/segy/internal/gathers"
 	"github.com/seispipe/pipe/io/segy/internal/header"
 	"github.com/seispipe/pipe/io/volume"
 )
@@ -48,14 +49,27 @@ type WordRange struct {
 func VaryingWords(ctx context.Context, source volume.Source, progress func(done, total int64)) ([]WordRange, error) {
 	info := source.Info()
 	from := originOf(volume.Output{Origin: source, Geometry: info.Geometry})
-	if from.Headers == nil {
+	encoding, shape := info.Geometry.Gathers.Headers, info.Geometry.Shape()
+	if from.Headers != nil {
+		encoding = from.Encoding()
+	} else if info.Listing == nil || info.Listing.Headers == nil {
 		return nil, nil
 	}
-	encoding, shape := from.Encoding(), info.Geometry.Shape()
 	words := wordsOf(encoding)
 	ranges := make([]WordRange, len(words))
 	for n, w := range words {
 		ranges[n] = WordRange{wordOf(w), math.MaxInt, math.MinInt}
+	}
+	constant := func(r WordRange) bool { return r.Min >= r.Max }
+	if from.Headers == nil {
+		err := gathers.EachGather(ctx, info.Listing, shape.Box(), func(i, j int, entries []volume.Entry) error {
+			progress(int64(i)*int64(shape[1])+int64(j)+1, shape.Traces())
+			return gathers.EachHeader(entries, info.Listing, encoding, func(_ *volume.Entry, h header.Header) error {
+				widen(ranges, words, h)
+				return nil
+			})
+		})
+		return slices.DeleteFunc(ranges, constant), err
 	}
 	buf, positions := make([]byte, 2*tileBytes), make([]int64, tileBytes/header.TraceBytes)
 	var done int64
@@ -77,7 +91,7 @@ func VaryingWords(ctx context.Context, source volume.Source, progress func(done,
 		done += box.Shape().Traces()
 		progress(done, shape.Traces())
 	}
-	return slices.DeleteFunc(ranges, func(r WordRange) bool { return r.Min >= r.Max }), nil
+	return slices.DeleteFunc(ranges, constant), nil
 }
 
 func widen(ranges []WordRange, words []header.Named, h header.Header) {

@@ -40,6 +40,13 @@ type sink struct {
 }
 
 func create(_ context.Context, out volume.Output) (volume.Sink, error) {
+	if out.Geometry.Kind == volume.GatherKind {
+		s, err := newGatherSink(out)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", out.Path, err)
+		}
+		return s, nil
+	}
 	s := new(sink)
 	if err := s.layOut(out); err != nil {
 		return nil, fmt.Errorf("%s: %w", out.Path, err)

@@ -31,10 +31,10 @@ func open(ctx context.Context, path string, opts volume.ReadOptions) (volume.Sou
 		return nil, volume.BadData(path, "this is a file, but a Zarr store is a folder: unpack it if it is an archive")
 	}
 	s := &source{path: path}
-	switch err := s.describe(ctx, &group{store: os.DirFS(path), info: &s.info, missing: opts.Values().Text(missingOption)}, opts); {
+	switch opened, err := s.open(ctx, &group{store: os.DirFS(path), info: &s.info, missing: opts.Values().Text(missingOption)}, opts); {
 	case err == nil:
-		s.Shed()
-		return s, nil
+		volume.Shed(opened)
+		return opened, nil
 	case errors.Is(err, volume.ErrOverBudget) || errors.Is(err, ctx.Err()):
 		return nil, fmt.Errorf("%s: %w", path, err)
 	default:
@@ -42,16 +42,26 @@ func open(ctx context.Context, path string, opts volume.ReadOptions) (volume.Sou
 	}
 }
 
-func (s *source) describe(ctx context.Context, g *group, opts volume.ReadOptions) (err error) {
+// open returns s, or the gathers that the store holds instead.
+func (s *source) open(ctx context.Context, g *group, opts volume.ReadOptions) (_ volume.Source, err error) {
 	if err := g.findSamples(opts.Variable); err != nil {
-		return err
+		return nil, err
 	}
 	var recorded carry.Description
 	if raw := (json.RawMessage{}); g.root.Attribute(carry.Key, &raw) {
 		if recorded, err = carry.Parse(raw); err != nil {
-			return err
+			return nil, err
 		}
 	}
+	if recorded.Geometry.Kind == volume.GatherKind && g.main.Name == samplesName && len(g.main.Shape) == 4 {
+		return openGathers(ctx, s, g, recorded, opts)
+	} else if recorded.Geometry.Kind == volume.GatherKind { // another program has made a volume of them
+		recorded = carry.Description{Geometry: recorded.Geometry.Stacked()}
+	}
+	return s, s.describe(ctx, g, recorded, opts)
+}
+
+func (s *source) describe(ctx context.Context, g *group, recorded carry.Description, opts volume.ReadOptions) (err error) {
 	if err := g.assignAxes(); err != nil {
 		return err
 	}

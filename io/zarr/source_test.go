@@ -159,7 +159,7 @@ func TestRefusals(t *testing.T) {
 		`is in "furlongs"`:        {a, coordinate("time", `"units": "furlongs",`, 0, 4)},
 		"one bool a trace":        {a, xarray[float64](maskName, `"inline", "crossline"`, "3, 1", "")},
 		`chunk "a/0.0.0"`:         {a, {"a/0.0.0": "short"}},
-		"upgrade pipe":            {a, {".zattrs": `{"pipe": {"version": 2}}`}},
+		"upgrade pipe":            {a, {".zattrs": `{"pipe": {"version": 3}}`}},
 	} {
 		formattest.Refused(t, Format(), store(t, parts...), volume.ReadOptions{}, want)
 	}

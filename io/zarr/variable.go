@@ -29,8 +29,10 @@ type variable struct {
 	dimensions   []string
 	typ          dtype.Type
 	shape, chunk volume.Shape
-	compress     bool
-	attributes   object
+	// depth, if set, is the size of a fourth dimension, which the third has absorbed.
+	depth      int
+	compress   bool
+	attributes object
 	// row fills dst with the elements from (i, j, 0) up to (i, j+count, 0).
 	row func(i, j, count int, dst []byte) error
 }
@@ -73,8 +75,11 @@ func (v *variable) chunksFrom(box volume.Box, do func(chunk volume.Box) error) e
 // key returns the name of the file that holds a chunk.
 func (v *variable) key(chunk volume.Box) string {
 	parts := []string{v.name, "c"}
-	for axis := range v.dimensions {
+	for axis := range min(len(v.dimensions), len(v.chunk)) {
 		parts = append(parts, strconv.Itoa(chunk.Min[axis]/v.chunk[axis]))
+	}
+	if v.depth > 0 {
+		parts = append(parts, "0")
 	}
 	return strings.Join(parts, "/")
 }
@@ -93,13 +98,18 @@ func (v *variable) metadata() object {
 	}
 	attributes := object{}
 	maps.Copy(attributes, v.attributes)
-	rank := len(v.dimensions)
+	extents := func(s volume.Shape) []int {
+		if v.depth > 0 {
+			return []int{s[0], s[1], s[2] / v.depth, v.depth}
+		}
+		return s[:len(v.dimensions)]
+	}
 	return object{
 		"zarr_format":        3,
 		"node_type":          "array",
-		"shape":              v.shape[:rank],
+		"shape":              extents(v.shape),
 		"data_type":          v.typ.Name(),
-		"chunk_grid":         extension("regular", object{"chunk_shape": v.chunk[:rank]}),
+		"chunk_grid":         extension("regular", object{"chunk_shape": extents(v.chunk)}),
 		"chunk_key_encoding": extension("default", object{"separator": "/"}),
 		"fill_value":         fill,
 		"codecs":             codecs,

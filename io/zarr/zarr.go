@@ -31,6 +31,7 @@ const (
 func Format() volume.Format {
 	return options.Enforce(volume.Format{
 		Name: "Zarr", Extensions: []string{".zarr"}, Folder: isStore, Open: open, Create: create,
+		Kinds:   []volume.Kind{volume.VolumeKind, volume.GatherKind},
 		Options: &volume.Options{Noun: noun, Read: readOptions(), Write: writeOptions()},
 	})
 }

@@ -21,9 +21,10 @@ const (
 )
 
 const (
-	version            = 1
-	standardFileBytes  = 3600
-	standardTraceBytes = 240
+	// Only gathers have the later version, so that the first release reads all else.
+	volumeVersion, version = 1, 2
+	standardFileBytes      = 3600
+	standardTraceBytes     = 240
 )
 
 // A Description is stored as JSON in a file's metadata.
@@ -33,12 +34,14 @@ type Description struct {
 	Text     string          `json:"text,omitempty"`
 	// Encoding is nil if no headers are stored.
 	Encoding *volume.HeaderEncoding `json:"header_encoding,omitempty"`
+	// Regrouped is that of the listing of gathers.
+	Regrouped bool `json:"regrouped,omitempty"`
 }
 
 // Describe returns the description of an output, and its origin's headers by
 // the output's own indices, or nil if it has none.
 func Describe(out volume.Output) (Description, volume.Headers, error) {
-	d := Description{Version: version, Geometry: out.Geometry}
+	d := Description{Version: volumeVersion, Geometry: out.Geometry}
 	if out.Origin == nil {
 		return d, nil, nil
 	}
@@ -52,6 +55,24 @@ func Describe(out volume.Output) (Description, volume.Headers, error) {
 		return d, nil, err
 	}
 	return d, selected{origin.Headers, out.Inherited()}, nil
+}
+
+// DescribeGathers returns the description of some gathers.
+func DescribeGathers(g volume.Geometry, l *volume.Listing) (Description, error) {
+	d := Description{Version: version, Geometry: g, Text: l.Text, Regrouped: l.Regrouped}
+	if l.Headers == nil {
+		return d, nil
+	}
+	d.Encoding = &g.Gathers.Headers
+	return d, d.CheckHeaders(len(l.File))
+}
+
+// LeftOut returns the warnings of an output that holds only the traces of gathers.
+func LeftOut(l *volume.Listing) []string {
+	if l.Aside.Count == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%d dead or auxiliary traces belong to no gather, and are left out", l.Aside.Count)}
 }
 
 // Parse reads a description, of which it trusts nothing.

@@ -55,7 +55,37 @@ func typicalRead(n *workflows.Node) func(volume.Block, []byte) error {
 			corner[axis] = -max(count-grain[axis], 0) / 2
 		}
 	}
+	if g := n.Stage.Geometry; g.Kind == volume.GatherKind {
+		return func(dst volume.Block, buf []byte) error { return n.Source.Read(inMiddle(dst, g), buf) }
+	}
 	return func(dst volume.Block, buf []byte) error { return n.Source.Read(dst.From(corner), buf) }
+}
+
+// inMiddle moves a block of gathers from the corner of the grid, where the fold is low.
+// It stays on the lattice of its own size, which may be a storage chunk's.
+func inMiddle(b volume.Block, g volume.Geometry) volume.Block {
+	whole, size := g.Shape(), b.Box().Shape()
+	return b.From([3]int{-(whole[0] / size[0] / 2) * size[0], -(whole[1] / size[1] / 2) * size[1]})
+}
+
+// asListed moves a block of gathers to the middle, and labels it as a sink expects.
+func asListed(b volume.Block, n *workflows.Node) volume.Block {
+	if n.Listing == nil {
+		return b
+	}
+	g := n.Stage.Geometry
+	b = inMiddle(b, g)
+	var entries []volume.Entry
+	for cell := range b.Box().Tiles(volume.Shape{1, 1, g.Shape()[2]}) {
+		gather := g.Gather(b.Trace(cell.Min[0], cell.Min[1]))
+		entries, _ = n.Listing.List(entries[:0], cell.Min[0], cell.Min[1]) // the sink meets the same fault
+		gather.SetFold(len(entries))
+		for trace, e := range entries {
+			gather.Label(trace, e.ID, e.Offset)
+			clear(gather.Header(trace))
+		}
+	}
+	return b
 }
 
 // variant says what a source's cost depends on besides its operator and layout.
@@ -73,7 +103,7 @@ func (b Bench) Sink(n *workflows.Node, sink volume.Sink) planner.Storage {
 	key := fmt.Sprint("writing ", write.Format.Name, write.Options, shape, info.Layout, info.Bytes)
 	encode := cached(b.Cache, key, func() (planner.Cost, error) {
 		return b.timeFormat(n.Stage.Geometry, info.Layout, func(block volume.Block, buf []byte) error {
-			_, err := sink.Write(discard{}, block, buf)
+			_, err := sink.Write(discard{}, asListed(block, n), buf)
 			return err
 		}, true)
 	})

@@ -3,7 +3,6 @@ package derived
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -32,18 +31,12 @@ func (s screened) Fetch(entries []volume.Entry, into func(n int) volume.Gather, 
 	if !ok {
 		return fetch(s.node, s.Read, false, entries, into, buf)
 	}
-	if err := source.Fetch(entries, into, buf); err != nil || s.node.Stage.Open == nil {
-		return err
+	// Any NaN that is left is refused once the regrouped gathers are read.
+	err := source.Fetch(entries, into, buf)
+	for n := 0; n < len(entries) && finite.Zeroes(s.node); n++ {
+		kernels.ZeroNonFinite(into(n).Trace(0))
 	}
-	for n := range entries {
-		trace := into(n).Trace(0)
-		if k := kernels.FirstNonFinite(trace); k >= 0 && finite.Zeroes(s.node) {
-			kernels.ZeroNonFinite(trace)
-		} else if axis := s.node.Stage.Geometry.Samples; k >= 0 {
-			return finite.BadSample(s.node, trace[k], fmt.Sprintf("%.7g %s in trace %d", axis.At(k), axis.Unit, entries[n].ID+1))
-		}
-	}
-	return nil
+	return err
 }
 
 // Fetch implements [volume.Fetcher].

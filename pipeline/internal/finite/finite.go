@@ -22,17 +22,17 @@ func Read(source *workflows.Node, dst volume.Block, buf []byte) error {
 
 // Refuse returns an error if a block of a node's source holds a NaN or an Inf.
 func Refuse(source *workflows.Node, b volume.Block) error {
-	if source.Stage.Open == nil {
+	maker := source
+	for maker.Stage.Derive != nil && maker.Stage.Relist != nil { // it only moves traces
+		maker = maker.Inputs[0]
+	}
+	if maker.Stage.Open == nil {
 		return CheckRange(source, b)
 	}
 	return Each(source.Stage.Geometry, b, func(i, j int, trace []float32, k int) error {
-		return BadSample(source, trace[k], source.Stage.Geometry.Where(i, j, b.Box().Min[2]+k))
+		return volume.BadData(maker.Label(), "%v at %s; give read the option `nonfinite: zero` to zero such samples",
+			trace[k], source.Stage.Geometry.Where(i, j, b.Box().Min[2]+k))
 	})
-}
-
-// BadSample returns the error for a NaN or an Inf that was read from a node's source.
-func BadSample(source *workflows.Node, sample float32, where string) error {
-	return volume.BadData(source.Label(), "%v at %s; give read the option `nonfinite: zero` to zero such samples", sample, where)
 }
 
 // Zeroes reports whether the user asked for those of a node's source to be read as zero.

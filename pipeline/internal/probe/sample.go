@@ -2,6 +2,7 @@ package probe
 
 import (
 	"errors"
+	"math"
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/kernels"
@@ -75,14 +76,17 @@ func (s sample) trace(dst []float32, i, j, k int) {
 	}
 }
 
-// position fills what a result holds at (i, j). A gather has the greatest fold, spread
-// evenly out to the farthest offset.
+// position fills what a result holds at (i, j). A gather is spread evenly out to the
+// farthest offset. The first has the greatest fold, for memory, and the rest the mean, for time.
 func (s sample) position(g volume.Geometry, dst []float32, i, j, k int) {
 	if g.Kind != volume.GatherKind {
 		s.trace(dst, i, j, k)
 		return
 	}
 	gather, fold := g.Gather(dst), g.Gathers.Fold
+	if fill := g.Gathers.Fill; fill > 0 && i+j > 0 {
+		fold = min(int(math.Ceil(fill*float64(fold))), fold)
+	}
 	gather.SetFold(fold)
 	for n := range fold {
 		gather.Label(n, int64(n), float32(g.Gathers.Farthest*float64(n+1)/float64(fold)))

@@ -20,7 +20,10 @@ func Operators() []stages.Operator {
 		Doc: "A 30 Hz Ricker wavelet on random reflectors, bent more strongly with depth and cut by two sets of " +
 			"dipping faults. The signal's RMS is about 1. Lines are numbered from 1, samples are 4 ms apart, and the " +
 			"25 m bins are turned 30° from grid north. Samples are computed as they are needed, so a survey of any " +
-			"size takes no disk and under 1 MiB of memory.",
+			"size takes no disk and under 1 MiB of memory.\n\n" +
+			"With `channels` it makes shot gathers instead, and `shape` is sail lines, shots a line and samples. Shots, channels " +
+			"and lines are 25 m apart, and the nearest offset is 100 m. Bent reflectors and a diffractor every 1500 m move out with " +
+			"an RMS velocity of 1800 m/s, plus 600 m/s for each second. The headers have coordinates and CMP numbers.",
 		Needs:  "nothing",
 		Source: true,
 		Params: []stages.Param{
@@ -29,9 +32,10 @@ func Operators() []stages.Operator {
 			{Name: "seed", Doc: "picks the geology and the noise", Kind: stages.Integer, Default: 1,
 				Range: stages.Between(0, math.MaxUint32)},
 			{Name: "noise", Doc: "RMS of the noise, relative to the signal's", Default: 0.2, Range: stages.Between(0, 100)},
+			{Name: "channels", Doc: "makes shots, each of so many traces", Kind: stages.Integer, Range: stages.Between(1, math.MaxInt16)},
 		},
 		Check: func(a *stages.Args) error {
-			if err := geometry(a.Triple("shape")).Check(); err != nil {
+			if err := geometryOf(a).Check(); err != nil {
 				return a.Errorf("shape", "%w", err)
 			}
 			return nil
@@ -41,13 +45,23 @@ func Operators() []stages.Operator {
 }
 
 func build(s *stages.Stage, a *stages.Args) error {
-	g := geometry(a.Triple("shape"))
+	g := geometryOf(a)
 	seed, noise := uint64(a.Float("seed")), a.Float("noise")
 	s.Geometry = g
 	s.Open = &stages.Open{Source: func(context.Context, volume.ReadOptions) (volume.Source, error) {
+		if g.Kind == volume.GatherKind {
+			return newShots(a.Triple("shape"), g.Gathers.Fold, seed, noise), nil
+		}
 		return &source{geometry: g, seed: seed, earth: newEarth(seed, noise, g.Samples.Count)}, nil
 	}}
 	return nil
+}
+
+func geometryOf(a *stages.Args) volume.Geometry {
+	if a.Has("channels") {
+		return shotGeometry(a.Triple("shape"), a.Int("channels"))
+	}
+	return geometry(a.Triple("shape"))
 }
 
 func geometry(shape volume.Shape) volume.Geometry {

@@ -176,7 +176,7 @@ func (c *Census) OnGrid(ctx context.Context, grid index.Grid) (*Index, error) {
 		at := CMP(e)
 		return int64((int(at[0])-grid[0].First)/grid[0].Step)*int64(grid[1].Count) + int64((int(at[1])-grid[1].First)/grid[1].Step)
 	}
-	x, err := c.build(ctx, cell, int64(grid[0].Count)*int64(grid[1].Count), cell)
+	x, err := c.build(ctx, ByCMP, int64(grid[0].Count)*int64(grid[1].Count), cell)
 	if err != nil {
 		return nil, err
 	}

@@ -24,24 +24,35 @@ var (
 
 // Heap returns what a call holds that reads or writes gathers of some fold.
 func Heap(fold int) int64 {
-	const perTrace = 128 // an entry, its place and its turn, in slices that have grown
+	const perTrace = 160 // an entry, its place, its turn and at worst its gather, in slices that have grown
 	return int64((Batch+fold)*perTrace + 2*bufferBytes)
 }
 
 type batch struct {
 	entries []volume.Entry
-	places  [][3]int32 // inline, crossline and trace
+	places  []place // of each entry
+	gathers []cell
+}
+
+// A place is a trace of one of a batch's gathers, or -1 for none.
+type place struct{ gather, trace int32 }
+
+type cell struct {
+	volume.Gather
+	i, j int
+}
+
+func (b *batch) reset() {
+	clear(b.gathers) // they point into the caller's block
+	b.entries, b.places, b.gathers = b.entries[:0], b.places[:0], b.gathers[:0]
 }
 
 // Read fills a block with the traces that an index lists, as [volume.Source.Read] does.
 func (x *Index) Read(g volume.Geometry, from volume.Fetcher, dst volume.Block, buf []byte) (err error) {
 	b := batches.Get().(*batch)
 	defer batches.Put(b)
-	b.entries, b.places = slices.Grow(b.entries[:0], min(Batch, int(x.Traces()))+x.Fold), b.places[:0]
-	into := func(n int) volume.Gather {
-		at := b.places[n]
-		return g.Gather(dst.Trace(int(at[0]), int(at[1]))).From(int(at[2]))
-	}
+	defer b.reset()
+	into := func(n int) volume.Gather { return b.gathers[b.places[n].gather].From(int(b.places[n].trace)) }
 	box := dst.Box()
 	for i := box.Min[0]; i < box.Max[0]; i++ {
 		for j := box.Min[1]; j < box.Max[1]; j++ {
@@ -54,7 +65,10 @@ func (x *Index) Read(g volume.Geometry, from volume.Fetcher, dst volume.Block, b
 			dst.SetLive(i, j, gather.Fold() > 0)
 			for n := range gather.Fold() {
 				gather.Label(n, b.entries[had+n].ID, b.entries[had+n].Offset)
-				b.places = append(b.places, [3]int32{int32(i), int32(j), int32(n)})
+				b.places = append(b.places, place{int32(len(b.gathers)), int32(n)})
+			}
+			if gather.Fold() > 0 {
+				b.gathers = append(b.gathers, cell{gather, i, j})
 			}
 			if len(b.entries) < Batch {
 				continue
@@ -62,7 +76,7 @@ func (x *Index) Read(g volume.Geometry, from volume.Fetcher, dst volume.Block, b
 			if err := from.Fetch(b.entries, into, buf); err != nil {
 				return err
 			}
-			b.entries, b.places = b.entries[:0], b.places[:0]
+			b.reset()
 		}
 	}
 	return from.Fetch(b.entries, into, buf)

@@ -26,9 +26,10 @@ func Write(s Sequence, g volume.Geometry, l *volume.Listing, src volume.Block, m
 		for n := range run {
 			position, item := run.At(n)
 			at := b.places[item]
-			t := Trace{I: int(at[0]), J: int(at[1]), Position: position}
-			if gather := g.Gather(src.Trace(t.I, t.J)); at[2] >= 0 {
-				t.Header, t.Samples = gather.Header(int(at[2])), gather.Trace(int(at[2]))
+			gather := &b.gathers[at.gather]
+			t := Trace{I: gather.i, J: gather.j, Position: position}
+			if at.trace >= 0 {
+				t.Header, t.Samples = gather.Header(int(at.trace)), gather.Trace(int(at.trace))
 			} else {
 				t.Header = make([]byte, g.Gathers.Headers.TraceBytes)
 				if err := l.Headers(t.Header, b.entries[item:item+1]); err != nil {
@@ -42,7 +43,8 @@ func Write(s Sequence, g volume.Geometry, l *volume.Listing, src volume.Block, m
 		first, _ := run.At(0)
 		return flush(first, len(run))
 	}
-	b.entries, b.places, *order = b.entries[:0], b.places[:0], (*order)[:0]
+	defer b.reset()
+	*order = (*order)[:0]
 	box := src.Box()
 	for i := box.Min[0]; i < box.Max[0]; i++ {
 		for j := box.Min[1]; j < box.Max[1]; j++ {
@@ -59,7 +61,8 @@ func Write(s Sequence, g volume.Geometry, l *volume.Listing, src volume.Block, m
 			if err := order.Runs(int64(most), 0, writeRun); err != nil {
 				return err
 			}
-			b.entries, b.places, *order = b.entries[:0], b.places[:0], (*order)[:0]
+			b.reset()
+			*order = (*order)[:0]
 		}
 	}
 	return order.Runs(int64(most), 0, writeRun)
@@ -72,11 +75,14 @@ func (b *batch) match(g volume.Geometry, src volume.Block, i, j int, entries []v
 		fold = gather.Fold()
 	}
 	for n := range entries {
-		at := [3]int32{int32(i), int32(j), -1}
+		at := place{int32(len(b.gathers)), -1}
 		if next < fold && gather.ID(next) == entries[n].ID {
-			at[2], next = int32(next), next+1
+			at.trace, next = int32(next), next+1
 		}
 		b.places = append(b.places, at)
+	}
+	if len(entries) > 0 {
+		b.gathers = append(b.gathers, cell{gather, i, j})
 	}
 	if next < fold {
 		return fmt.Errorf("the gather at inline %d, crossline %d has traces that were not listed; an operator that adds or reorders traces must set Relist",

@@ -38,6 +38,7 @@ type Array struct {
 	order      [3]int       // the axes within a chunk, slowest first
 	perFile    volume.Shape // chunks in a file
 	chunkBytes int
+	folded     bool // a fourth dimension lies within the third axis
 	readers    codec.Pool[reader]
 }
 
@@ -50,8 +51,27 @@ func (n *Node) Open(axes ...int) (*Array, error) {
 	return a, nil
 }
 
+// OpenFolded opens an array of three dimensions, or one of four whose chunks span the
+// last. That one is then folded into the third axis.
+func (n *Node) OpenFolded() (*Array, error) {
+	a := &Array{name: n.Name, store: n.store, axes: []int{0, 1, 2}, folded: len(n.Shape) == 4}
+	if err := a.arrange(n); err != nil {
+		return nil, fmt.Errorf("array %q: %w", n.Name, err)
+	}
+	return a, nil
+}
+
 func (a *Array) arrange(n *Node) error {
 	s, err := n.storage()
+	if err == nil && a.folded {
+		depth := n.Shape[3]
+		if len(s.chunk) != 4 || !slices.Equal(s.chunk, s.file) || s.chunk[3] != depth || !slices.IsSorted(s.order) || max(depth, n.Shape[2], s.chunk[2]) > maxExtent {
+			return fmt.Errorf("its chunks of %v must span its last dimension, in C order and without shards", s.chunk)
+		}
+		n = new(*n)
+		n.Shape, s.chunk = []int{n.Shape[0], n.Shape[1], n.Shape[2] * depth}, []int{s.chunk[0], s.chunk[1], s.chunk[2] * depth}
+		s.file, s.order = s.chunk, s.order[:3]
+	}
 	switch {
 	case err != nil:
 		return err

@@ -54,6 +54,9 @@ func (r *reader) open(chunk [3]int) (stored bool, err error) {
 		parts[d] = strconv.Itoa(chunk[axis] / a.perFile[axis])
 		place = place*a.perFile[axis] + chunk[axis]%a.perFile[axis]
 	}
+	if a.folded {
+		parts = append(parts, "0")
+	}
 	if s.keyPrefix != "" {
 		parts = slices.Insert(parts, 0, s.keyPrefix)
 	}
