@@ -57,7 +57,7 @@ func TestPatchesGiveTheSameBitsUnderAnyPlan(t *testing.T) {
 	t.Chdir(t.TempDir())
 	// Each patch comes back moved by a sample, so neighbours disagree where they overlap.
 	serving(t, `{ head -c 128 "$dir/input.npy"; tail -c +133 "$dir/input.npy"; head -c 4 /dev/zero; } > "$dir/output.npy"`)
-	path := workflow(t, synthetic(11, 13, 20), "exec: {"+patched+"}", "write: out.npy")
+	path := workflow(t, synthetic(15, 9, 20), "exec: {"+patched+"}", "write: out.npy")
 	var want []byte
 	for _, opts := range []pipeline.Options{{Workers: 1}, {Workers: 3, Chunking: "5x7x9"}, {Workers: 2, Chunking: "cubic"}} {
 		opts.Force = true

@@ -192,7 +192,7 @@ func (c *compiler) steps(n *workflows.Node) *op {
 		last.gathers = last.result && n.Stage.Geometry.Kind == volume.GatherKind
 		if step.Patches != nil {
 			for n, e := range last.in {
-				last.in[n].Mapping = patchInput{e.Mapping, last.lattices()}
+				last.in[n].Mapping = last.patchInput(e.Mapping)
 			}
 		}
 		last = c.share(last)

@@ -102,8 +102,12 @@ func (s *Schedule) layout(c Chunk) layout {
 			l.scratch = max(l.scratch, o.step.Scratch(extent[1], min(extent[2], o.geometry.Samples.Count)))
 		}
 	}
-	for _, o := range s.ops {
+	snug := slices.ContainsFunc(s.ops, (*op).runsProgram)
+	for n, o := range s.ops {
 		ring := planes[o.geometry]
+		if snug {
+			ring[1] = min(extents[n].Shape()[1], o.geometry.Crossline.Count)
+		}
 		window := max(o.ahead-o.behind, 0)
 		if o.step.Patches != nil {
 			window += o.step.Patches.Size[0] - 1 // whose sums have begun

@@ -87,14 +87,29 @@ func (t *tapers) of(l lattice, start int) []float32 { return t[min(start, 1)][mi
 type patchInput struct {
 	stages.Mapping
 	axes [3]lattice
+	back int // planes before a patch's halo that its reflection may need
 }
+
+// patchInput returns an op's edge to an input with some mapping.
+func (o *op) patchInput(m stages.Mapping) patchInput {
+	p := patchInput{Mapping: m, axes: o.lattices()}
+	if inlines := p.axes[0]; inlines.reflects {
+		p.back = inlines.hop() // the last patch may be mostly a reflection
+		if o.runsProgram() {
+			p.back = max(2*inlines.last()+inlines.size-2*inlines.length, 0)
+		}
+	}
+	return p
+}
+
+// runsProgram reports whether a user's program fills the op's patches. The planner fits
+// no model to the memory of such a schedule, so its rings can be cut to the survey.
+func (o *op) runsProgram() bool { return o.step.Patches != nil && o.step.Patches.Run == nil }
 
 // Needs holds wherever a box lies on the lattice.
 func (p patchInput) Needs(box volume.Box) volume.Box {
-	needed, inlines := p.Mapping.Needs(box), p.axes[0]
-	if needed.Min[0] = box.Min[0] - inlines.halo; inlines.reflects {
-		needed.Min[0] -= inlines.hop() // the last patch may be mostly a reflection
-	}
+	needed := p.Mapping.Needs(box)
+	needed.Min[0] = box.Min[0] - p.axes[0].halo - p.back
 	return needed
 }
 

@@ -2,6 +2,8 @@ package external
 
 import (
 	"context"
+	"errors"
+	"io"
 	"os"
 
 	"github.com/seispipe/pipe/io/npy"
@@ -63,12 +65,12 @@ func (r *Runner) give(ctx context.Context, a array, input engine.Input, note fun
 		return err
 	}
 	defer sink.Close()
-	file, err := store.CreateFile(a.path, sink.Info().Bytes, true)
+	out, err := create(a.path, sink.Info().Bytes)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	if err := sink.Begin(file); err != nil {
+	defer out.Close()
+	if err := sink.Begin(out); err != nil {
 		return err
 	}
 	return r.slabs(ctx, []volume.Box{a.box}, input.Batch, sink.Info().Layout, func(slabs []volume.Block, buf []byte) error {
@@ -76,15 +78,36 @@ func (r *Runner) give(ctx context.Context, a array, input engine.Input, note fun
 			return err
 		}
 		note(slabs[0])
-		_, err := sink.Write(file, slabs[0].From(a.box.Min), buf)
+		_, err := sink.Write(out, slabs[0].From(a.box.Min), buf)
 		return err
 	})
 }
 
+// fleetingBytes is the size up to which a file is left in the page cache, to be deleted
+// before it reaches the disk. A larger one would hold too many dirty pages.
+const fleetingBytes = 16 << 20
+
+type file interface {
+	volume.Store
+	io.Closer
+}
+
+func create(path string, size int64) (file, error) {
+	if size > fleetingBytes {
+		return store.CreateFile(path, size, true)
+	}
+	f, err := os.Create(path)
+	return fleeting{f}, err
+}
+
+type fleeting struct{ *os.File }
+
+func (fleeting) Put(string, []byte) error { return errors.ErrUnsupported }
+
 // slabs calls move on some boxes of the same inlines, batch planes at a time. The
 // memory is held only meanwhile, so a program that does not persist has the worker's
 // whole share to itself.
-func (r *Runner) slabs(ctx context.Context, boxes []volume.Box, batch int, file volume.Layout, move func([]volume.Block, []byte) error) error {
+func (r *Runner) slabs(ctx context.Context, boxes []volume.Box, batch int, layout volume.Layout, move func([]volume.Block, []byte) error) error {
 	first, end := boxes[0].Min[0], boxes[0].Max[0]
 	batch = min(max(batch, 1), end-first)
 	var buffers []*volume.Buffer
@@ -100,7 +123,7 @@ func (r *Runner) slabs(ctx context.Context, boxes []volume.Box, batch int, file 
 		}
 		buffers = append(buffers, buffer)
 	}
-	buf, err := r.Alloc.Bytes(max(r.Buffer, file.Buffer))
+	buf, err := r.Alloc.Bytes(max(r.Buffer, layout.Buffer))
 	if err != nil {
 		return err
 	}

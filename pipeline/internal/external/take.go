@@ -121,14 +121,26 @@ func (r *Runner) screen(slab volume.Block, present outline) error {
 				slab.SetAbsent(i, j)
 				continue
 			}
-			for traces, n := g.Traces(trace), 0; n < traces.Rows; n++ {
-				if k := kernels.FirstNonFinite(traces.Row(n)); k >= 0 {
-					return fault("returned %v at %s", traces.Row(n)[k], g.Where(i, j, box.Min[2]+k))
-				}
+			if value, k := firstNonFinite(&g, trace); k >= 0 {
+				return fault("returned %v at %s", value, g.Where(i, j, box.Min[2]+k))
 			}
 		}
 	}
 	return nil
+}
+
+// firstNonFinite returns the first NaN or Inf at a position and its sample, or -1.
+func firstNonFinite(g *volume.Geometry, words []float32) (float32, int) {
+	traces := kernels.Plane{Data: words, Rows: 1, Cols: len(words)}
+	if g.Kind == volume.GatherKind {
+		traces = g.Traces(words)
+	}
+	for n := range traces.Rows {
+		if k := kernels.FirstNonFinite(traces.Row(n)); k >= 0 {
+			return traces.Row(n)[k], k
+		}
+	}
+	return 0, -1
 }
 
 func nan() float32 { return float32(math.NaN()) }
