@@ -24,7 +24,10 @@ func dipsJobs() []dipsJob {
 		top      = "synthetic: {shape: [200, 200, 4]}\nextract: {statistic: mean}\n{expr: '0 * x + 700 + 1.3 * inline + 0.7 * crossline', as: top}\n"
 		velocity = "synthetic: {shape: [200, 200, 20]}\ndecimate: [10, 10, 1]\n{expr: '0 * x + 1900 + 20 * time + inline', as: v}\n"
 	)
+	const copier = "import json, sys, numpy\nfor r in map(json.loads, sys.stdin): numpy.save(r['outputs'][0], numpy.load(r['inputs'][0])); print('done')"
+	copying := fmt.Sprintf("exec: {command: [%q, -c, %q], patch: 128, overlap: 16, persistent: true, threads: 1}", cmp.Or(os.Getenv("PYTHON"), "python3"), copier)
 	return []dipsJob{
+		{"exec: Python copies 128³ patches", 5, job{input: survey{shape: cube(400)}, stages: copying, memory: gibibyte}},
 		{"extract: rms in 100 ms", 0.5, job{stages: top + "{extract: {top: top, below: 100ms, statistic: rms}, from: source}"}},
 		{"extract: rms of whole traces", 0.5, job{stages: "extract: {statistic: rms}"}},
 		{"sort: shots to CMPs", 0.5, job{input: survey{shape: volume.Shape{1, 1200, 500}, form: ieee, channels: 80}, stages: "sort: cmp"}},
