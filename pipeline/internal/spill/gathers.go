@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -11,6 +12,12 @@ import (
 
 // Each gather has the room of the largest, but only its own traces are written or read.
 // The rest stays a hole in the file.
+
+// Divisible reports whether each position starts on a block, so that nodes can share
+// the one inline on which shots lie.
+func (v Volume) Divisible() bool {
+	return v.Geometry.Kind == volume.GatherKind && v.Region.Shape()[0] == 1
+}
 
 func (v Volume) writeGathers(dst volume.Store, src volume.Block, buf []byte) error {
 	empty := buf[:arrow.Float32SizeBytes]
@@ -48,4 +55,14 @@ func (v Volume) readGathers(file io.ReaderAt, dst volume.Block) error {
 		}
 	}
 	return nil
+}
+
+// Taken returns about how much disk the whole intermediate takes.
+func (v Volume) Taken() int64 {
+	if v.Geometry.Kind != volume.GatherKind {
+		return v.Info().Bytes
+	}
+	const page = 4 << 10 // that each gather may leave partly used
+	shape := v.Region.Shape()
+	return min(int64(cmp.Or(v.Geometry.Gathers.Fill, 1)*float64(int64(arrow.Float32SizeBytes)*shape.Voxels()))+page*shape.Traces(), v.Info().Bytes)
 }

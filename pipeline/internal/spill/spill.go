@@ -47,8 +47,11 @@ func (Volume) Finish(volume.Store) error { return nil }
 // Close implements [volume.Sink].
 func (Volume) Close() error { return nil }
 
-// Extent implements [volume.Sink], for bands of whole inlines.
+// Extent implements [volume.Sink], for bands of whole inlines or parts of a divisible one.
 func (v Volume) Extent(box volume.Box) (start, end int64) {
+	if i, k := v.Region.Min[0], v.Region.Min[2]; v.Divisible() {
+		return v.offset(i, box.Min[1], k), v.offset(i, box.Max[1], k)
+	}
 	if box.Shape()[1] != v.Region.Shape()[1] {
 		return 0, 0
 	}
@@ -150,7 +153,11 @@ func (v Volume) runs(b volume.Block, buf []byte, move func(i, j, traces int, dat
 
 func (v Volume) offset(i, j, k int) int64 {
 	shape, first := v.Region.Shape(), v.Region.Min
+	blocks := func(bytes int64) int64 { return (bytes + store.Block - 1) / store.Block * store.Block }
 	trace := int64(arrow.Float32SizeBytes * shape[2])
-	line := (trace*int64(shape[1]) + store.Block - 1) / store.Block * store.Block
+	if v.Divisible() {
+		trace = blocks(trace)
+	}
+	line := blocks(trace * int64(shape[1]))
 	return int64(i-first[0])*line + int64(j-first[1])*trace + int64(arrow.Float32SizeBytes*(k-first[2]))
 }

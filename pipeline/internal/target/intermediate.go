@@ -1,7 +1,6 @@
 package target
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -49,11 +48,14 @@ func (t *intermediate) Intake() Intake {
 	return Intake{Nodes: []*workflows.Node{t.node}, Layout: spill.Layout()}
 }
 
-// Only its inlines start on a block, so tasks can share it no other way. What is not
-// needed stays a hole in its file.
+// Tasks can divide it only where a block starts. What is not needed stays a hole in its file.
 func (t *intermediate) demand() demand {
-	share := float64(t.traces()) / float64(t.region.Shape().Traces()) * cmp.Or(t.volume.Geometry.Gathers.Fill, 1)
-	return demand{disk: int64(share * float64(t.sink.Info().Bytes)), held: allocated(t.data()), temporary: true, files: 1, cuts: [2]cut{free, impossible}}
+	share := float64(t.traces()) / float64(t.region.Shape().Traces())
+	d := demand{disk: int64(share * float64(t.volume.Taken())), held: allocated(t.data()), temporary: true, files: 1, cuts: [2]cut{free, impossible}}
+	if t.volume.Divisible() {
+		d.cuts[1] = free
+	}
+	return d
 }
 
 func (t *intermediate) open() error { return t.openFile(true) }
