@@ -77,7 +77,7 @@ func (s *gatherSink) Info() volume.SinkInfo {
 		Layout:   volume.Layout{Buffer: max(flat.Buffer, s.frame.Stride()), Heap: gathers.Heap(s.out.Geometry.Gathers.Fold)},
 		Bytes:    s.frame.Offset(s.sequence.Traces()),
 		Resident: s.sequence.Resident(),
-		Disjoint: true,
+		Disjoint: true, TakesDrops: true, // as dead traces
 		Warnings: s.headers.Warnings,
 	}
 }

@@ -98,7 +98,9 @@ func TestPublicGathers(t *testing.T) {
 		if got := (gathers{info.Geometry.Gathers.By, info.LiveTraces, info.Geometry.Gathers.Fold}); got != want.Info.Gathers || info.FileTraces != want.Info.Traces {
 			t.Errorf("got %+v of %d traces, want %+v", got, info.FileTraces, want.Info)
 		}
-		readGathers(t, src)
+		if got := digestInFileOrder(t, src); got != want.SHA256 {
+			t.Errorf("the samples have the digest %s, want %s", got, want.SHA256)
+		}
 		formattest.Must(t, formattest.Try(t, formatOf(path), path, with("layout", "line")))
 	})
 }
@@ -165,4 +167,19 @@ func (want expectation) match(t *testing.T, src volume.Source) {
 	if want := fmt.Sprintf("%v %v %v %.12g %g %s", want.Shape, want.Inline, want.Crossline, want.Interval, want.First, want.SHA256); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
+}
+
+// digestInFileOrder returns the SHA-256 of the samples of gathers and auxiliary traces.
+func digestInFileOrder(t *testing.T, src volume.Source) string {
+	all := make([][]float32, src.Info().FileTraces)
+	for _, trace := range readGathers(t, src) {
+		all[trace.id] = trace.samples
+	}
+	must(t, src.Info().Listing.Aside.Each(true, func(id int64, _ []byte, samples []float32) error {
+		all[id] = slices.Clone(samples)
+		return nil
+	}))
+	sum := sha256.New()
+	must(t, binary.Write(sum, binary.LittleEndian, slices.Concat(all...)))
+	return fmt.Sprintf("%x", sum.Sum(nil))
 }
