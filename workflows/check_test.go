@@ -1,6 +1,7 @@
 package workflows_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -95,19 +96,22 @@ func everyOperator(faulty string) []byte {
 
 		"whiten": "band: [10, 60]", "q_compensate": "q: 80", "convolve": "ricker: 25", "match": "to: raw",
 		"coloured_inversion": "band: [10, 60], slope: -0.7",
+
+		"regrid": "like: raw", "merge": "with: raw", "arbitrary_line": "points: [[500020, 6000010], [500100, 5999990]]",
+		"extract": "top: 40", "flatten": "horizon: 40", "stratal": "top: 40, base: 80", "shift": "by: 4", "nrms": "to: raw", "align": "to: raw",
+		"to_depth": "velocity: 2000, interval: 4, last: 396", "to_time": "velocity: 2000, interval: 4, last: 396",
 	}
 	args[faulty] = "no_such_parameter: 1"
 	stage := func(name string) string { return fmt.Sprintf("- %s: {%s}\n", name, args[name]) }
-	text := "stages:\n" + stage("read") + "  as: raw\n" + stage("synthetic")
+	text := "stages:\n" + stage("read") + "- write: copy.npy\n" + stage("synthetic") + "  as: raw\n"
 	for _, op := range builtin.Registry().Operators {
-		if !op.Source && op.Takes != stages.Gathers {
-			text += stage(op.Name)
+		if op.Source || op.Takes == stages.Gathers {
+			continue
 		}
-		if op.Name == "horizon" { // the next needs a volume
-			text += "- write: top.npy\n" + stage("synthetic")
-		}
+		from := cmp.Or(map[string]string{"to_time": "of_to_depth"}[op.Name], "raw")
+		text += stage(op.Name) + fmt.Sprintf("  from: %s\n  as: of_%s\n- write: %[2]s.npy\n", from, op.Name)
 	}
-	return []byte(text + "- write: last.npy\n")
+	return []byte(text)
 }
 
 func TestEachBuiltInIsBuiltOnceAndOnItsRealInput(t *testing.T) {
@@ -118,7 +122,7 @@ func TestEachBuiltInIsBuiltOnceAndOnItsRealInput(t *testing.T) {
 	r.Formats = append(r.Formats, registry().Formats...)
 	for n, op := range r.Operators {
 		r.Operators[n].Build = func(s *stages.Stage, a *stages.Args) error {
-			if builds[op.Name]++; !op.Source && s.Geometry.Shape() != (volume.Shape{10, 20, 100}) {
+			if builds[op.Name]++; !op.Source && op.Name != "write" && s.Geometry.Shape() != (volume.Shape{10, 20, 100}) {
 				t.Errorf("%s is built on a survey of %v", op.Name, s.Geometry.Shape())
 			}
 			return op.Build(s, a)
@@ -133,7 +137,7 @@ func TestEachBuiltInIsBuiltOnceAndOnItsRealInput(t *testing.T) {
 	graph, err := w.Open(t.Context(), volume.ReadOptions{})
 	must(t, err)
 	must(t, graph.Close())
-	builds["write"] -= 2 // the horizon and the last stage have their own
+	builds["write"] -= strings.Count(string(everyOperator("")), "- write: ") - 1 // each result has its own
 	for _, op := range r.Operators {
 		if builds[op.Name] != 1 && op.Takes != stages.Gathers {
 			t.Errorf("%s is built %d times", op.Name, builds[op.Name])
@@ -141,13 +145,13 @@ func TestEachBuiltInIsBuiltOnceAndOnItsRealInput(t *testing.T) {
 	}
 
 	for _, op := range r.Operators {
-		if op.Takes == stages.Gathers {
+		if op.Takes == stages.Gathers || op.Name == "write" {
 			continue
 		}
 		clear(builds)
 		must(t, os.WriteFile("w.yaml", everyOperator(op.Name), 0o644))
 		_, err := workflows.Validate(t.Context(), "w.yaml", r, nil, volume.ReadOptions{})
-		if builds["write"] -= 2; err == nil || builds[op.Name] > 0 {
+		if err == nil || builds[op.Name] > 0 {
 			t.Errorf("a faulty %s is built %d times, and gives %v", op.Name, builds[op.Name], err)
 		}
 	}

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/seispipe/pipe/io/volume"
 )
@@ -30,11 +32,11 @@ type schema struct {
 	Enum       []any
 }
 
-// variants returns every operator that pipe lists, once for each output and method.
+// variants returns the operators that reference.py has and a few more, once for each output and method.
 func (b *bench) variants() (all []variant, err error) {
 	var operators []struct {
-		Name, Family string
-		Schema       schema
+		Name   string
+		Schema schema
 	}
 	if _, err := decode(b.command(b.pipe, "ops", "--json"), measure, &operators); err != nil {
 		return nil, err
@@ -44,8 +46,13 @@ func (b *bench) variants() (all []variant, err error) {
 		"mute":  {"mute", "like", "source"},
 		"expr":  {"expr", "expression", "sqrt(abs(x)) * exp(-time / 1000)"},
 	}
+	_, path := b.tool("reference.py")
+	reference, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
 	for _, op := range operators {
-		if op.Family == "Input and output" || op.Family == "Spectral shaping and inversion" { // which `dips` times
+		if _, ok := required[op.Name]; !ok && !strings.Contains(string(reference), "\ndef "+op.Name+"(") { // `dips` times those
 			continue
 		}
 		some := []variant{cmp.Or(required[op.Name], variant{operator: op.Name})}

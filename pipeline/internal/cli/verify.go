@@ -63,8 +63,8 @@ func (a *app) verify(c *cli.Context) error {
 	failed := map[string][]string{}
 	for _, path := range c.Args().Slice() {
 		v := a.verifyOne(c, path, side(path))
-		if c.Context.Err() != nil {
-			return c.Context.Err()
+		if c.Err() != nil {
+			return c.Err()
 		}
 		verdicts, failed[v.Status] = append(verdicts, v), append(failed[v.Status], path)
 	}

@@ -109,7 +109,7 @@ func (s *Set) checkOpenFiles() error {
 	needed := len(open) + len(s.outputs) + passing + s.plan.Workers
 	for _, t := range s.all {
 		files := t.demand().files
-		if o, isOutput := t.(output); files > 0 && !(isOutput && s.settled(o)) {
+		if o, isOutput := t.(output); files > 0 && (!isOutput || !s.settled(o)) {
 			needed += files
 		}
 	}

@@ -85,7 +85,7 @@ func result(t *testing.T, s *stages.Stage, input *survey, chunk volume.Shape) vo
 			t.Fatal(err)
 		}
 		for j, claimed := range live {
-			if claimed != dst.Live(i, j) && !(claimed && input.boastful) {
+			if claimed != dst.Live(i, j) && (!claimed || !input.boastful) {
 				t.Fatalf("Live says %v of trace (%d, %d), and Read does not", claimed, i, j)
 			}
 		}

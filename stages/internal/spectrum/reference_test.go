@@ -20,7 +20,7 @@ const dt = 0.004 // of a bare array
 func list(values ...any) []any { return values }
 
 func rickerAt(t, peak float64) float64 {
-	x := math.Pow(math.Pi*peak*t, 2)
+	x := (math.Pi * peak * t) * (math.Pi * peak * t)
 	return (1 - 2*x) * math.Exp(-x)
 }
 
@@ -171,9 +171,10 @@ func TestQCompensateGivesATonesGainAndPhase(t *testing.T) {
 				slowness, time := math.Pow(f/c.reference, -1/(math.Pi*q)), max(c.first/1000+dt*float64(k), 0)
 				loss, e := math.Exp(-math.Pi*f*slowness*time/q), 1/(4*10*9.0)
 				gain, turn := (loss+e)/(loss*loss+e), 2*math.Pi*f*(slowness-1)*time
-				if c.only == "phase" {
+				switch c.only {
+				case "phase":
 					gain = 1
-				} else if c.only == "amplitude" {
+				case "amplitude":
 					turn = 0
 				}
 				if want := gain * math.Cos(2*math.Pi*f*dt*float64(k)+turn); !(math.Abs(got.At(0, j, k)-want) < 0.03*gain+0.03) {

@@ -90,12 +90,12 @@ func TestVelocityGivesTheCurvatureOfASphere(t *testing.T) {
 	// The middle trace is on the flank, where the dome dips 11.5°.
 	const km, sine = 5.0, 0.2
 	dome := func(east, north float64) float64 {
-		return -math.Sqrt(1e6*km*km - math.Pow(east+800, 2) - math.Pow(north-600, 2))
+		return -math.Sqrt(1e6*km*km - (east+800)*(east+800) - (north-600)*(north-600))
 	}
 	cosine := math.Sqrt(1 - sine*sine)
 	for name, g := range grids() {
 		for output, want := range map[string]float64{
-			"mean": 1 / km, "gaussian": 1 / (km * km), "most_positive": 1 / (km * math.Pow(cosine, 3)), "most_negative": 1 / (km * cosine),
+			"mean": 1 / km, "gaussian": 1 / (km * km), "most_positive": 1 / (km * cosine * cosine * cosine), "most_negative": 1 / (km * cosine),
 		} {
 			if got := atMiddle(t, curvature(), output, g, dome); !(math.Abs(got/want-1) < 0.01) {
 				t.Errorf("%s: %s is %g, want %g", name, output, got, want)

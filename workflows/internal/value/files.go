@@ -16,7 +16,10 @@ const ProvenanceSuffix = ".provenance.json"
 
 // fileFunctions returns glob and stem, unless a param has taken the name.
 func (s Scope) fileFunctions() (options []expr.Option) {
-	for name, f := range map[string]func(string) (any, error){"glob": glob, "stem": stem} {
+	for name, f := range map[string]func(string) (any, error){
+		"glob": glob,
+		"stem": func(path string) (any, error) { return stem(path), nil },
+	} {
 		if _, taken := s[name]; !taken {
 			options = append(options, expr.Function(name, func(args ...any) (any, error) {
 				if len(args) == 1 {
@@ -53,7 +56,7 @@ func glob(pattern string) (any, error) {
 }
 
 // stem returns the name of a file without its folder and its extension.
-func stem(path string) (any, error) {
+func stem(path string) string {
 	name := filepath.Base(path)
-	return strings.TrimSuffix(name, filepath.Ext(name)), nil
+	return strings.TrimSuffix(name, filepath.Ext(name))
 }
