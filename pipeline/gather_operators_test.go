@@ -16,11 +16,15 @@ import (
 // gatherArguments is [arguments] for the operators that take only gathers. Each string is a case.
 func gatherArguments() map[string][]string {
 	return map[string][]string{
-		"sort":     {"shot", "receiver"},
-		"select":   {"offset > 100"},
-		"bin":      {"{origin: [0, 0], size: 40}"},
-		"top_mute": {"{offsets: [0, 400], times: [10ms, 90ms]}"},
-		"stack":    {"{}", "{offsets: [100, 300]}"},
+		"sort":          {"shot", "receiver"},
+		"select":        {"offset > 100"},
+		"bin":           {"{origin: [0, 0], size: 40}"},
+		"top_mute":      {"{offsets: [0, 400], times: [10ms, 90ms]}"},
+		"stack":         {"{}", "{angles: [10, 30], velocity: picks.txt}"},
+		"nmo":           {"picks.txt"},
+		"avo":           {"{velocity: picks.txt, output: gradient}"},
+		"velocity_scan": {"{velocities: [1500, 3000, 100]}", "{velocities: [1500, 3000, 100], output: velocity}"},
+		"radon":         {"{moveout: [-20ms, 80ms], iterations: 2}"},
 	}
 }
 

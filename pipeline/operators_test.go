@@ -45,6 +45,7 @@ func arguments() map[string]string {
 		"match":              "survey",
 		"coloured_inversion": "{band: [10, 60], slope: -0.7}",
 
+		"velocities":     "picks.txt",
 		"regrid":         "survey",
 		"merge":          "{with: survey, overlap: feather, width: 2}",
 		"arbitrary_line": "{points: [[500020, 6000010], [500300, 5999900], [500390, 5999990]], spacing: 0.2m}",
@@ -54,6 +55,9 @@ func arguments() map[string]string {
 // enterArgumentFolder moves to a fresh folder with the files that the arguments name.
 func enterArgumentFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
+	if err := os.WriteFile("picks.txt", []byte("1 1 0 1500\n1 1 300 2400\n1 9 100 1800\n6 2 0 1600\n6 8 200 2900\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
 	if err := os.WriteFile("top.dat", []byte("2 3 100\n4 20 140\n3 9 110\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,9 @@
 package stages
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // An Access is what a stage does with the files that a [Path] parameter names.
 type Access int
@@ -18,12 +21,27 @@ const (
 	WritesVolume
 )
 
-// Paths returns the files that p names in spec, or else by default. There are
-// none unless p is a [Path].
+// IsFileName reports whether text that stands in place of a number names a file, and
+// not a result: it has a dot or a slash.
+func IsFileName(text string) bool {
+	_, numeric := ParseQuantity(text)
+	return !numeric && strings.ContainsAny(text, "./")
+}
+
+// namesFile reports whether v is a file that stands in place of a number of parameter p.
+func (p Param) namesFile(v any) bool {
+	text, _ := v.(string)
+	return p.Access == Reads && !p.Kind.IsText() && IsFileName(text)
+}
+
+// Paths returns the files that p names in spec, or else by default.
 func (p Param) Paths(spec Spec) (paths []string) {
 	v := spec.Args[p.Name]
 	if v == nil {
 		v = p.Default
+	}
+	if p.namesFile(v) {
+		p.Kind = Path
 	}
 	if p.Kind != Path || v == nil {
 		return nil

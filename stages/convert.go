@@ -15,7 +15,9 @@ import (
 // convert checks a parameter's value, and returns it as a list of float64s,
 // bools or strings.
 func (a *Args) convert(p Param, v any) ([]any, error) {
-	if p.namesResult(v) {
+	if p.namesFile(v) {
+		p.Kind = Path
+	} else if p.namesResult(v) {
 		return []any{v}, nil
 	}
 	if word, ok := v.(string); ok && !p.Kind.IsText() && len(p.Choices) > 0 {

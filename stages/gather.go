@@ -1,6 +1,10 @@
 package stages
 
-import "github.com/seispipe/pipe/io/volume"
+import (
+	"cmp"
+
+	"github.com/seispipe/pipe/io/volume"
+)
 
 // A GatherStep computes a stage's result one position at a time, from whole gathers.
 // Its operator must say that it [Takes] them.
@@ -19,17 +23,16 @@ func (s *Stage) AddGathers(step GatherStep) {
 	from := s.Inputs[Input]
 	s.Add(Step{
 		Trace: true, Samples: s.Geometry.Shape()[2], Scratch: func(int, int) int { return step.Scratch },
-		Run: func(c *Call) error {
+		Run: func(c *Call) (first error) {
 			for row, live := range c.Live {
 				in := from.Gather(c.In[Input][0].Row(row))
 				if c.Live[row] = live && in.Fold() > 0; !c.Live[row] {
 					continue
 				}
-				if err := step.Run(c, row, in); err != nil {
-					return err
-				}
+				// A fault does not cut the plane short, so that a probe's nonsense is timed in full.
+				first = cmp.Or(first, step.Run(c, row, in))
 			}
-			return nil
+			return first
 		},
 	}, s.Read()...)
 }

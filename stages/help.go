@@ -92,6 +92,9 @@ func (p Param) values(format string) string {
 	if p.Range.bounded {
 		text += ", " + p.Range.describe()
 	}
+	if p.Access == Reads && !p.Kind.IsText() {
+		text += "; or a file"
+	}
 	if p.Takes != 0 && p.Kind == Result {
 		text = "the name of " + p.Takes.noun()
 	} else if p.Takes != 0 {

@@ -25,7 +25,8 @@ type Param struct {
 	Choices []string
 	// Span marks a pair [first, last], which may not run backwards.
 	Span bool
-	// Access says whether the stage reads or writes the files of a Path.
+	// Access says whether the stage reads or writes the files of a Path. With a kind
+	// of number, Reads lets a file stand in place of the number; see [IsFileName].
 	Access Access
 	// OrPoints lets a list of points stand in place of a Path. [Args.Text] is then empty.
 	OrPoints bool

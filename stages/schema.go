@@ -31,6 +31,9 @@ func (p Param) schema() map[string]any {
 	if p.Takes != 0 && !p.Kind.IsText() {
 		one = append(one, textMatching(`^[^-+.0-9]`)) // the name of a result
 	}
+	if p.Access == Reads && !p.Kind.IsText() {
+		one = append(one, textMatching(`[./]`)) // a file
+	}
 	forms := slices.Clone(one)
 	if p.Count != 0 {
 		list := map[string]any{"type": "array", "items": map[string]any{"anyOf": one}}

@@ -58,6 +58,9 @@ type Stage struct {
 	Headers []volume.Assignment
 
 	Warnings []string
+	// Misfit refuses the input for the extent of its grid, as an error from Build would. The
+	// stage must be whole all the same, since a probe builds it on a larger survey.
+	Misfit error
 
 	lifted volume.Gathers
 }

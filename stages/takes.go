@@ -65,7 +65,7 @@ func (op Operator) namedInputs(a *Args) (inputs []named, err error) {
 			continue
 		}
 		for _, name := range a.Texts(p.Name) {
-			if !slices.Contains(p.Choices, name) {
+			if !slices.Contains(p.Choices, name) && !p.namesFile(name) {
 				inputs = append(inputs, named{name, p.Name, p.Takes, p.Fit})
 			}
 		}

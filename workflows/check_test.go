@@ -95,6 +95,7 @@ func everyOperator(faulty string) []byte {
 		"synthetic": "shape: [10, 20, 100]", "headers": "cdp: 1", "rgb": "path: b.png, red: raw, green: raw, blue: raw",
 
 		"whiten": "band: [10, 60]", "q_compensate": "q: 80", "convolve": "ricker: 25", "match": "to: raw",
+		"velocities":         "path: top.dat, columns: [skip, time, velocity]",
 		"coloured_inversion": "band: [10, 60], slope: -0.7",
 
 		"regrid": "like: raw", "merge": "with: raw", "arbitrary_line": "points: [[500020, 6000010], [500100, 5999990]]",

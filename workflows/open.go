@@ -137,6 +137,9 @@ func (b *builder) stage(ctx context.Context, e *entry, sound bool) {
 		return
 	}
 	stage, err := b.registry.Build(e.spec, geometries...)
+	if err == nil {
+		err = stage.Misfit
+	}
 	var listing *volume.Listing
 	if err == nil && (stage.Computes() || stage.Derive != nil) {
 		if stage.Relist != nil && slices.Contains(nodes, nil) { // an earlier fault left it no traces to go by

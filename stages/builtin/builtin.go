@@ -32,6 +32,7 @@ import (
 	"github.com/seispipe/pipe/stages/internal/structure"
 	"github.com/seispipe/pipe/stages/internal/synthetic"
 	"github.com/seispipe/pipe/stages/internal/texture"
+	"github.com/seispipe/pipe/stages/internal/velocity"
 	"github.com/seispipe/pipe/stages/internal/vertical"
 )
 
@@ -52,6 +53,7 @@ func Registry() stages.Registry {
 			neighbours.Operators(),
 			texture.Operators(),
 			vertical.Operators(),
+			velocity.Operators(),
 			prestack.Operators(),
 			qc.Operators(),
 			formula.Operators(),

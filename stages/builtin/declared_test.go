@@ -13,7 +13,7 @@ func TestPathsAndGridsAreDeclaredTruly(t *testing.T) {
 	r, input := builtin.Registry(), volume.Numbered(volume.Shape{9, 9, 99})
 	for _, op := range r.Operators {
 		for _, p := range op.Params {
-			if (p.Kind == stages.Path) != (p.Access != 0) {
+			if (p.Kind == stages.Path) != (p.Access != 0) && p.Kind != stages.Speed { // which may be a pick file
 				t.Errorf("%s: %s must have an Access if it is a Path, and only then", op.Name, p.Name)
 			}
 		}

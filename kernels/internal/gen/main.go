@@ -39,6 +39,9 @@ func generate(dir string) error {
 		"gram":        gram,
 		"texture":     texture,
 		"stack":       stack,
+		"moveout":     moveout,
+		"scan":        scan,
+		"radon":       radon,
 	} {
 		if err := vec.Generate(dir, name, define); err != nil {
 			return fmt.Errorf("%s: %w", name, err)

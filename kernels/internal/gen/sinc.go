@@ -14,9 +14,12 @@ const (
 )
 
 // sinc interpolates between the middle two of 2*sincSide samples, part of the way
-// from one to the other. It is the line between them plus a bulge, so it is exact
-// at both. The bulge's weights are polynomials, which are quicker than a table.
-func sinc(x []vec.Value, part, rest vec.Value) vec.Value {
+// from one to the other.
+func sinc(x []vec.Value, part, rest vec.Value) vec.Value { return bulging(bulge, x, part, rest) }
+
+// bulging interpolates by the line between those two samples plus a bulge, so it is
+// exact at both. The bulge's weights are polynomials, which are quicker than a table.
+func bulging(bulge func(t int, u float64) float64, x []vec.Value, part, rest vec.Value) vec.Value {
 	u := part.Sub(0.5)
 	square := u.Mul(u)
 	var even, odd vec.Value
@@ -46,7 +49,11 @@ func bulge(t int, u float64) float64 {
 	for t := -sincSide; t < sincSide; t++ {
 		sum += tap(t)
 	}
-	weight := tap(t) / sum
+	return overLine(tap(t)/sum, t, u)
+}
+
+// overLine turns the whole weight of that sample into the bulge's.
+func overLine(weight float64, t int, u float64) float64 {
 	if t == 0 {
 		weight -= 0.5 + u
 	}

@@ -8,17 +8,22 @@ import (
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/stages"
+	"github.com/seispipe/pipe/stages/internal/velocity"
 )
 
 const (
 	family      = "Gathers"
 	wholeGather = "whole gather"
+	emptyRange  = "the range is empty, since it does not include its end; widen it"
 )
 
 // Operators returns the operators of this family.
 func Operators() []stages.Operator {
-	return []stages.Operator{topMute(), stack()}
+	load := velocity.NewLoad()
+	return []stages.Operator{topMute(), nmo(load), velocityScan(), radon(), trimStatics(), stack(load), avo(load)}
 }
+
+type loadFunc = func(*stages.Args) (any, error)
 
 // needCMPs refuses gathers whose traces do not share a midpoint.
 func needCMPs(s *stages.Stage) error {
@@ -53,4 +58,13 @@ func sameTraces(g volume.Geometry, c *stages.Call, row int, in volume.Gather) vo
 	out := g.Gather(c.Out[0].Row(row))
 	out.CopyLabels(in)
 	return out
+}
+
+// offsetsOf lists the offsets of a gather in scratch.
+func offsetsOf(scratch []float32, g volume.Gather) []float32 {
+	offsets := scratch[:g.Fold()]
+	for n := range offsets {
+		offsets[n] = g.Offset(n)
+	}
+	return offsets
 }
