@@ -93,8 +93,17 @@ func (p *Page) overTime(height vg.Length, yLabel string) (*chart, func(float64) 
 	}
 	const width = 1100
 	c := newChart(width, height, name+" since the first chunk began", yLabel)
-	c.plot.X.Max = cmp.Or((end-start)/unit, 1)
+	c.plot.X.Max, c.plot.X.Tick.Marker = cmp.Or((end-start)/unit, 1), plot.TickerFunc(everyTick)
 	return c, func(at float64) float64 { return (min(max(at, start), end) - start) / unit }
+}
+
+// everyTick labels the minor ticks too, for which a wide chart has room.
+func everyTick(low, high float64) []plot.Tick {
+	ticks := plot.DefaultTicks{}.Ticks(low, high)
+	for n, t := range ticks {
+		ticks[n].Label = strconv.FormatFloat(t.Value, 'g', 6, 64)
+	}
+	return ticks
 }
 
 // memoryChart plots the measured memory against that predicted for each pass.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/workflows"
@@ -36,7 +37,10 @@ func newOutput(n *workflows.Node, r *job.Record) *Output {
 	o := &Output{Node: n, Path: n.Label()}
 	o.Written = slices.Contains(r.Outputs, o.Path)
 	o.Provenance, _ = home.ProvenanceOf(o.Path) // the page says if there is none
-	if n.Stage.Write != nil {
+	if write := n.Stage.Write; write != nil {
+		if n.Stage.Geometry.Kind == volume.GatherKind && slices.Contains(write.Format.Extensions, ".npy") {
+			return o // the array has no offsets, and read does not take it
+		}
 		o.Style = style(n.Inputs[0])
 		o.Style["title"] = filepath.Base(o.Path)
 	} else if strings.EqualFold(filepath.Ext(o.Path), ".png") {

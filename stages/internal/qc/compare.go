@@ -55,7 +55,7 @@ func (c comparison) draw(w io.Writer, t stages.Tally, facts []float64) error {
 	for n, name := range []string{"Input", c.name, "Input − " + c.name} {
 		page.write(image.Pt(frames[n].Min.X, rowsTop-34), 19, curve, text.XLeft, name)
 	}
-	ours, theirs := c.panels(t, scale, facts), picture{c.other, c.style, c.overlay}.panels(t, scale, facts)
+	ours, theirs := c.panels(t, scale, facts), picture{collector: c.other, overlay: c.overlay}.panels(t, scale, facts)
 	for row := range min(len(ours), len(theirs)) {
 		a, b, down := ours[row], theirs[row], image.Pt(0, row*(rowHeight+gap))
 		b.x = a.x

@@ -83,6 +83,9 @@ func (v *gather) name(i, j int) string {
 	return fmt.Sprint(groupName(v.geometry), " ", v.geometry.Crossline.At(j))
 }
 
+// isSpeed reports whether the offsets of some gathers are the velocities of a scan.
+func isSpeed(unit volume.Unit) bool { return strings.HasSuffix(string(unit), "/s") }
+
 func groupName(g volume.Geometry) string {
 	if by := g.Gathers.By; by != volume.ByCMP && by != "" {
 		return capitalise(string(by))
@@ -109,7 +112,7 @@ func (v *gather) panel(t stages.Tally, mix blender) (panel, bool) {
 		}
 	case unit == volume.Degrees:
 		p.x.label = "Angle (degrees)"
-	case strings.HasSuffix(string(unit), "/s"):
+	case isSpeed(unit):
 		p.x.label = named("Velocity", unit)
 	default:
 		p.x.label = named("Offset", unit)

@@ -28,10 +28,13 @@ type picture struct {
 	*collector
 	style   style
 	overlay overlay
+	// scan is set if the traces of its gathers stand for velocities. They then have no
+	// fold or spectrum worth drawing.
+	scan bool
 }
 
 func (p picture) height() int {
-	if p.fold != nil {
+	if p.fold != nil && !p.scan {
 		return pageHeight + foldHeight
 	}
 	return pageHeight
@@ -40,6 +43,9 @@ func (p picture) height() int {
 func (p picture) draw(w io.Writer, t stages.Tally, facts []float64) error {
 	page, values := newPage(pageWidth, p.height()), p.population(t)
 	scale := values.scaleFor(p.geometry, p.style)
+	if p.scan && p.style.limits == nil && values.extremes.span() > 0 {
+		scale.interval = values.extremes // the peaks are all that matters
+	}
 	page.writeHeading(p.style.title, append(p.summary(t), values.describe(p.geometry)))
 	page.drawKey(p.overlay.names)
 	panels := p.panels(t, scale, facts)
@@ -51,17 +57,15 @@ func (p picture) draw(w io.Writer, t stages.Tally, facts []float64) error {
 	case p.geometry.Kind == volume.MapKind && isLine(p.geometry):
 		page.drawProfile(image.Rect(left, panelsTop, right, panelsBottom), "2D line", p.views[0].(*plan), t, scale)
 		histogram(charts)
+	case p.scan:
+		page.drawRow(charts.Max.Y, panels, scale)
 	case len(panels) == 1 && panels[0].wide:
 		frame := image.Rect(left, panelsTop, mapRight, charts.Max.Y)
 		page.drawValues(frame, panels[0], scale)
 		bar := page.drawBar(frame, scale)
 		histogram(image.Rect(bar.Max.X+gap, panelsTop, right, panelsTop+320))
 	default:
-		area := image.Rect(left, panelsTop, right-barWidth-barGap, panelsBottom)
-		for n, frame := range framesOf(area, panels) {
-			page.drawValues(frame, panels[n], scale)
-		}
-		page.drawBar(area, scale)
+		page.drawRow(panelsBottom, panels, scale)
 		frames := columns(charts, 1, 1)
 		if p.fold != nil {
 			frames = columns(charts, 1, 1, 1.3)
@@ -71,6 +75,15 @@ func (p picture) draw(w io.Writer, t stages.Tally, facts []float64) error {
 		histogram(frames[1])
 	}
 	return page.encode(w, scales...)
+}
+
+// drawRow draws panels across the page, with their bar.
+func (p page) drawRow(bottom int, panels []panel, scale colourScale) {
+	area := image.Rect(left, panelsTop, right-barWidth-barGap, bottom)
+	for n, frame := range framesOf(area, panels) {
+		p.drawValues(frame, panels[n], scale)
+	}
+	p.drawBar(area, scale)
 }
 
 // panels returns those that have something to show. Any that measure the same thing

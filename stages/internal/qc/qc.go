@@ -107,6 +107,7 @@ func build(s *stages.Stage, a *stages.Args) error {
 	}
 	collectors, sweep := collect(g, at, d, inputs...)
 	p := picture{collector: collectors[0], style: style{title: titleOf(a), label: a.Text("label"), colours: a.Text("colours"), limits: a.Floats("limits")}}
+	p.scan = a.Has("velocity") || isSpeed(g.Gathers.OffsetUnit)
 	if p.overlay, err = overlayOf(p.collector, a); err != nil {
 		return err
 	}
