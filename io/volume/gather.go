@@ -21,6 +21,7 @@ type Gathers struct {
 	// stands for all of it.
 	Fill float64 `json:"fill,omitempty"`
 	// OffsetUnit is Metres, Feet or Degrees, or empty if the traces have no offsets.
+	// In a velocity scan it is a speed, such as "m/s".
 	OffsetUnit Unit `json:"offset_unit,omitempty"`
 	// Farthest is the greatest absolute offset of any trace.
 	Farthest float64 `json:"farthest,omitempty"`

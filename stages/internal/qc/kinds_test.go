@@ -151,7 +151,7 @@ func TestAPickLiesAtItsVelocities(t *testing.T) {
 	speeds := stagetest.New(g.Stacked().Shape(), func(i, _, k int) float64 { return float64(400 + 20*k + 100*i) })
 	picture := drawn(t, built(t, "qc", args{"velocity": "v"}, g, g.Stacked()), fans(g), cube(speeds))
 	column := func(speed float64) float64 { return left + (speed+50)/900*float64(panelsArea().Dx()) }
-	if got := extent(picture, panelsArea(), trackColours()[0].channels()); !near(got.Min.X, column(400)) || !near(got.Max.X, column(580)) {
+	if got := extent(picture, image.Rect(0, panelsTop, pageWidth, pageHeight), trackColours()[0].channels()); !near(got.Min.X, column(400)) || !near(got.Max.X, column(580)) {
 		t.Errorf("the pick is at %v, want columns %.0f to %.0f", got, column(400), column(580))
 	}
 }
@@ -207,7 +207,7 @@ func TestWhatCannotBeDrawnTogetherIsRefused(t *testing.T) {
 		"gathers have no time slice":  {args{"time": 4}, []volume.Geometry{gathers}},
 		"on the sections of a volume": {args{"horizons": "a"}, []volume.Geometry{flat, flat}},
 		"a is in m":                   {args{"horizons": "a"}, []volume.Geometry{g, g.AsMap("m")}},
-		"the input is not gathers":    {args{"velocity": "a"}, []volume.Geometry{g, g}},
+		"is not such gathers":         {args{"velocity": "a"}, []volume.Geometry{g, g}},
 		"not of the input's kind":     {args{"compare": "a"}, []volume.Geometry{g, flat}},
 		"both be maps":                {args{"red": "a", "green": "b", "blue": "c"}, []volume.Geometry{g, g, flat, g}},
 	} {

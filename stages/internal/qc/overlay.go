@@ -3,7 +3,6 @@ package qc
 import (
 	"math"
 
-	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/stages/internal/survey"
 )
@@ -73,7 +72,7 @@ func horizons(c *collector, inputs []stages.Field, names []string) overlay {
 
 // pick draws a volume of velocities on the panels of a scan, which are the views of a
 // collector of gathers. The volume is sampled by the rule that chooses those.
-func pick(c *collector, input stages.Field, name string, length volume.Unit) overlay {
+func pick(c *collector, input stages.Field, name string) overlay {
 	var gathers []*gather
 	for _, v := range c.views {
 		gathers = append(gathers, v.(*gather))
@@ -92,8 +91,8 @@ func pick(c *collector, input stages.Field, name string, length volume.Unit) ove
 		}
 	}
 	mark := func(p *panel, view int, t stages.Tally, facts []float64) {
-		if c.geometry.Gathers.OffsetUnit == length { // a scan that was read from a file
-			p.x.label = named("Velocity", length+"/s")
+		if unit := c.geometry.Gathers.OffsetUnit; !isSpeed(unit) { // SEG-Y does not say that it holds a scan
+			p.x.label = named("Velocity", unit+"/s")
 		}
 		if facts = facts[view*size:][:size]; math.IsNaN(facts[0]) {
 			return

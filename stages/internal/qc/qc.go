@@ -153,11 +153,11 @@ func overlayOf(c *collector, a *stages.Args) (overlay, error) {
 	first, hasHorizons := a.Field("horizons")
 	velocity, hasVelocity := a.Field("velocity")
 	_, hasSections := c.views[0].(*section)
-	switch {
+	switch unit := c.geometry.Gathers.OffsetUnit; {
 	case hasHorizons && !hasSections:
 		return overlay{}, a.Errorf("horizons", "they are drawn on the sections of a volume, and the input has none; give `qc` a volume with `from`")
-	case hasVelocity && c.geometry.Kind != volume.GatherKind:
-		return overlay{}, a.Errorf("velocity", "it is drawn on the panels of `velocity_scan`, and the input is not gathers; give `qc` those with `from`")
+	case hasVelocity && (unit == "" || unit == volume.Degrees):
+		return overlay{}, a.Errorf("velocity", "it is drawn on the panels of `velocity_scan`, and the input is not such gathers; give `qc` those with `from`")
 	case hasHorizons:
 		var inputs []stages.Field
 		for n := range a.Texts("horizons") {
@@ -165,7 +165,7 @@ func overlayOf(c *collector, a *stages.Args) (overlay, error) {
 		}
 		return horizons(c, inputs, a.Texts("horizons")), nil
 	case hasVelocity:
-		return pick(c, velocity, a.Text("velocity"), a.LengthUnit()), nil
+		return pick(c, velocity, a.Text("velocity")), nil
 	}
 	return overlay{}, nil
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/seispipe/pipe/stages"
 )
 
-// A Panel is a gather that has a trace for each of some rising values, such as the
-// velocities of a scan. Each has the first header of the gather that it was made from,
+// A Panel is a gather that has a trace for each of the rising velocities of a scan.
+// Each has the first header of the gather that it was made from,
 // with its value as the offset.
 type Panel struct {
 	values   []float64
@@ -24,6 +24,7 @@ func NewPanel(s *stages.Stage, values []float64) *Panel {
 	g := &s.Geometry.Gathers
 	p := &Panel{values, g.Headers}
 	g.Fold, g.Fill, g.Farthest = len(values), 0, max(-values[0], values[len(values)-1])
+	g.OffsetUnit += "/s"
 	s.Relist = func(_ context.Context, in *volume.Listing, _ volume.ReadOptions) (*volume.Listing, error) {
 		return p.relist(in), nil
 	}
