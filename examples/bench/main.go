@@ -40,6 +40,7 @@ func experiments() []experiment {
 		{"ragged", "A ragged survey against a full one", raggedOutline},
 		{"dips", "CPU time for each sample against a yardstick", inDips},
 		{"distant", "The chain on a slow mount against dd; it needs root", onDistantStorage},
+		{"lines", "A folder of small lines", manyLines},
 		{"budget", "The published experiment within 128 MiB", withinBudget},
 		{"chunks", "The planner's chunks, and the cost of planning", chunkChoice},
 		{"noise", "Safety factors and wrong predictions", underNoise},

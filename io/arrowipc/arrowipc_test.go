@@ -148,7 +148,7 @@ func TestRefusals(t *testing.T) {
 		"not an Arrow IPC file":          formattest.File(t, "a.arrow", whole[8:]),
 		"truncated":                      formattest.File(t, "a.arrow", whole[:len(whole)-1]),
 		"footer claims":                  formattest.File(t, "a.arrow", []byte("ARROW1\x00\x00\xff\xff\xff\xffARROW1")),
-		"upgrade pipe":                   edited(`"version":1`, `"version": 3`),
+		"upgrade pipe":                   edited(`"version":1`, `"version":9`),
 		"should hold 480 bytes":          edited(`"trace_bytes":240`, `"trace_bytes":480`),
 		"no compression":                 rewrite(t, rows(t, 0, 6), ipc.WithZstd()),
 		"do not make inlines":            rewrite(t, rows(t, 0, 5)),
