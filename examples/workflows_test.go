@@ -18,7 +18,7 @@ import (
 
 // surveys makes a survey whose first 10 samples are muted, its opposite, a
 // 30 Hz tone, a hard bed, a pair on different grids of which one is 3 ms later, and a dipping
-// peak that grows with the inline.
+// peak that grows with the inline. Last come gathers whose amplitude is 1 - 2 sin²θ, at 2000 m/s.
 const surveys = `
 stages:
   - synthetic: {shape: [12, 14, 100], seed: 1}
@@ -41,6 +41,11 @@ stages:
   - write: later.sgy
   - {expr: 0 * x + inline * cos((time - 150 - 3 * inline - crossline) / 12), from: blank}
   - write: dipping.sgy
+  - synthetic: {shape: [1, 30, 200], channels: 40}
+  - sort: cmp
+  - expr: 0 * x + (1 - 2 * offset * offset / (offset * offset + 4 * time * time)) * cos((time - 600) / 12)
+  - nmo: {velocity: 2000, inverse: true}
+  - write: shuey.sgy
 `
 
 func TestWorkflows(t *testing.T) {
@@ -136,6 +141,20 @@ func TestWorkflows(t *testing.T) {
 			if math.Abs(rms/inline-math.Sqrt(0.5+math.Sin(2)/4)) > 0.002 || math.Abs(float64(peak)/inline-1) > 0.002 {
 				t.Fatalf("on inline %g the RMS is %g, and the flattened peak %g", inline, rms, peak)
 			}
+		}
+	})
+	example("shots", []string{"shape=[1, 50, 300]", "out=shots"}, func(t *testing.T) {
+		const middle = 89*300 + 200 // at 800 ms, where the shots were made with 2280 m/s
+		if v := samples(t, "shots/velocity.sgy")[middle]; math.Abs(float64(v)/2280-1) > 0.02 {
+			t.Errorf("the picked velocity is %g", v)
+		}
+		within(t, "shots/stack.sgy", -10, 10)
+	})
+	must(t, os.WriteFile("picks.txt", []byte("0 2000\n"), 0o644))
+	example("avo", []string{"gathers=shuey.sgy", "picks=picks.txt", "out=avo"}, func(t *testing.T) {
+		const peak = 49*200 + 150
+		if a, b := samples(t, "avo/intercept.sgy")[peak], samples(t, "avo/gradient.sgy")[peak]; math.Abs(float64(a-1)) > 0.02 || math.Abs(float64(b+2)) > 0.1 {
+			t.Errorf("the intercept is %g and the gradient %g, want 1 and -2", a, b)
 		}
 	})
 	example("timelapse", []string{"survey=base.sgy", "monitor=later.sgy", "out=4d"}, func(t *testing.T) {

@@ -17,6 +17,12 @@ type dipsJob struct {
 	job  job
 }
 
+// The velocity of synthetic shots, as it might be picked.
+const (
+	picksFile = "picks.txt"
+	picks     = "cdp=1,2500\ntnmo=0,1,2 vnmo=1800,2400,3000\ntnmo=0,0.5,2 vnmo=1790,2110,3020\n"
+)
+
 // dipsJobs lists them. An input with no shape is the yardstick's, and is named source.
 func dipsJobs() []dipsJob {
 	const (
@@ -26,11 +32,21 @@ func dipsJobs() []dipsJob {
 	)
 	const copier = "import json, sys, numpy\nfor r in map(json.loads, sys.stdin): numpy.save(r['outputs'][0], numpy.load(r['inputs'][0])); print('done')"
 	copying := fmt.Sprintf("exec: {command: [%q, -c, %q], patch: 128, overlap: 16, persistent: true, threads: 1}", cmp.Or(os.Getenv("PYTHON"), "python3"), copier)
+	// Gathers of fold 40, but for the ends of the line.
+	cmps := func(shots int) survey {
+		return survey{shape: volume.Shape{1, shots, 500}, form: ieee, channels: 80, stages: "sort: cmp"}
+	}
 	return []dipsJob{
 		{"exec: Python copies 128³ patches", 5, job{input: survey{shape: cube(400)}, stages: copying, memory: gibibyte}},
 		{"extract: rms in 100 ms", 0.5, job{stages: top + "{extract: {top: top, below: 100ms, statistic: rms}, from: source}"}},
 		{"extract: rms of whole traces", 0.5, job{stages: "extract: {statistic: rms}"}},
 		{"sort: shots to CMPs", 0.5, job{input: survey{shape: volume.Shape{1, 1200, 500}, form: ieee, channels: 80}, stages: "sort: cmp"}},
+		{"gathers: nmo", 0.6, job{input: cmps(1200), stages: "nmo: " + picksFile}},
+		{"gathers: nmo, stack", 0.4, job{input: cmps(1200), stages: "nmo: " + picksFile + "\nstack"}},
+		{"gathers: avo", 0.4, job{input: cmps(1200), stages: "avo: " + picksFile}},
+		{"gathers: trim_statics", 1, job{input: cmps(1200), stages: "trim_statics"}},
+		{"gathers: velocity_scan of 50, picked", 3, job{input: cmps(400), stages: "velocity_scan: {velocities: [1400, 3360, 40], output: velocity}"}},
+		{"gathers: radon of 76 moveouts", 40, job{input: cmps(100), stages: "radon"}},
 		{"flatten", 1, job{stages: top + "{flatten: {horizon: top}, from: source}"}},
 		{"to_depth", 1, job{stages: velocity + "{to_depth: {velocity: v, interval: 7m, last: 3493m}, from: source}"}},
 		{"whiten: 500 ms windows", 1, job{stages: "whiten: {band: [6, 12, 55, 70], window: 500ms}"}},
@@ -49,7 +65,7 @@ func inDips(b *bench) error {
 	release := *b
 	release.pipe, release.warm = cmp.Or(os.Getenv("PIPE_RELEASE"), b.pipe), map[string]bool{}
 	t := newTable("Job", "Input", "CPU time", "Peak", "Dips")
-	var errs []error
+	errs := []error{os.WriteFile(b.path(picksFile), []byte(picks), 0o666)}
 	for _, row := range dipsJobs() {
 		if !strings.Contains(row.name, os.Getenv("PIPE_JOBS")) {
 			continue

@@ -35,11 +35,14 @@ func needCMPs(s *stages.Stage) error {
 
 // needOffsets refuses traces that have neither offsets nor angles.
 func needOffsets(s *stages.Stage) error {
-	if s.Inputs[stages.Input].Gathers.OffsetUnit == "" {
+	switch s.Inputs[stages.Input].Gathers.OffsetUnit {
+	case volume.Metres, volume.Feet, volume.Degrees:
+		return nil
+	case "":
 		return errors.New("needs offsets, but the traces have none at byte 37, and no source and receiver coordinates; " +
 			"give read the `offset_byte`, or set `offset` with `headers`")
 	}
-	return nil
+	return errors.New("needs offsets, but its input is the panels of a velocity scan; take the gathers with `from`")
 }
 
 // needDistances refuses angle gathers too.

@@ -74,19 +74,24 @@ func (v *picked) Read(dst []float32, c *stages.Call, row int) error {
 type pickedByHeader struct{ *picked }
 
 func (v pickedByHeader) ReadTrace(dst []float32, header []byte) error {
-	const cdpAt, inlineAt, crosslineAt = 20, 188, 192
-	word := func(at int) float64 {
-		switch {
-		case len(header) < at+4:
-			return 0
-		case v.grid.Gathers.Headers.LittleEndian:
-			return float64(int32(binary.LittleEndian.Uint32(header[at:])))
-		}
-		return float64(int32(binary.BigEndian.Uint32(header[at:])))
+	e, order := v.grid.Gathers.Headers, binary.ByteOrder(binary.BigEndian)
+	if e.LittleEndian {
+		order = binary.LittleEndian
 	}
-	inline, crossline, lacks := word(inlineAt), word(crosslineAt), "inline and crossline at bytes 189 and 193"
+	word := func(first, width int) float64 {
+		switch {
+		case first < 1 || len(header) < first+3:
+			return 0
+		case width == 2:
+			return float64(int16(order.Uint16(header[first-1:])))
+		}
+		return float64(int32(order.Uint32(header[first-1:])))
+	}
+	inline, crossline, lacks := word(189, 4), word(193, 4), "inline and crossline"
 	if v.byCDP {
-		inline, crossline, lacks = 0, word(cdpAt), "CDP at byte 21"
+		inline, crossline, lacks = 0, word(21, 4), "CDP at byte 21"
+	} else if e.InlineByte != 0 {
+		inline, crossline = word(e.InlineByte, e.InlineWidth), word(e.CrosslineByte, e.CrosslineWidth)
 	}
 	if v.read(dst, v.grid.Samples, inline, crossline, v.gain); inline == 0 && crossline == 0 {
 		return volume.BadData(v.path, "a trace has no %s, by which to look up these picks; set it with `bin` or `headers`, or put `sort: cmp` first", lacks)

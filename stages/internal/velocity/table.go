@@ -108,8 +108,13 @@ func readColumns(s *source) (*table, error) {
 	}
 	var cells [maxColumns]float64
 	for r.Next() {
+		// A spreadsheet may end each line with empty cells.
+		t.names = r.Names()
+		for len(t.names) > 0 && t.names[len(t.names)-1].Word == "" {
+			t.names = t.names[:len(t.names)-1]
+		}
 		width := r.Len()
-		for width > t.width && r.Text(width-1) == "" {
+		for width > max(t.width, len(t.names)) && r.Text(width-1) == "" {
 			width--
 		}
 		switch first := len(t.lines) == 0; {
@@ -132,6 +137,5 @@ func readColumns(s *source) (*table, error) {
 			return nil, err
 		}
 	}
-	t.names = r.Names()
 	return t, r.Err()
 }

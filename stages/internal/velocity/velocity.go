@@ -3,6 +3,7 @@
 package velocity
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -156,4 +157,15 @@ func (v *stored) Read(dst []float32, c *stages.Call, row int) (err error) {
 		dst[k] = trace[n] + float32(at-float64(n))*(trace[min(n+1, last)]-trace[n])
 	}
 	return nil
+}
+
+// AddStep adds a step that gives a field as a volume, for an operator whose own steps
+// then read it as they would a named one.
+func AddStep(s *stages.Stage, field Field) stages.Field {
+	return s.Add(stages.Step{Trace: true, Run: func(c *stages.Call) (err error) {
+		for row := range c.Out[0].Rows {
+			err = cmp.Or(err, field.Read(c.Out[0].Row(row), c, row))
+		}
+		return err
+	}}, s.Read()...)[0]
 }
