@@ -1,4 +1,4 @@
-# Attributes for picking faults: discontinuity along the layers, dip, azimuth and curvature.
+# Attributes for picking faults: fault likelihood, discontinuity along the layers, dip, azimuth and curvature.
 #
 #   pipe run examples/faults.yaml --set survey=f3.sgy --set "window=[3, 3, 44ms]"
 params:
@@ -7,7 +7,17 @@ params:
   window: [3, 3, 36ms]
 stages:
   - read: $survey
+    as: survey
+
+  # The scan averages noise away by itself, so it needs no smoothing first. Both outputs share it.
+  - for: {kind: [likelihood, thinned]}
+    from: survey
+    stages:
+      - fault_likelihood: $kind
+      - write: {path: "$out/fault_${kind}.sgy", text_header: auto}
+
   - structure_smooth: {method: median, interpolation: sinc}
+    from: survey
     as: clean
 
   # Steering keeps steep layers from looking like faults. Where there is no signal, semblance is 0.

@@ -44,6 +44,7 @@ func arguments() map[string]string {
 		"convolve":           "{ricker: 25Hz}",
 		"match":              "survey",
 		"coloured_inversion": "{band: [10, 60], slope: -0.7}",
+		"migrate":            "{velocity: 2500m/s, aperture: 100m}",
 
 		"velocities":     "picks.txt",
 		"regrid":         "survey",

@@ -117,6 +117,7 @@ func modelKey(g group, resident bool) string {
 	}
 	r := g.reach
 	key.WriteString(g.executor.key(r))
+	fmt.Fprintf(&key, "a halo of %v; ", r.halo) // which may follow from the size of a bin
 	if r.wholeTraces() || !resident {
 		fmt.Fprintf(&key, "%d samples; ", r.input[2])
 	}

@@ -82,7 +82,7 @@ func (r reach) wholeVolume() bool { return r.whole == [3]bool{true, true, true} 
 // thin reports whether the input has fewer inlines than one plane with its halo,
 // as a 2D line has. The engine stores no planes beyond a face, so the halo then
 // adds none to a chunk.
-func (r reach) thin() bool { return r.input[0] <= 2*r.halo[0] }
+func (r reach) thin() bool { return r.input[0] <= max(2*r.halo[0], 1) }
 
 // span returns the shape of the input under a chunk, without the halo.
 func (r reach) span(chunk volume.Shape) volume.Shape {

@@ -33,10 +33,10 @@ func (s *Stage) footprint(chosen func(input Field) bool) (total Footprint) {
 	for _, step := range s.Steps {
 		total = Footprint{Trace: total.Trace || step.Trace}
 		reached := false
-		for _, input := range step.Inputs {
+		for n, input := range step.Inputs {
 			before, ok := halos[input]
 			for axis := 0; ok && axis < 3; axis++ {
-				total.Halo[axis], reached = max(total.Halo[axis], before[axis]+step.reach()[axis]), true
+				total.Halo[axis], reached = max(total.Halo[axis], before[axis]+step.Reading(n).reach()[axis]), true
 			}
 		}
 		for range step.Outputs {
@@ -94,6 +94,9 @@ func (s *Stage) checkWiring() error {
 		}
 	}
 	for _, step := range s.Steps {
+		if step.Centred > 0 && (step.Patches != nil || step.Merged != nil) {
+			return errors.New("has a step with Centred inputs, which can have neither Patches nor Merged")
+		}
 		if step.Patches == nil {
 			continue
 		}

@@ -14,6 +14,9 @@ type Step struct {
 	// Halo is the input needed on each side, on each axis. Beyond the faces of
 	// the volume the engine fills it by reflection.
 	Halo [3]int
+	// Centred is how many inputs, the last ones, are needed only in the output's own traces,
+	// as a velocity is. They get no lateral halo. It does not go with Merged or Patches.
+	Centred int
 	// Trace asks for whole traces, in and out.
 	Trace bool
 	// Samples is the length of an output trace, if a Trace step changes it.
@@ -82,4 +85,12 @@ type Field int
 type Wired struct {
 	Step
 	Inputs []Field
+}
+
+// Reading returns the step as it reads its nth input: with the halo that this one gets.
+func (w Wired) Reading(n int) Step {
+	if n >= len(w.Inputs)-w.Centred {
+		w.Halo[0], w.Halo[1] = 0, 0
+	}
+	return w.Step
 }

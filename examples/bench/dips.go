@@ -55,6 +55,8 @@ func dipsJobs() []dipsJob {
 		{"convolve: 25 Hz", 0.65, job{stages: "convolve: {ricker: 25Hz}"}},
 		{"match: to a phase_rotate", 2, job{stages: "{phase_rotate: 40, as: turned}\n{match: turned, from: source}"}},
 		{"coloured_inversion: by slope", 1.2, job{stages: "coloured_inversion: {band: [5, 10, 55, 70], slope: -0.7}"}},
+		{"fault_likelihood: thinned", 20, job{stages: "fault_likelihood: thinned"}},
+		{"migrate: 500 m in 25 m bins", 15, job{stages: "{expr: '0 * x + 1800 + 0.6 * time + crossline', as: v}\n{migrate: {velocity: v, aperture: 500m, spacing: 25m}, from: source}"}},
 	}
 }
 

@@ -14,6 +14,9 @@ SCENES = [
     "match",
     "coloured_inversion",
     # Structure
+    "fault_likelihood",
+    "migrate",
+    "migrate_line",
 ]
 
 

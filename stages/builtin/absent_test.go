@@ -113,23 +113,21 @@ func TestDippingLayersAtAnOutlineAndAtAFace(t *testing.T) {
 }
 
 func TestOnlyWindowsThatLackATraceChange(t *testing.T) {
-	x := stagetest.Noise(volume.Shape{3, 24, 12}, 1).Without(func(i, j int) bool { return j == 1 || i == 1 && j == 3 })
-	zeros := x
-	zeros.Absent = nil
 	eachWindow(t, func(t *testing.T, w window) {
-		reach := 0
-		s := w.build(t, x)
-		for _, step := range s.Steps {
-			reach += step.Halo[1]
-		}
+		s := w.build(t, stagetest.Cube{Shape: volume.Shape{3, 24, 12}})
+		reach := s.Footprint().Halo[1]
+		width := max(24, reach+6)
+		x := stagetest.Noise(volume.Shape{3, width, 12}, 1).Without(func(i, j int) bool { return j == 1 || i == 1 && j == 3 })
+		zeros := x
+		zeros.Absent = nil
 		if len(s.Sweeps) > 0 {
 			w.args["limits"] = []any{-2, 2} // which would otherwise depend on every trace
 		}
-		skipped, want := w.of(t, x, 5), w.of(t, zeros, 24).Without(x.Absent)
-		if !slices.Equal(skipped.Data, w.of(t, x, 24).Data) {
+		skipped, want := w.of(t, x, 5), w.of(t, zeros, width).Without(x.Absent)
+		if !slices.Equal(skipped.Data, w.of(t, x, width).Data) {
 			t.Error("tiles change the result")
 		}
-		for j := min(4+reach, 23); j < 24; j++ {
+		for j := 4 + reach; j < width; j++ {
 			if !slices.Equal(skipped.Trace(1, j), want.Trace(1, j)) {
 				t.Errorf("crossline %d changes, though its window lacks nothing", j)
 			}

@@ -21,6 +21,7 @@ import (
 	"github.com/seispipe/pipe/stages/internal/formula"
 	"github.com/seispipe/pipe/stages/internal/grids"
 	"github.com/seispipe/pipe/stages/internal/horizon"
+	"github.com/seispipe/pipe/stages/internal/imaging"
 	"github.com/seispipe/pipe/stages/internal/neighbours"
 	"github.com/seispipe/pipe/stages/internal/pointwise"
 	"github.com/seispipe/pipe/stages/internal/prestack"
@@ -51,6 +52,7 @@ func Registry() stages.Registry {
 			pointwise.Operators(),
 			grids.Operators(),
 			neighbours.Operators(),
+			imaging.Operators(),
 			texture.Operators(),
 			vertical.Operators(),
 			velocity.Operators(),

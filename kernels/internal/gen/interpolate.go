@@ -104,6 +104,15 @@ func dots(asm *build.Context) {
 		asm.VFMADD231PS(v, high, low)
 		sums = append(sums, low)
 	}
+	asm.VMOVUPS(sumLanes(asm, sums), at(dst, i, 0))
+	asm.TESTQ(i, i)
+	asm.JG(operand.LabelRef("group"))
+	asm.VZEROUPPER()
+	asm.RET()
+}
+
+// sumLanes returns the sum across each of eight vectors, which it overwrites.
+func sumLanes(asm *build.Context, sums []reg.VecVirtual) reg.VecVirtual {
 	for _, apart := range []int{1, 2} {
 		for n := 0; n < 8; n += 2 * apart {
 			asm.VHADDPS(sums[n+apart], sums[n], sums[n])
@@ -112,9 +121,5 @@ func dots(asm *build.Context) {
 	asm.VPERM2F128(operand.U8(0x20), sums[4], sums[0], sums[1])
 	asm.VPERM2F128(operand.U8(0x31), sums[4], sums[0], sums[0])
 	asm.VADDPS(sums[1], sums[0], sums[0])
-	asm.VMOVUPS(sums[0], at(dst, i, 0))
-	asm.TESTQ(i, i)
-	asm.JG(operand.LabelRef("group"))
-	asm.VZEROUPPER()
-	asm.RET()
+	return sums[0]
 }

@@ -35,6 +35,7 @@ func generate(dir string) error {
 		"tensor":      tensor,
 		"transpose":   transpose,
 		"median":      median,
+		"migrate":     migrate,
 		"neighbours":  neighbours,
 		"gram":        gram,
 		"texture":     texture,

@@ -180,8 +180,8 @@ func (c *compiler) steps(n *workflows.Node) *op {
 	for number, step := range steps {
 		last = &op{step: step.Step, stage: n, outline: n.Stage.Outline, facts: c.pass.Facts[n]}
 		last.result = number == len(steps)-1 && !c.inner[step.Key] && !unfinished(n)
-		for _, input := range step.Inputs {
-			last.in = append(last.in, edges(step.Step, fields[input])...)
+		for place, input := range step.Inputs {
+			last.in = append(last.in, edges(step.Reading(place), fields[input])...)
 			unread = slices.DeleteFunc(unread, func(f field) bool { return f == fields[input] })
 		}
 		last.geometry = last.in[0].op.geometry

@@ -260,7 +260,7 @@ func (w *Worker) compute(o *op, r *ring) error {
 		for p := range call.In[n] {
 			call.In[n][p] = plane(window, volume.Mirror(needed.Min[0]+p, e.op.geometry.Inline.Count))
 		}
-		if n > 0 && e.op == o.in[n-1].op { // the fields of one op are present together
+		if n > 0 && e.op == o.in[n-1].op && o.step.Centred == 0 { // the fields of one op are present together
 			call.Present[n] = call.Present[n-1]
 			continue
 		}

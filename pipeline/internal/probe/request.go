@@ -35,6 +35,8 @@ type stage struct {
 	Geometry volume.Geometry
 	Select   *volume.Selection
 	Segment  *stages.Segment
+	// Halo is the real stage's, and Lines the inlines and crosslines of its real input.
+	Halo, Lines [3]int
 }
 
 // A reply is what a probe writes on its standard output.
@@ -51,7 +53,10 @@ func newRequest(s planner.Slice, limit int64, sample volume.Shape) request {
 		req.Reads = append(req.Reads, read{n.Index, e.geometry(n)})
 	}
 	for _, n := range s.Stages {
-		req.Stages = append(req.Stages, stage{n.Index, n.Spec, indexes(n.Inputs), e.geometry(n), e.selection(n), n.Stage.Segment})
+		req.Stages = append(req.Stages, stage{
+			n.Index, n.Spec, indexes(n.Inputs), e.geometry(n), e.selection(n), n.Stage.Segment,
+			n.Stage.Footprint().Halo, n.Inputs[0].Stage.Geometry.Shape(),
+		})
 	}
 	return req
 }
@@ -102,6 +107,26 @@ func (s stage) build(registry stages.Registry, inputs []*workflows.Node) (*stage
 	if s.Segment != nil && s.Segment.From > 0 {
 		geometries = geometries[1:] // the stage's own inputs follow the segment before
 	}
+	built, err := s.buildOn(registry, geometries)
+	if err != nil {
+		return nil, err
+	}
+	halo := built.Footprint().Halo
+	if halo[0] == s.Halo[0] && halo[1] == s.Halo[1] {
+		return built, nil
+	}
+	// The stage fits itself to a narrow survey, as an aperture does, so it must see the real width.
+	for n := range geometries {
+		for axis, lines := range []*volume.Lines{&geometries[n].Inline, &geometries[n].Crossline} {
+			if halo[axis] != s.Halo[axis] {
+				lines.Count = s.Lines[axis]
+			}
+		}
+	}
+	return s.buildOn(registry, geometries)
+}
+
+func (s stage) buildOn(registry stages.Registry, geometries []volume.Geometry) (*stages.Stage, error) {
 	built, err := registry.Build(s.Spec, geometries...)
 	if err != nil {
 		return nil, err

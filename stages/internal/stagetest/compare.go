@@ -23,7 +23,11 @@ func Apply(t *testing.T, op stages.Operator, args map[string]any, in Cube) Cube 
 	if tiled, err := Run(s, 3, 21, in); err != nil || !slices.EqualFunc(whole.Data, tiled.Data, sameBits) {
 		t.Errorf("%s %v on %v: tiling changes the result (error: %v)", op.Name, args, in.Shape, err)
 	}
-	if n := testing.AllocsPerRun(2, rolling(s, 3, in.Shape[2])); n > 0 {
+	cols := 40
+	if s.Footprint().Trace {
+		cols = in.Shape[2]
+	}
+	if n := testing.AllocsPerRun(2, rolling(s, 3, cols)); n > 0 {
 		t.Errorf("%s %v allocates %g times a plane", op.Name, args, n)
 	}
 	return whole

@@ -44,7 +44,7 @@ func rolling(s *stages.Stage, rows, cols int) func() {
 			}
 		}
 		halos = append(halos, make([][3]int, step.Outputs)...)
-		widths = append(widths, slices.Repeat([]int{cmp.Or(step.Samples, cols)}, step.Outputs)...)
+		widths = append(widths, slices.Repeat([]int{cmp.Or(step.Samples, widths[step.Inputs[0]])}, step.Outputs)...)
 	}
 	rings := make([][]kernels.Plane, len(halos))
 	for field, h := range halos {

@@ -63,6 +63,9 @@ func (c Cube) At(i, j, k int) float64 {
 }
 
 func reflected(index, n int) int {
+	if 0 <= index && index < n {
+		return index
+	}
 	index = (index%(2*n) + 2*n) % (2 * n)
 	return min(index, 2*n-1-index)
 }
@@ -158,7 +161,11 @@ func runStep(step stages.Step, rows, cols int, in []Cube, facts []float64) ([]Cu
 	if step.Trace {
 		cols = shape[2]
 	}
-	absent := func(i, j int) bool { return slices.ContainsFunc(in, func(c Cube) bool { return !c.Has(i, j) }) }
+	lacks := make([]bool, shape.Traces()) // a table, or each step would ask all those before it
+	for n := range lacks {
+		lacks[n] = slices.ContainsFunc(in, func(c Cube) bool { return !c.Has(n/shape[1], n%shape[1]) })
+	}
+	absent := func(i, j int) bool { return lacks[i*shape[1]+j] }
 	if !slices.ContainsFunc(in, func(c Cube) bool { return c.Absent != nil }) {
 		absent = nil
 	}
@@ -188,12 +195,13 @@ func runTile(step stages.Step, tile volume.Box, in, out []Cube, facts []float64)
 	if step.Scratch != nil {
 		call.Scratch = poisoned(step.Scratch(size[1], size[2]))
 	}
-	for _, c := range in {
+	wired := stages.Wired{Step: step, Inputs: make([]stages.Field, len(in))}
+	for n, c := range in {
 		needed := tile
 		if step.Trace {
 			needed.Max[2] = c.Shape[2]
 		}
-		needed = needed.Grow(step.Halo)
+		needed = needed.Grow(wired.Reading(n).Halo)
 		call.In, call.Present = append(call.In, window(c, needed)), append(call.Present, presence(c, needed))
 	}
 	for range out {
@@ -214,8 +222,13 @@ func window(c Cube, box volume.Box) (planes []kernels.Plane) {
 	for i := box.Min[0]; i < box.Max[0]; i++ {
 		p := plane(box.Shape()[1], box.Shape()[2])
 		for j := range p.Rows {
-			for k := range p.Cols {
-				p.Row(j)[k] = float32(c.At(i, box.Min[1]+j, box.Min[2]+k))
+			row, trace := p.Row(j), c.Trace(reflected(i, c.Shape[0]), reflected(box.Min[1]+j, c.Shape[1]))
+			for k := 0; k < len(row); {
+				if at := box.Min[2] + k; 0 <= at && at < len(trace) {
+					k += copy(row[k:], trace[at:])
+				} else {
+					row[k], k = trace[reflected(at, len(trace))], k+1
+				}
 			}
 		}
 		planes = append(planes, p)
