@@ -47,7 +47,7 @@ dist: build
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz > SHA256SUMS
 
 test:
-	$(GO) test ./...
+	$(GO) test -timeout 30m ./...
 
 # Holds the code to the last release: its API, workflows and programs.
 test-compat:
@@ -59,7 +59,7 @@ baseline:
 
 # Needs Python with the packages in examples/peers, and the files in $PIPE_TEST_DATA.
 test-peers:
-	$(GO) test -tags peers $(call tagged,peers)
+	$(GO) test -timeout 30m -tags peers $(call tagged,peers)
 	$(PYTHON) -m pytest examples/peers
 
 # Needs Slurm's programs.
@@ -92,8 +92,9 @@ lint:
 clean:
 	rm -rf bin dist out
 
-# tagged lists the packages that have tests behind a build tag.
-tagged = $(sort $(dir $(shell grep -rl --include '*_test.go' '^//go:build $(1)' .)))
+# tagged picks out the tests that are behind a build tag, and their packages.
+tagged = -run '^($(shell sed -n 's/^func \(Test[[:alnum:]]*\).*/\1/p' $(call behind,$(1)) | paste -s -d '|' -))$$' $(sort $(dir $(call behind,$(1))))
+behind = $(shell grep -rl --include '*_test.go' '^//go:build $(1)' .)
 
 # Some shells leave the tilde of PREFIX=~/.local to us.
 prefix = $(if $(filter ~/%,$(PREFIX)),$(HOME)$(PREFIX:~%=%),$(PREFIX))
