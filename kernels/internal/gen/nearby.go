@@ -77,6 +77,21 @@ func (w wide) pick(x, first reg.Register, tap int, apart reg.VecVirtual) reg.Vec
 	return v
 }
 
+// pickTwo is pick for taps 0 and 1. A load of 16 lanes nearly always crosses a cache line,
+// so the two then share their loads. unit holds 1.
+func (w wide) pickTwo(x, first reg.Register, apart, unit reg.VecVirtual) (early, late reg.VecVirtual) {
+	if w.width < 16 {
+		return w.pick(x, first, 0, apart), w.pick(x, first, 1, apart)
+	}
+	early, late, high := w.vector(), w.vector(), w.vector()
+	w.VMOVUPS(floatAt(x, first, 0), early)
+	w.VMOVUPS(floatAt(x, first, w.width), high)
+	w.VPADDD(unit, apart, late)
+	w.VPERMI2PS(high, early, late)
+	w.VPERMT2PS(high, apart, early)
+	return early, late
+}
+
 // each repeats body for every vector of a slice, with the index of its first lane.
 func (w wide) each(slice string, body func(i reg.Register)) {
 	i, n := w.GP64(), w.Load(w.Param(slice).Len(), w.GP64())
@@ -143,7 +158,9 @@ func (w wide) addMovedOut() {
 	const greaterOrEqual, notEqual = 0x1d, 0x04
 	sums, squares, counts, x, at := w.base("sums"), w.base("squares"), w.base("counts"), w.base("x"), w.base("at")
 	from, one, last, zero := w.spread("from"), w.spread("one"), w.Load(w.Param("last"), w.GP64()), w.vector()
+	unit := w.vector()
 	w.VSUBPS(one, one, zero)
+	w.VCVTTPS2DQ(one, unit)
 	// where returns v in the lanes where a comparison holds, and 0 elsewhere.
 	where := func(a reg.VecVirtual, test uint8, b, v reg.VecVirtual) reg.VecVirtual {
 		out := w.vector()
@@ -168,7 +185,7 @@ func (w wide) addMovedOut() {
 		w.VSUBPS(part, position, part)
 		w.VPBROADCASTD(index.AsX(), apart)
 		w.VPSUBD(apart, index, apart)
-		early, y := w.pick(x, first, 0, apart), w.pick(x, first, 1, apart)
+		early, y := w.pickTwo(x, first, apart, unit)
 		w.VSUBPS(early, y, y)
 		w.VFMADD213PS(early, part, y)
 		y = where(position, greaterOrEqual, from, y)

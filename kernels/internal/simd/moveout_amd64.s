@@ -1888,6 +1888,7 @@ TEXT ·addMovedOutAVX512(SB), NOSPLIT, $0-136
 	VBROADCASTSS one+124(FP), Z1
 	MOVQ         last+128(FP), DI
 	VSUBPS       Z1, Z1, Z2
+	VCVTTPS2DQ   Z1, Z3
 	MOVQ         at_len+104(FP), R9
 	XORQ         R8, R8
 
@@ -1895,28 +1896,29 @@ vector:
 	VCVTTSS2SIQ  (SI)(R8*4), R10
 	CMPQ         R10, DI
 	CMOVQHI      DI, R10
-	VMOVUPS      (SI)(R8*4), Z3
-	VCVTTPS2DQ   Z3, Z4
-	VCVTDQ2PS    Z4, Z5
-	VSUBPS       Z5, Z3, Z5
-	VPBROADCASTD X4, Z6
-	VPSUBD       Z6, Z4, Z6
-	VMOVUPS      (BX)(R10*4), Z4
-	VPERMT2PS    64(BX)(R10*4), Z6, Z4
-	VMOVUPS      4(BX)(R10*4), Z7
-	VPERMT2PS    68(BX)(R10*4), Z6, Z7
-	VSUBPS       Z4, Z7, Z7
-	VFMADD213PS  Z4, Z5, Z7
-	VCMPPS       $0x1d, Z0, Z3, K1
-	VMOVAPS.Z    Z7, K1, Z3
-	VCMPPS       $0x04, Z2, Z3, K1
-	VMOVAPS.Z    Z1, K1, Z4
-	VADDPS       (AX)(R8*4), Z3, Z5
-	VMOVUPS      Z5, (AX)(R8*4)
-	VFMADD213PS  (CX)(R8*4), Z3, Z3
-	VMOVUPS      Z3, (CX)(R8*4)
-	VADDPS       (DX)(R8*4), Z4, Z4
-	VMOVUPS      Z4, (DX)(R8*4)
+	VMOVUPS      (SI)(R8*4), Z4
+	VCVTTPS2DQ   Z4, Z5
+	VCVTDQ2PS    Z5, Z6
+	VSUBPS       Z6, Z4, Z6
+	VPBROADCASTD X5, Z7
+	VPSUBD       Z7, Z5, Z7
+	VMOVUPS      (BX)(R10*4), Z5
+	VMOVUPS      64(BX)(R10*4), Z9
+	VPADDD       Z3, Z7, Z8
+	VPERMI2PS    Z9, Z5, Z8
+	VPERMT2PS    Z9, Z7, Z5
+	VSUBPS       Z5, Z8, Z8
+	VFMADD213PS  Z5, Z6, Z8
+	VCMPPS       $0x1d, Z0, Z4, K1
+	VMOVAPS.Z    Z8, K1, Z4
+	VCMPPS       $0x04, Z2, Z4, K1
+	VMOVAPS.Z    Z1, K1, Z5
+	VADDPS       (AX)(R8*4), Z4, Z6
+	VMOVUPS      Z6, (AX)(R8*4)
+	VFMADD213PS  (CX)(R8*4), Z4, Z4
+	VMOVUPS      Z4, (CX)(R8*4)
+	VADDPS       (DX)(R8*4), Z5, Z5
+	VMOVUPS      Z5, (DX)(R8*4)
 	ADDQ         $0x10, R8
 	CMPQ         R8, R9
 	JL           vector
@@ -2055,6 +2057,7 @@ TEXT ·addMovedOutAVX2(SB), NOSPLIT, $0-136
 	VBROADCASTSS one+124(FP), Y1
 	MOVQ         last+128(FP), DI
 	VSUBPS       Y1, Y1, Y2
+	VCVTTPS2DQ   Y1, Y3
 	MOVQ         at_len+104(FP), R9
 	XORQ         R8, R8
 
