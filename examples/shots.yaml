@@ -20,3 +20,5 @@ stages:
     from: cmps
   - stack:
   - write: $out/stack.sgy
+  - migrate: {velocity: velocity, aperture: 600m}
+  - write: $out/migrated.sgy

@@ -148,7 +148,7 @@ func TestWorkflows(t *testing.T) {
 		if v := samples(t, "shots/velocity.sgy")[middle]; math.Abs(float64(v)/2280-1) > 0.02 {
 			t.Errorf("the picked velocity is %g", v)
 		}
-		within(t, "shots/stack.sgy", -10, 10)
+		within(t, "shots/migrated.sgy", -10, 10)
 	})
 	must(t, os.WriteFile("picks.txt", []byte("0 2000\n"), 0o644))
 	example("avo", []string{"gathers=shuey.sgy", "picks=picks.txt", "out=avo"}, func(t *testing.T) {

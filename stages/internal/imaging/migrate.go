@@ -10,12 +10,15 @@ import (
 	"github.com/seispipe/pipe/kernels"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/stages/internal/grids"
+	"github.com/seispipe/pipe/stages/internal/velocity"
 )
 
 // maxApertureTraces bounds the table of an aperture's traces to about 16 MiB.
 const maxApertureTraces = 4_000_000
 
 func migrate() stages.Operator {
+	speed := velocity.Param("the RMS velocity", true)
+	speed.Takes, speed.Range = stages.Volumes|stages.Maps, stages.Between(0, 1e6)
 	return stages.Operator{
 		Name:    "migrate",
 		Called:  []string{"kirchhoff", "migration"},
@@ -29,10 +32,7 @@ func migrate() stages.Operator {
 		Needs: "whole traces, as far as the aperture and one more",
 		Grid:  stages.SameGrid,
 		Params: []stages.Param{
-			{
-				Name: "velocity", Doc: "the RMS velocity", Kind: stages.Speed, Takes: stages.Volumes | stages.Maps, Fit: stages.AnyGrid,
-				Required: true, Range: stages.Between(0, 1e6),
-			},
+			speed,
 			{Name: "aperture", Doc: "the radius within which traces are summed", Kind: stages.Length, Default: "1000m", Range: stages.Above(0)},
 			{Name: "max_dip", Doc: "the steepest dip that is imaged, in degrees", Default: 60, Range: stages.Between(1, 90)},
 			{
@@ -46,6 +46,7 @@ func migrate() stages.Operator {
 			}
 			return nil
 		},
+		Load:  velocity.NewLoad(),
 		Build: buildMigration,
 	}
 }
@@ -61,18 +62,18 @@ func buildMigration(s *stages.Stage, a *stages.Args) (err error) {
 	if err := checkAperture(m, a); err != nil {
 		return err
 	}
-	check, err := useVelocity(&m, s, a)
+	speeds, check, err := useVelocity(&m, s, a)
 	if err != nil {
 		return err
 	}
 	filtered := s.Add(stages.FilterStep("", kernels.NewRho(m)), stages.Input)
 	filled := s.Add(stages.PresentStep("", kernels.NewGapFill(m.Shape)), filtered...)
 	step := stages.PresentStep("", kernels.NewMigration(m))
-	step.Anywhere, step.Centred = false, len(s.Names)
+	step.Anywhere, step.Centred = false, len(speeds)
 	sum := step.Run
 	// A fault does not cut the plane short, so that a probe's nonsense is timed in full.
 	step.Run = func(c *stages.Call) error { return errors.Join(sum(c), check(c)) }
-	s.Add(step, append(filled, s.Read()[1:]...)...)
+	s.Add(step, append(filled, speeds...)...)
 	return nil
 }
 
@@ -114,32 +115,42 @@ func checkAperture(m kernels.Migration, a *stages.Args) error {
 	return nil
 }
 
-// useVelocity describes the velocity in m, and returns what checks it for a plane of the result.
-func useVelocity(m *kernels.Migration, s *stages.Stage, a *stages.Args) (check func(*stages.Call) error, err error) {
+// useVelocity describes the velocity in m, and returns the field that holds it, if any, and
+// what checks it for a plane of the result.
+func useVelocity(m *kernels.Migration, s *stages.Stage, a *stages.Args) (fields []stages.Field, check func(*stages.Call) error, err error) {
+	sound := func(*stages.Call) error { return nil }
+	if a.Loaded() != nil {
+		picked, err := velocity.Of(s, a)
+		if err != nil {
+			return nil, nil, err
+		}
+		m.VelocityFirst, m.VelocityInterval = m.First, m.Interval
+		return []stages.Field{velocity.AddStep(s, picked)}, sound, nil
+	}
 	field, named := a.Field("velocity")
 	g, unit := s.Geometry, a.LengthUnit()
 	if !named {
 		if m.Constant = float32(a.Float("velocity")); m.Constant < kernels.Slowest {
-			return nil, a.Errorf("velocity", "%g %s/s is too slow for rock; if it is in km/s, write %[1]gkm/s", m.Constant, unit)
+			return nil, nil, a.Errorf("velocity", "%g %s/s is too slow for rock; if it is in km/s, write %[1]gkm/s", m.Constant, unit)
 		}
-		return func(*stages.Call) error { return nil }, nil
+		return nil, sound, nil
 	}
 	name, axis, isMap := a.Text("velocity"), s.Inputs[field].Samples, s.Inputs[field].Kind == volume.MapKind
 	if !isMap {
 		if axis.Unit != volume.Milliseconds {
-			return nil, a.Errorf("velocity", "an RMS velocity must be in time, but %s is in %s", name, axis.Unit)
+			return nil, nil, a.Errorf("velocity", "an RMS velocity must be in time, but %s is in %s", name, axis.Unit)
 		}
 		if m.VelocityFirst, m.VelocityInterval = axis.First/1000, axis.Interval/1000; axis.Assumed {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("%s has an assumed sample interval of %g ms; give the true one to read as sample_interval", name, axis.Interval))
 		}
 	}
 	if err := grids.Adapt(s, field); err != nil {
-		return nil, &stages.ParamError{Param: "velocity", Err: err}
+		return nil, nil, &stages.ParamError{Param: "velocity", Err: err}
 	}
-	return func(c *stages.Call) error {
+	return []stages.Field{field}, func(c *stages.Call) error {
 		for j, live := range c.Live {
-			velocity := c.In[1][0].Row(j)
-			k := slices.IndexFunc(velocity, func(v float32) bool { return v < kernels.Slowest })
+			speeds := c.In[1][0].Row(j)
+			k := slices.IndexFunc(speeds, func(v float32) bool { return v < kernels.Slowest })
 			if !live || k < 0 {
 				continue
 			}
@@ -147,10 +158,10 @@ func useVelocity(m *kernels.Migration, s *stages.Stage, a *stages.Args) (check f
 			if !isMap {
 				place += fmt.Sprintf(", %.7g ms", axis.At(k))
 			}
-			if velocity[k] > 0 {
+			if speeds[k] > 0 {
 				remedy = "if it is in km/s, `scale` it by 1000"
 			}
-			return volume.BadData("migrate", "at %s, the velocity is %.6g %s/s, which is too slow for rock: %s", place, velocity[k], unit, remedy)
+			return volume.BadData("migrate", "at %s, the velocity is %.6g %s/s, which is too slow for rock: %s", place, speeds[k], unit, remedy)
 		}
 		return nil
 	}, nil

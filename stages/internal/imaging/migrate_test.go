@@ -2,6 +2,8 @@ package imaging
 
 import (
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -122,4 +124,17 @@ func TestMigrateRefusesWhatMakesNoSense(t *testing.T) {
 
 func BenchmarkMigrate(b *testing.B) {
 	stagetest.TimeRolling(b, migrate(), map[string]any{"velocity": 2400.0, "spacing": 25.0, "aperture": 500.0}, 100, 500)
+}
+
+func TestMigrateTakesAPickFile(t *testing.T) {
+	path, x := filepath.Join(t.TempDir(), "picks.txt"), stagetest.Noise(volume.Shape{1, 20, 40}, 3)
+	if err := os.WriteFile(path, []byte("tnmo=0,1 vnmo=1700,1700"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	with := func(velocity any) []float32 {
+		return run(t, migrate(), map[string]any{"velocity": velocity, "spacing": 20.0, "aperture": 90.0}, []volume.Geometry{volume.Numbered(x.Shape)}, 7, x).Data
+	}
+	if !slices.Equal(with(path), with(1700.0)) {
+		t.Error("picks of one velocity give another image than that constant")
+	}
 }
