@@ -108,6 +108,10 @@ func modelKey(g group, resident bool) string {
 				fmt.Fprintf(&key, "a %s of %d; ", input.Kind, input.Shape()[2])
 			}
 		}
+		// An operator may work otherwise on a line, or on a survey narrower than its window.
+		if halo := n.Stage.Footprint().Halo; halo[0]+halo[1] > 0 {
+			fmt.Fprintf(&key, "reaching %v; ", halo[:2])
+		}
 		if n.Stage.Segment != nil {
 			fmt.Fprintf(&key, "the segment %v; ", *n.Stage.Segment)
 		}

@@ -36,6 +36,9 @@ type Patch struct {
 	Out []Cube
 	// At is the index in the volume of Out's first sample.
 	At [3]int
+	// Weights are those by which Out will be blended, along each axis. They are positive,
+	// and 1 towards a face, where no other patch overlaps. Run must not change them.
+	Weights [3][]float32
 	// Live says, for each trace of In in order, whether every input has it.
 	Live []bool
 	// Scratch starts on a cache line and holds anything on entry.

@@ -50,7 +50,14 @@ func (l lattice) needs(low, high int) (from, to int) {
 
 // source returns the index that gives a patch its sample at any other, or -1 for a zero.
 func (l lattice) source(index int) int {
-	if !l.reflects && (index < 0 || index >= l.length) {
+	if uint(index) < uint(l.length) {
+		return index
+	}
+	return l.beyond(index)
+}
+
+func (l lattice) beyond(index int) int {
+	if !l.reflects {
 		return -1
 	}
 	return volume.Mirror(index, l.length)

@@ -102,7 +102,7 @@ func (p *patcher) roll(ctx context.Context, r *ring) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			p.patch.At = [3]int{i, j, k}
+			p.place([3]int{i, j, k})
 			if err := p.run(ctx, r); err != nil {
 				return fmt.Errorf("%v: %w", p.op.stage.Position, err)
 			}
@@ -123,6 +123,14 @@ func (p *patcher) run(ctx context.Context, r *ring) error {
 		p.blend(block.Slice(r.box), p.patch.Out[n])
 	}
 	return nil
+}
+
+// place moves the patch to a point of the lattice.
+func (p *patcher) place(at [3]int) {
+	p.patch.At = at
+	for axis, l := range p.axes {
+		p.patch.Weights[axis] = p.tapers[axis].of(l, at[axis])
+	}
 }
 
 // findLive notes which traces the patches at (i, j) have, and reports whether any
@@ -155,12 +163,25 @@ func (p *patcher) gather(dst stages.Cube, src volume.Block, g volume.Geometry) {
 	whole := src.Box()
 	whole.Min[2], whole.Max[2] = 0, samples.length
 	src = src.Slice(whole)
+	inlines, crosslines, length := p.axes[0], p.axes[1], dst.Shape[2]
+	inside := first >= 0 && first+length <= samples.length
 	for a := range dst.Shape[0] {
-		for b := range dst.Shape[1] {
-			if i, j := p.axes[0].source(at[0]+a-p.axes[0].halo), p.axes[1].source(at[1]+b-p.axes[1].halo); i < 0 || j < 0 {
-				clear(dst.Trace(a, b))
-			} else {
-				samples.window(dst.Trace(a, b), src.Trace(i, j), first)
+		rows := dst.Data[a*dst.Shape[1]*length:][:dst.Shape[1]*length]
+		i := inlines.source(at[0] + a - inlines.halo)
+		if i < 0 {
+			clear(rows)
+			continue
+		}
+		// Each trace misses the cache, and the shorter this loop, the more misses overlap.
+		traces := plane(src, i)
+		for j := at[1] - crosslines.halo; len(rows) > 0; j, rows = j+1, rows[length:] {
+			switch source := crosslines.source(j); {
+			case source < 0:
+				clear(rows[:length])
+			case inside:
+				copy(rows[:length], traces.Data[(source-whole.Min[1])*traces.Stride+first:])
+			default:
+				samples.window(rows[:length], traces.Row(source-whole.Min[1]), first)
 			}
 		}
 	}
@@ -171,31 +192,33 @@ func (l lattice) window(dst, trace []float32, first int) {
 	from := min(max(-first, 0), len(dst))
 	to := from + copy(dst[from:], trace[min(max(first, 0), len(trace)):])
 	for _, side := range [2][2]int{{0, from}, {to, len(dst)}} {
+		if !l.reflects {
+			clear(dst[side[0]:side[1]])
+			continue
+		}
 		for k := side[0]; k < side[1]; k++ {
-			if index := l.source(first + k); index < 0 {
-				dst[k] = 0
-			} else {
-				dst[k] = trace[index]
-			}
+			dst[k] = trace[l.source(first+k)]
 		}
 	}
 }
 
 // blend adds the part of a patch's result that lies in a block to it.
 func (p *patcher) blend(dst volume.Block, src stages.Cube) {
-	at := p.patch.At
-	var weights [3][]float32
-	for axis, l := range p.axes {
-		weights[axis] = p.tapers[axis].of(l, at[axis])
-	}
+	at, weights := p.patch.At, p.patch.Weights
 	box := dst.Box().Intersect(volume.Box{Min: at, Max: [3]int{at[0] + src.Shape[0], at[1] + src.Shape[1], at[2] + src.Shape[2]}})
 	dst = dst.Slice(box)
 	for i := box.Min[0]; i < box.Max[0]; i++ {
-		for j := box.Min[1]; j < box.Max[1]; j++ {
-			a, b := i-at[0], j-at[1]
-			kernels.Blend(dst.Trace(i, j), src.Trace(a, b), weights[2], weights[0][a]*weights[1][b])
+		a, b := i-at[0], box.Min[1]-at[1]
+		sums, rows := plane(dst, i), src.Data[(a*src.Shape[1]+b)*src.Shape[2]:]
+		for j, weight := range weights[1][b:][:sums.Rows] {
+			kernels.Blend(sums.Data[j*sums.Stride:][:sums.Cols], rows[j*src.Shape[2]:], weights[2], weights[0][a]*weight)
 		}
 	}
+}
+
+// Patched reports whether any step has patches.
+func (s *Schedule) Patched() bool {
+	return slices.ContainsFunc(s.ops, func(o *op) bool { return o.step.Patches != nil })
 }
 
 // Period returns the planes after which the work of a rolling chunk repeats. Most

@@ -161,7 +161,7 @@ func checkRuns(t *testing.T, s planner.Slice) {
 	}
 	ones := sample{shape: volume.Shape{1, 1, 1}, data: []float32{1}}
 	schedule, still := compile(s, ones.fill, nil), func() time.Duration { return 0 }
-	if _, err := run(schedule, volume.NewAllocator(256*mebibyte), engine.Chunk{Shape: s.Chunk}, s.Chunk[0], still, func() {}); err != nil {
+	if _, err := run(schedule, volume.NewAllocator(256*mebibyte), engine.Chunk{Shape: s.Chunk}, 0, s.Chunk[0], still, func() {}); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -99,7 +99,7 @@ func measure(slice planner.Slice, limit int64, s sample) (r reply, err error) {
 	started := machine.PeakRSS()
 	machine.ResetPeakRSS()
 	bare := machine.OwnRSS()
-	_, err = run(schedule, alloc, engine.Chunk{Shape: volume.Shape{1, 1, slice.Chunk[2]}}, 1, clock, func() {
+	_, err = run(schedule, alloc, engine.Chunk{Shape: volume.Shape{1, 1, slice.Chunk[2]}}, 0, 1, clock, func() {
 		r.Shared = max(machine.PeakRSS()-machine.FileRSS()-alloc.Used()-bare, 0)
 	})
 	if err != nil {
@@ -114,7 +114,12 @@ func measure(slice planner.Slice, limit int64, s sample) (r reply, err error) {
 	if !slice.Resident {
 		planes = min(rolled(schedule), slice.Results[0].Stage.Geometry.Inline.Count)
 	}
-	r.Seconds, err = run(schedule, alloc, engine.Chunk{Shape: slice.Chunk, Resident: slice.Resident}, planes, clock, func() {
+	// A chunk at a face is spared the patches that reach into others from that side.
+	crossline := 0
+	if schedule.Patched() {
+		crossline = (slice.Results[0].Stage.Geometry.Crossline.Count - slice.Chunk[1]) / 2
+	}
+	r.Seconds, err = run(schedule, alloc, engine.Chunk{Shape: slice.Chunk, Resident: slice.Resident}, crossline, planes, clock, func() {
 		// The high-water mark catches memory that has been freed again. It also counts
 		// code, which the kernel pages in and out as it likes, so that is taken off.
 		peak := machine.PeakRSS()
@@ -126,9 +131,9 @@ func measure(slice planner.Slice, limit int64, s sample) (r reply, err error) {
 // rolled returns the most planes of a rolling chunk that are timed.
 func rolled(s *engine.Schedule) int { return max(rolledPlanes, 3*s.Period()) }
 
-// run computes planes of a chunk and returns the seconds of one. It calls full
-// at the end, while the chunk's memory is still held.
-func run(s *engine.Schedule, alloc *volume.Allocator, c engine.Chunk, planes int, clock func() time.Duration, full func()) (float64, error) {
+// run computes planes of a chunk that starts at a crossline, and returns the seconds
+// of one. It calls full at the end, while the chunk's memory is still held.
+func run(s *engine.Schedule, alloc *volume.Allocator, c engine.Chunk, crossline, planes int, clock func() time.Duration, full func()) (float64, error) {
 	w, err := s.NewWorker(alloc, c)
 	if err != nil {
 		return 0, err
@@ -155,7 +160,8 @@ func run(s *engine.Schedule, alloc *volume.Allocator, c engine.Chunk, planes int
 	compute := func(planes int) error {
 		times, start, untimed = times[:0], clock(), 0
 		last = start
-		err := w.Run(context.Background(), volume.Shape{planes, c.Shape[1], c.Shape[2]}.Box(), emit)
+		box := volume.Box{Min: [3]int{0, crossline, 0}, Max: [3]int{planes, crossline + c.Shape[1], c.Shape[2]}}
+		err := w.Run(context.Background(), box, emit)
 		// A stage gets the sample, not what earlier stages would make of it, so bad
 		// values say nothing about the run.
 		if bad := (*volume.DataError)(nil); errors.Is(err, errEnough) || errors.As(err, &bad) {
