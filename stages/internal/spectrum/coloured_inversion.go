@@ -12,6 +12,7 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/kernels"
 	"github.com/seispipe/pipe/stages"
+	"github.com/seispipe/pipe/stages/internal/band"
 	"github.com/seispipe/pipe/stages/internal/las"
 )
 
@@ -29,7 +30,7 @@ func colouredInversion() stages.Operator {
 		Needs: "one sweep of the volume, then the whole trace",
 		Grid:  stages.SameGrid,
 		Params: []stages.Param{
-			bandParam(),
+			band.Param(),
 			{Name: "well", Doc: "a LAS file, or a list of them", Kind: stages.Path, Count: stages.Any, Access: stages.Reads},
 			{Name: "slope", Doc: "the exponent of the impedance's amplitude spectrum, about -0.7, in place of wells", Kind: stages.Number, Range: stages.Between(-3, 1)},
 			{Name: "sonic", Doc: "the name of the sonic curve; by default DT, or the only one that starts DT or SONIC", Kind: stages.Text},
@@ -38,7 +39,7 @@ func colouredInversion() stages.Operator {
 			floorParam(),
 			designParam(),
 		},
-		Check: func(a *stages.Args) error { return errors.Join(checkBand(a), checkAim(a)) },
+		Check: func(a *stages.Args) error { return errors.Join(band.Check(a), checkAim(a)) },
 		Load:  func(a *stages.Args) (any, error) { return loadWells(a, files) },
 		Build: buildInversion,
 	}
@@ -63,7 +64,7 @@ func checkAim(a *stages.Args) error {
 // An inversion designs a filter of 2*reach+1 taps. Its tally holds an autocorrelation and
 // the count of the samples in it.
 type inversion struct {
-	band   band
+	band   band.Band
 	aim    powerLaw // whose scale is 0 if the input's RMS is to be kept
 	floor  float64
 	reach  int
@@ -79,10 +80,10 @@ func buildInversion(s *stages.Stage, a *stages.Args) error {
 	axis, length := s.Geometry.Samples, a.Int("length")
 	// The output's power takes twice the lags that the filter does.
 	v := inversion{aim: powerLaw{slope: a.Float("slope")}, floor: powerFloor(a), reach: length / 2, lags: length}
-	if v.band, err = bandOf(a, dt); err != nil {
+	if v.band, err = band.Of(a, dt); err != nil {
 		return err
 	}
-	if err := v.band.checkResolved(a, length, dt, "a filter"); err != nil {
+	if err := v.band.CheckResolved(a, length, dt, "a filter"); err != nil {
 		return err
 	}
 	if v.design, err = designSpan(a, axis, v.reach+1); err != nil {
@@ -149,7 +150,7 @@ func (v inversion) shaping(r []float64) []float64 {
 	spectrum[0] = 0
 	for bin := 1; bin < len(spectrum); bin++ {
 		f := float64(bin) / float64(size)
-		spectrum[bin] = complex(0, -math.Pow(f, v.aim.slope)*v.band.gain(f)/math.Sqrt(max(real(spectrum[bin]), v.floor*peak)))
+		spectrum[bin] = complex(0, -math.Pow(f, v.aim.slope)*v.band.Gain(f)/math.Sqrt(max(real(spectrum[bin]), v.floor*peak)))
 	}
 	fft.Sequence(series, spectrum)
 	taps := make([]float64, 2*v.reach+1)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/seispipe/pipe/kernels"
 	"github.com/seispipe/pipe/stages"
+	"github.com/seispipe/pipe/stages/internal/band"
 )
 
 func convolve() stages.Operator {
@@ -46,7 +47,7 @@ func buildConvolve(s *stages.Stage, a *stages.Args) error {
 	var taps []float64
 	var origin int
 	if n := s.Geometry.Samples.Count; a.Has("ricker") {
-		if err := checkNyquist(a, "ricker", a.Float("ricker"), dt); err != nil {
+		if err := band.CheckNyquist(a, "ricker", a.Float("ricker"), dt); err != nil {
 			return err
 		}
 		taps = ricker(a.Float("ricker")*dt, n)

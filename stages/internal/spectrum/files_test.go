@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/stages/internal/band"
 	"github.com/seispipe/pipe/stages/internal/las"
 	"github.com/seispipe/pipe/stages/internal/stagetest"
 )
@@ -155,7 +156,7 @@ func FuzzWell(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if law, err := fitWells([]well{w}, band{0.02, 0.04, 0.2, 0.3}, dt); err == nil && !(law.scale > 0 && math.Abs(law.slope) < 100) {
+		if law, err := fitWells([]well{w}, band.Band{0.02, 0.04, 0.2, 0.3}, dt); err == nil && !(law.scale > 0 && math.Abs(law.slope) < 100) {
 			t.Errorf("the fit is %v", law)
 		}
 	})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/seispipe/pipe/kernels"
 	"github.com/seispipe/pipe/stages"
+	"github.com/seispipe/pipe/stages/internal/band"
 )
 
 func qCompensate() stages.Operator {
@@ -56,14 +57,14 @@ func buildQ(s *stages.Stage, a *stages.Args) error {
 	}
 	gain := math.Pow(10, a.Float("max_gain")/20)
 	f := inverseQ{
-		q: a.Float("q"), reference: nyquist, stabiliser: 1 / (4 * gain * (gain - 1)),
+		q: a.Float("q"), reference: band.Nyquist, stabiliser: 1 / (4 * gain * (gain - 1)),
 		amplitude: a.Text("only") != "phase", phase: a.Text("only") != "amplitude", first: t0 / dt, count: s.Geometry.Samples.Count,
 	}
 	if a.Has("reference") { // which may be a sonic log's, far above the Nyquist frequency
 		f.reference = a.Float("reference") * dt
 	}
 	// Dispersion spreads a sample over the delays between the ends of the spectrum.
-	spread := max(f.first+float64(f.count), 0) * (math.Abs(f.slowness(0.002)-1) + math.Abs(f.slowness(nyquist)-1))
+	spread := max(f.first+float64(f.count), 0) * (math.Abs(f.slowness(0.002)-1) + math.Abs(f.slowness(band.Nyquist)-1))
 	if spread*float64(f.count) > mostWeights || spread > longestTransform/8 {
 		return a.Errorf("q", "at %g, the last of %d samples is spread over %.0f, which is too large a filter; raise q, or crop or resample the traces",
 			f.q, f.count, spread)
@@ -124,7 +125,7 @@ type timeSweep struct {
 // delay of the high frequencies, which a shorter one would wrap round unnoticed.
 func (f inverseQ) newSweep(size, k int) *timeSweep {
 	s := &timeSweep{inverseQ: f, time: max(f.first+float64(k), 0)}
-	for float64(size) < 4*s.time*math.Abs(f.slowness(nyquist/2)-1) {
+	for float64(size) < 4*s.time*math.Abs(f.slowness(band.Nyquist/2)-1) {
 		size *= 2
 	}
 	s.fft, s.response, s.weights = fourier.NewFFT(size), make([]complex128, size/2+1), make([]float64, size)
@@ -146,10 +147,10 @@ func (f inverseQ) newSweep(size, k int) *timeSweep {
 // sineTaper fades the imaginary part of a response in the top twentieth of the spectrum.
 // A real filter cannot turn the Nyquist frequency, and a jump there would ring without end.
 func (f inverseQ) sineTaper(frequency float64) float64 {
-	if math.Abs(f.reference-nyquist) < slack {
+	if math.Abs(f.reference-band.Nyquist) < band.Slack {
 		return 1
 	}
-	return math.Sin(math.Pi / 2 * min((nyquist-frequency)/(nyquist/20), 1))
+	return math.Sin(math.Pi / 2 * min((band.Nyquist-frequency)/(band.Nyquist/20), 1))
 }
 
 // taps returns the weights of output k on the inputs from k-size/2 on.

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/seispipe/pipe/stages/internal/band"
 )
 
 // A powerLaw is the amplitude spectrum scale·f^slope, for f in cycles a sample. Its square
@@ -22,7 +24,7 @@ const (
 
 // fitWells fits one law to the spectra of wells, each of which counts by its length. The
 // seismic's samples are dt seconds apart.
-func fitWells(wells []well, b band, dt float64) (powerLaw, error) {
+func fitWells(wells []well, b band.Band, dt float64) (powerLaw, error) {
 	var logFrequency, logPower, weights []float64
 	for _, w := range wells {
 		if w.duration()/dt*cellsPerSample > mostCells {
@@ -33,7 +35,7 @@ func fitWells(wells []well, b band, dt float64) (powerLaw, error) {
 		size := float64(2 * (len(power) - 1))
 		for bin, p := range power {
 			// Detrending takes away what has less than a cycle in the log.
-			if f := float64(bin) / size * cellsPerSample; b.gain(f) > 0 && float64(bin*len(cells)) >= size && p > 1e-20 {
+			if f := float64(bin) / size * cellsPerSample; b.Gain(f) > 0 && float64(bin*len(cells)) >= size && p > 1e-20 {
 				logFrequency, logPower = append(logFrequency, math.Log(f)), append(logPower, math.Log(p/cellsPerSample))
 				weights = append(weights, float64(len(cells))/size)
 			}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/seispipe/pipe/kernels"
 	"github.com/seispipe/pipe/stages"
+	"github.com/seispipe/pipe/stages/internal/band"
 )
 
 func whiten() stages.Operator {
@@ -18,12 +19,12 @@ func whiten() stages.Operator {
 		Needs: wholeTrace,
 		Grid:  stages.SameGrid,
 		Params: []stages.Param{
-			bandParam(),
+			band.Param(),
 			{Name: "window", Doc: "length of the windows, which overlap by half; by default, the whole trace", Kind: stages.Distance, Range: stages.AtLeast(4)},
 			{Name: "smooth", Doc: "half-width of the triangle that smooths the power", Kind: stages.Frequency, Default: "10Hz", Range: stages.AtLeast(0.001)},
 			floorParam(),
 		},
-		Check: checkBand,
+		Check: band.Check,
 		Build: buildWhiten,
 	}
 }
@@ -33,23 +34,23 @@ func buildWhiten(s *stages.Stage, a *stages.Args) error {
 	if err != nil {
 		return err
 	}
-	band, err := bandOf(a, dt)
+	passed, err := band.Of(a, dt)
 	if err != nil {
 		return err
 	}
-	if err := checkNyquist(a, "smooth", a.Float("smooth"), dt); err != nil {
+	if err := band.CheckNyquist(a, "smooth", a.Float("smooth"), dt); err != nil {
 		return err
 	}
 	n, window := s.Geometry.Samples.Count, 2*int(math.Round(a.Float("window")/2))
 	if window > 0 && window <= n {
-		err = band.checkResolved(a, window, dt, "a window")
+		err = passed.CheckResolved(a, window, dt, "a window")
 	} else {
-		window, err = 0, band.checkResolved(a, n, dt, "a trace")
+		window, err = 0, passed.CheckResolved(a, n, dt, "a trace")
 	}
 	if err != nil {
 		return err
 	}
-	settings := kernels.Whitening{Window: window, Shape: band.gain, Smooth: min(a.Float("smooth")*dt, nyquist), Floor: powerFloor(a)}
+	settings := kernels.Whitening{Window: window, Shape: passed.Gain, Smooth: min(a.Float("smooth")*dt, band.Nyquist), Floor: powerFloor(a)}
 	s.Add(stages.FilterStep("", kernels.NewWhitening(n, settings)), stages.Input)
 	return nil
 }
