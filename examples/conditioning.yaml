@@ -1,5 +1,5 @@
-# Condition a stack for interpretation: band-pass, suppress noise along the layers, balance the
-# amplitudes if asked, and put back the mute that the filters have filled.
+# Condition a stack for interpretation: band-pass, attenuate random noise, smooth along the layers,
+# balance the amplitudes if asked, and put back the mute that the filters have filled.
 #
 #   pipe run examples/conditioning.yaml --set survey=f3.sgy --set balance=true
 params:
@@ -12,6 +12,7 @@ stages:
     as: raw
   - ormsby: $corners
     as: banded
+  - fx_decon: {band: $corners}
   - structure_smooth: {radius: 1, method: median, interpolation: sinc} # the median keeps faults sharp
     as: smooth
   - agc: {window: 500ms}
@@ -20,7 +21,7 @@ stages:
   - write: {path: $out/conditioned.sgy, text_header: auto}
   - qc: $out/conditioned.png
 
-  # What the smoothing took out should look like noise, with no layers in it.
+  # What those two took out should look like noise, with no layers in it.
   - expr: banded - smooth
   - qc: $out/removed.png
   - stats: $out/removed.json

@@ -26,6 +26,10 @@ func arguments() map[string]string {
 		"align":    "{to: survey, traces: 3, max: 2}",
 		"to_depth": "{velocity: 2500m/s, interval: 7m, last: 2000m}",
 
+		"fk_filter": "{reject: [4, 10], size: 7}",
+		"footprint": "{period: [2, 3], cycles: 2}",
+		"fx_decon":  "{size: [8, 8, 32]}",
+
 		"exec":    fmt.Sprintf("{command: [%q, program, smooth], halo: 1}", command().Path),
 		"expr":    "'sqrt(abs(x)) * time + inline - crossline'",
 		"headers": "{cdp: inline * 1000 + crossline}",

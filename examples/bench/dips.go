@@ -57,6 +57,9 @@ func dipsJobs() []dipsJob {
 		{"coloured_inversion: by slope", 1.2, job{stages: "coloured_inversion: {band: [5, 10, 55, 70], slope: -0.7}"}},
 		{"fault_likelihood: thinned", 20, job{stages: "fault_likelihood: thinned"}},
 		{"migrate: 500 m in 25 m bins", 15, job{stages: "{expr: '0 * x + 1800 + 0.6 * time + crossline', as: v}\n{migrate: {velocity: v, aperture: 500m, spacing: 25m}, from: source}"}},
+		{"fx_decon", 6, job{stages: "fx_decon: {}"}},
+		{"fk_filter", 1.5, job{stages: "fk_filter: {reject: [4, 10]}"}},
+		{"footprint", 2.5, job{stages: "footprint: {period: [6, 4]}"}},
 	}
 }
 

@@ -5,6 +5,10 @@ import pytest
 
 SCENES = [
     # Noise
+    "fx_decon",
+    "fx_decon_line",
+    "fk_filter",
+    "footprint",
     # Spectrum
     "whiten",
     "q_compensate",

@@ -25,6 +25,8 @@ type Gathers struct {
 	OffsetUnit Unit `json:"offset_unit,omitempty"`
 	// Farthest is the greatest absolute offset of any trace.
 	Farthest float64 `json:"farthest,omitempty"`
+	// Uneven is set if the offsets within gathers are known to be unevenly spaced.
+	Uneven bool `json:"uneven,omitempty"`
 	// Headers describes the header that each trace carries.
 	Headers HeaderEncoding `json:"headers,omitzero"`
 }

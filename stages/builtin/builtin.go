@@ -23,6 +23,7 @@ import (
 	"github.com/seispipe/pipe/stages/internal/horizon"
 	"github.com/seispipe/pipe/stages/internal/imaging"
 	"github.com/seispipe/pipe/stages/internal/neighbours"
+	"github.com/seispipe/pipe/stages/internal/noise"
 	"github.com/seispipe/pipe/stages/internal/pointwise"
 	"github.com/seispipe/pipe/stages/internal/prestack"
 	"github.com/seispipe/pipe/stages/internal/qc"
@@ -57,6 +58,7 @@ func Registry() stages.Registry {
 			vertical.Operators(),
 			velocity.Operators(),
 			prestack.Operators(),
+			noise.Operators(),
 			qc.Operators(),
 			formula.Operators(),
 			horizon.Operators(),

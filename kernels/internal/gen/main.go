@@ -34,6 +34,7 @@ func generate(dir string) error {
 		"spectrum":    spectrum,
 		"tensor":      tensor,
 		"transpose":   transpose,
+		"lateral":     lateral,
 		"median":      median,
 		"migrate":     migrate,
 		"neighbours":  neighbours,

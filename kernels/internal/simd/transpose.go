@@ -18,6 +18,10 @@ func Transpose(dst []float32, dstStride int, src []float32, srcStride, rows, col
 	case vectors && active >= AVX2 && rows >= 8:
 		tiles, height = transposeAVX2, 8
 	}
+	if rows&(height-1) == 0 && cols&3 == 0 {
+		tiles(dst, dstStride, src, srcStride, rows, cols)
+		return
+	}
 	if rows < 4 || cols < 4 {
 		for r := range rows {
 			for c := range cols {

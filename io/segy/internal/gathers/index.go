@@ -20,6 +20,7 @@ type Index struct {
 	entries *index.Rows[volume.Entry]
 	starts  *index.Rows[int64] // of each cell in entries, and then their end
 	open    int                // traces so far in the last cell
+	spacing spacing
 }
 
 // newIndex returns an index that needs closing even if there is an error.
@@ -40,6 +41,7 @@ func (x *Index) add(e *volume.Entry, cell int64) error {
 		}
 		x.Count, x.open = x.Count+1, 0
 	}
+	x.spacing.add(e.Offset, x.open)
 	x.open++
 	x.Fold, x.Farthest = max(x.Fold, x.open), max(x.Farthest, math.Abs(float64(e.Offset)))
 	return x.entries.Append(e)
@@ -74,6 +76,7 @@ func (x *Index) Describe(g volume.Geometry, by volume.Grouping, unit volume.Unit
 		unit = ""
 	}
 	g.Kind, g.Gathers = volume.GatherKind, volume.Gathers{By: by, Fold: x.Fold, OffsetUnit: unit, Farthest: x.Farthest, Headers: headers}
+	g.Gathers.Uneven = x.spacing.uneven()
 	g.Gathers.Fill = float64(x.Traces()) / float64(max(x.Fold, 1)) / float64(x.cell(x.Grid[0].Count, 0))
 	if g.Inline, g.Crossline = x.Grid[0], x.Grid[1]; headers.InlineByte == 0 && g.Inline.First == 0 {
 		if g.Inline.First = 1; g.Crossline.First == 0 && g.Crossline.Count == 1 { // nor has it CDP numbers
