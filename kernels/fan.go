@@ -8,8 +8,8 @@ import (
 	"github.com/seispipe/pipe/kernels/internal/simd"
 )
 
-// A Fan is a range of slopes to take out of a row of traces.
-type Fan struct {
+// A SlopeFan is a range of slopes to take out of a row of traces.
+type SlopeFan struct {
 	From, To float64 // in samples a trace
 	Size     int     // the traces that the filter spans, which is odd
 	// Fills is how many times absent traces are filled with what lies in the fan, so that
@@ -17,10 +17,10 @@ type Fan struct {
 	Fills int
 }
 
-// A FanFilter removes a [Fan], by a convolution across traces at each frequency. It is
+// A FanFilter removes a [SlopeFan], by a convolution across traces at each frequency. It is
 // safe for concurrent use.
 type FanFilter struct {
-	fan  Fan
+	fan  SlopeFan
 	bins int
 
 	once    sync.Once // so that a filter that is only planned costs nothing
@@ -29,7 +29,7 @@ type FanFilter struct {
 }
 
 // NewFanFilter returns the filter for traces of so many samples.
-func NewFanFilter(samples int, fan Fan) *FanFilter {
+func NewFanFilter(samples int, fan SlopeFan) *FanFilter {
 	// The filter reaches this far along a trace, which must not wrap round.
 	reach := max(math.Abs(fan.From), math.Abs(fan.To)) * float64(fan.Size/2)
 	return &FanFilter{fan: fan, bins: slabBins(samples + int(math.Ceil(min(reach, float64(2*samples)))))}
@@ -73,7 +73,7 @@ func (f *FanFilter) design() {
 
 // wavenumbers returns the edges of the fan at a frequency, in cycles a trace. They move
 // out, since the window blurs them. What is aliased is left: it would wrap onto flat events.
-func (f Fan) wavenumbers(frequency float64) (low, high float64) {
+func (f SlopeFan) wavenumbers(frequency float64) (low, high float64) {
 	edge := func(k, side float64) float64 {
 		return min(max(k+side*min(1/float64(f.Size), math.Abs(k)/4), -0.5), 0.5)
 	}

@@ -46,7 +46,7 @@ const leastFanTraces = 3
 
 func buildFKFilter(s *stages.Stage, a *stages.Args) error {
 	g, slopes := s.Geometry, a.Floats("reject")
-	fan := kernels.Fan{From: slopes[0] / g.Samples.Interval, To: slopes[1] / g.Samples.Interval, Size: a.Int("size"), Fills: 1}
+	fan := kernels.SlopeFan{From: slopes[0] / g.Samples.Interval, To: slopes[1] / g.Samples.Interval, Size: a.Int("size"), Fills: 1}
 	if gentlest := max(fan.From, -fan.To); gentlest >= float64(g.Samples.Count)/2 {
 		return a.Errorf("reject", "takes slopes in %s a trace, not speeds: at %g, an event would leave the record within two traces",
 			g.Samples.Unit, math.Abs(gentlest*g.Samples.Interval))
@@ -64,7 +64,7 @@ func buildFKFilter(s *stages.Stage, a *stages.Args) error {
 	return nil
 }
 
-func alongCrosslines(s *stages.Stage, fan kernels.Fan) {
+func alongCrosslines(s *stages.Stage, fan kernels.SlopeFan) {
 	f, crosslines := kernels.NewFanFilter(s.Geometry.Samples.Count, fan), s.Geometry.Crossline.Count
 	halo := f.Halo()
 	s.Add(stages.Step{
@@ -85,7 +85,7 @@ func alongCrosslines(s *stages.Stage, fan kernels.Fan) {
 }
 
 // alongInlines is for a line with one trace in each plane. Patches let many share the work.
-func alongInlines(s *stages.Stage, fan kernels.Fan) {
+func alongInlines(s *stages.Stage, fan kernels.SlopeFan) {
 	f := kernels.NewFanFilter(s.Geometry.Samples.Count, fan)
 	traces := min(4*f.Halo(), s.Geometry.Inline.Count)
 	plane := func(c stages.Cube) kernels.Plane {

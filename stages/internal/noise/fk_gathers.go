@@ -9,7 +9,7 @@ import (
 )
 
 // acrossGathers makes s filter each gather, or each side of a split spread alone.
-func acrossGathers(s *stages.Stage, fan kernels.Fan) {
+func acrossGathers(s *stages.Stage, fan kernels.SlopeFan) {
 	fan.Fills = 3 // a gather is short, and its noise is strongest at one end
 	g := s.Geometry
 	if g.Gathers.Uneven {
