@@ -108,6 +108,12 @@ func (s stage) build(registry stages.Registry, inputs []*workflows.Node) (*stage
 		geometries = geometries[1:] // the stage's own inputs follow the segment before
 	}
 	built, err := s.buildOn(registry, geometries)
+	if err != nil && s.Lines[1] == 1 { // a stage that takes a line may refuse two side by side
+		for n := range geometries {
+			geometries[n].Crossline.Count = 1
+		}
+		built, err = s.buildOn(registry, geometries)
+	}
 	if err != nil {
 		return nil, err
 	}
