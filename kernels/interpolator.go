@@ -24,6 +24,7 @@ type Interpolator struct {
 	lobes       int
 	snap        float64
 	least, most float32 // ratios
+	rows, taps  int     // of the table with every lobe, at the least ratio
 	// There is a table for each ratio and each number of lobes, from none, whose weights
 	// are 0. Ratios rise in 16 steps to the octave, which the bits of a float32 count.
 	tables  []float32
@@ -51,6 +52,7 @@ func newInterpolator(h int, least, most float32) *Interpolator {
 	if h == 0 {
 		p.snap = 0.5
 	}
+	p.rows, p.taps = tableShape(p.lobes, p.least)
 	var ratios []float32
 	size := 0
 	for ratio := p.least; ratio <= p.most; ratio = math.Float32frombits(math.Float32bits(ratio) + 1<<19) {
@@ -113,8 +115,8 @@ func (p *Interpolator) Read(dst, trace []float32, at []float64, scratch []float3
 // is quickest when step is 1.
 func (p *Interpolator) ReadEvery(dst, trace []float32, first, step float64, scratch []float32) {
 	from, to := 0, 0
-	if step == 1 && math.Abs(first) < 1<<30 && p.snap == Snap {
-		from, to = p.slide(dst, trace, first, scratch)
+	if step == 1 {
+		from, to = p.Slide(dst, trace, first, scratch)
 	}
 	if to-from == len(dst) {
 		return
@@ -131,12 +133,16 @@ func (p *Interpolator) ReadEvery(dst, trace []float32, first, step float64, scra
 	}
 }
 
-// slide fills the part of dst that has room for every lobe, where one row of weights serves.
-func (p *Interpolator) slide(dst, trace []float32, first float64, scratch []float32) (from, to int) {
-	if nearest := math.Round(first); math.Abs(first-nearest) <= p.snap {
+// Slide is the quick part of [Interpolator.ReadEvery] with a step of 1. It fills only
+// dst[from:to], which has room for every lobe, so that one row of weights serves.
+func (p *Interpolator) Slide(dst, trace []float32, first float64, scratch []float32) (from, to int) {
+	if !(math.Abs(first) < 1<<30) || p.snap != Snap {
+		return 0, 0
+	}
+	if nearest := math.RoundToEven(first); math.Abs(first-nearest) <= p.snap {
 		first = nearest
 	}
-	rows, taps := tableShape(p.lobes, p.least)
+	rows, taps := p.rows, p.taps
 	whole := math.Floor(first)
 	if k := int(whole); first == whole && p.least == 1 && -len(dst) < k && k < len(trace) {
 		from = max(0, -k)
@@ -146,10 +152,15 @@ func (p *Interpolator) slide(dst, trace []float32, first float64, scratch []floa
 	if from, to = max(0, -start), min(len(dst), len(trace)-taps-start+1); from >= to || taps > atOnce {
 		return 0, 0
 	}
-	row, blend := math.Modf((first - whole) * float64(rows))
-	table, weights := p.tables[int(p.offsets[p.lobes])+int(row)*taps:], scratch[:taps]
-	for t := range weights {
-		weights[t] = table[t] + float32(blend)*(table[taps+t]-table[t])
+	row := (first - whole) * float64(rows)
+	table, blend := p.tables[int(p.offsets[p.lobes])+int(row)*taps:], float32(row-math.Floor(row))
+	weights := table[:taps]
+	if blend != 0 {
+		next, blended := table[taps:][:taps], scratch[:taps]
+		for t, w := range weights {
+			blended[t] = w + blend*(next[t]-w)
+		}
+		weights = blended
 	}
 	simd.CorrelateAlong(dst[from:to], trace[start+from:], weights)
 	return from, to

@@ -27,6 +27,7 @@ func generate(dir string) error {
 		"filter":      filter,
 		"gradient":    gradient,
 		"interpolate": interpolate,
+		"depth":       depth,
 		"align":       align,
 		"orientation": orientation,
 		"pointwise":   pointwise,

@@ -81,13 +81,13 @@ func convert(s *stages.Stage, a *stages.Args, name string, from, to, length volu
 	var scratch int
 	var trace func(c *stages.Call, j int, out, in []float32) fault
 	if s.Geometry.Kind == volume.MapKind {
-		s.Geometry.Samples.Unit, scratch = to, 2
+		s.Geometry.Samples.Unit, scratch = to, modelScratch+2
 		target := line{step: 1, inTime: isTime(from), gain: 1 / inModel(to)}
 		size := inModel(from)
 		trace = func(c *stages.Call, j int, out, in []float32) fault {
 			l := target
-			l.dst, l.first = kernels.Float64s(c.Scratch, 1), float64(in[0])*size
-			f := model.convert(l, velocity(c, j))
+			l.dst, l.first = kernels.Float64s(c.Scratch[modelScratch:], 1), float64(in[0])*size
+			f := model.convert(l, velocity(c, j), c.Scratch)
 			out[0] = float32(l.dst[0])
 			return f
 		}
@@ -103,7 +103,7 @@ func convert(s *stages.Stage, a *stages.Args, name string, from, to, length volu
 		if isTime(from) {
 			_, _, _ = a.Time() // warns if the interval was assumed
 		}
-		own := p.Scratch(in.Count)
+		own := max(p.Scratch(in.Count), modelScratch) // which they use in turn
 		s.Geometry.Samples, scratch = axis, own+2*axis.Count
 		target := line{
 			first: axis.First * inModel(to), step: axis.Interval * inModel(to), inTime: isTime(to),
@@ -112,7 +112,7 @@ func convert(s *stages.Stage, a *stages.Args, name string, from, to, length volu
 		trace = func(c *stages.Call, j int, out, in []float32) fault {
 			l := target
 			l.dst = kernels.Float64s(c.Scratch[own:], len(out))
-			f := model.convert(l, velocity(c, j))
+			f := model.convert(l, velocity(c, j), c.Scratch)
 			p.Read(out, in, l.dst, c.Scratch)
 			return f
 		}
@@ -142,7 +142,7 @@ func sizeIn(unit, other volume.Unit) float64 {
 
 // velocityOf returns the model of a stage's velocity, and what gives its trace for a row.
 func velocityOf(s *stages.Stage, a *stages.Args, length volume.Unit) (*model, func(c *stages.Call, j int) []float32, error) {
-	uniform := newModel(interval, volume.Samples{Interval: 1, Count: 1, Unit: volume.Milliseconds}, 1)
+	uniform := newModel("interval", volume.Samples{Interval: 1, Count: 1, Unit: volume.Milliseconds}, 1)
 	field, named := a.Field("velocity")
 	if !named {
 		v := []float32{float32(a.Float("velocity"))}
@@ -158,11 +158,11 @@ func velocityOf(s *stages.Stage, a *stages.Args, length volume.Unit) (*model, fu
 		return nil, nil, &stages.ParamError{Param: "velocity", Err: err}
 	}
 	row := func(c *stages.Call, j int) []float32 { return c.In[field][0].Row(j) }
-	axis, kind := s.Inputs[field].Samples, map[string]kind{"interval": interval, "average": average, "rms": rms}[a.Text("kind")]
+	axis, kind := s.Inputs[field].Samples, a.Text("kind")
 	switch {
 	case s.Inputs[field].Kind == volume.MapKind:
 		return uniform, row, nil
-	case kind == rms && !isTime(axis.Unit):
+	case kind == "rms" && !isTime(axis.Unit):
 		return nil, nil, a.Errorf("kind", "an rms velocity must be in time, but %s is in %s", a.Text("velocity"), axis.Unit)
 	case axis.Assumed:
 		s.Warnings = append(s.Warnings, fmt.Sprintf("%s has an assumed sample interval of %g %s; give the true one to read as sample_interval",

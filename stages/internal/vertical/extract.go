@@ -58,12 +58,11 @@ func buildExtract(s *stages.Stage, a *stages.Args) error {
 		unit = axis.Unit
 	}
 	s.Geometry, s.Drops = s.Geometry.AsMap(unit), true
-	own := p.Scratch(axis.Count)
-	s.Add(traceStep(1, own+quarters*axis.Count+2, func(c *stages.Call, j int, out, in []float32) {
+	s.Add(traceStep(1, windowScratch(p, axis.Count), func(c *stages.Call, j int, out, in []float32) {
 		from, to := index(axis, top(c, j)-above), index(axis, base(c, j)+below)
 		if c.Live[j] = from <= to && to >= -kernels.Snap && from <= end+kernels.Snap; c.Live[j] {
 			w := window{from: min(max(from, 0), end), to: min(max(to, 0), end), curved: curved}
-			w.read(p, in, c.Scratch[own:], c.Scratch)
+			w.read(p, in, c.Scratch)
 			out[0] = float32(measure(w))
 		}
 	}), s.Read()...)

@@ -4,15 +4,7 @@ import (
 	"math"
 
 	"github.com/seispipe/pipe/io/volume"
-)
-
-// A kind says what a velocity is the mean of.
-type kind int
-
-const (
-	interval kind = iota
-	average
-	rms
+	"github.com/seispipe/pipe/kernels"
 )
 
 const (
@@ -21,20 +13,28 @@ const (
 	// A piece's slope changes by about this much, unless a sample has the most pieces.
 	// A cubic then follows it to within a millionth of its length.
 	bend, mostPieces = 0.03, 64
+	// batch is the most pieces that are worked on together, which the first-level cache holds.
+	batch = 2*mostPieces - 1
+	// modelScratch is the float32s that a conversion needs: 13 rows of float64s, and a cache line.
+	modelScratch = 13*2*(batch+1) + 16
 )
 
 // A model relates time and depth by a trace of velocities. It calls the velocity's own
 // axis u, and the other w.
 type model struct {
-	kind        kind
+	law         kernels.Law
 	axis        volume.Samples
 	inTime      bool
 	first, step float64 // of u, in ms or the velocity's unit of length
 }
 
-// newModel takes the size of the axis's unit in the model's.
-func newModel(k kind, axis volume.Samples, size float64) *model {
-	return &model{kind: k, axis: axis, inTime: isTime(axis.Unit), first: axis.First * size, step: axis.Interval * size}
+// newModel takes the velocity's kind, and the size of its axis's unit in the model's.
+func newModel(kind string, axis volume.Samples, size float64) *model {
+	laws := map[string]kernels.Law{"interval": kernels.IntervalInDepth, "average": kernels.AverageInDepth}
+	if isTime(axis.Unit) {
+		laws = map[string]kernels.Law{"interval": kernels.IntervalInTime, "average": kernels.AverageInTime, "rms": kernels.RMSInTime}
+	}
+	return &model{law: laws[kind], axis: axis, inTime: isTime(axis.Unit), first: axis.First * size, step: axis.Interval * size}
 }
 
 // A fault is what is wrong with a sample of the velocity, if anything.
@@ -43,30 +43,34 @@ type fault struct {
 	what   string
 }
 
-// slope returns dw/du where the velocity is v and its own slope g.
-func (m *model) slope(u, v, g float64) float64 {
-	switch {
-	case m.kind == interval && m.inTime:
-		return perSpeed * v
-	case m.kind == interval:
-		return 1 / (perSpeed * v)
-	case m.kind == rms:
-		return perSpeed * math.Sqrt(v*(v+2*g*u))
-	case m.inTime:
-		return perSpeed * (v + g*u)
+// steady returns dw/du where the velocity is constant.
+func (m *model) steady(v float32) float64 {
+	if m.inTime {
+		return perSpeed * usable(v)
 	}
-	return (v - g*u) / (perSpeed * v * v)
+	return 1 / (perSpeed * usable(v))
+}
+
+// usable stands in for a velocity that is refused.
+func usable(v float32) float64 {
+	if v >= 1 {
+		return float64(v)
+	}
+	return 1
 }
 
 // convert fills a line with the other domain. It does so even if the velocity has a fault.
-func (m *model) convert(l line, velocity []float32) fault {
-	w := m.first * m.slope(0, usable(velocity[0]), 0)
+func (m *model) convert(l line, velocity, scratch []float32) fault {
+	w := m.first * m.steady(velocity[0])
 	if m.first < 0 { // w is 0 where u is, which is then inside the trace
-		var at [1]float64
-		m.walk(line{dst: at[:], step: 1, inTime: m.inTime, gain: 1}, velocity, w)
+		at := kernels.Float64s(scratch[modelScratch-2:], 1)
+		m.walk(line{dst: at, step: 1, inTime: m.inTime, gain: 1}, velocity, w, scratch)
 		w -= at[0]
 	}
-	f, slow := m.walk(l, velocity, w), 0
+	f, slow := m.walk(l, velocity, w, scratch), 0
+	if least, _ := kernels.Extremes(velocity); least >= slowest {
+		return f
+	}
 	for k, v := range velocity {
 		if v >= slowest {
 			continue
@@ -81,97 +85,87 @@ func (m *model) convert(l line, velocity []float32) fault {
 	return f
 }
 
-// usable stands in for a velocity that is refused.
-func usable(v float32) float64 {
-	if v >= slowest {
-		return float64(v)
-	} else if v > 0 {
-		return max(float64(v), 1)
-	}
-	return 1 / perSpeed
+// A curve is a batch of points of the velocity, and the pieces between them.
+type curve struct {
+	u, v []float64
+	kernels.Pieces
 }
 
-// walk integrates w from the first sample, by Simpson's rule, and gives each piece to the line.
-func (m *model) walk(l line, velocity []float32, w float64) (f fault) {
-	l.inverse = l.inTime != m.inTime
-	u, v := m.first, usable(velocity[0])
-	l.extend(u, w, m.slope(0, v, 0), false)
-	perStep := 1 / m.step
-	for k, next := range velocity[1:] {
-		end := usable(next)
-		g := (end - v) * perStep
-		s0, s1 := m.slope(u, v, g), m.slope(u+m.step, end, g)
-		if !(s0 > 0 && s1 > 0) {
-			if f.what == "" {
-				f = fault{k + 1, "it changes so fast that depth does not rise with time; smooth it, or check its `kind`"}
-			}
-			g, s0 = 0, m.slope(0, v, 0)
-			s1 = s0
-		}
-		pieces, du := 1, m.step
-		if change := math.Abs(s1 - s0); change > bend*s0 {
-			pieces = int(min(change/(bend*min(s0, s1))+1, mostPieces))
-			du /= float64(pieces)
-		}
-		for ; pieces > 0; pieces-- {
-			after := s1
-			if pieces > 1 {
-				after = m.slope(u+du, v+g*du, g)
-			}
-			dw := du * (s0 + 4*m.slope(u+du/2, v+g*du/2, g) + after) * (1.0 / 6)
-			l.piece(u, du, w, dw, s0, after)
-			u, v, w, s0 = u+du, v+g*du, w+dw, after
-		}
-		v = end
+// integrate finds the first n pieces.
+func (c *curve) integrate(law kernels.Law, n int) {
+	c.Rise, c.Start, c.End = c.Rise[:n], c.Start[:n], c.End[:n]
+	law.Integrate(c.Pieces, c.u, c.v)
+}
+
+// walk integrates from the first sample, which is at w, and converts the line on its way.
+func (m *model) walk(l line, velocity []float32, w float64, scratch []float32) (f fault) {
+	row := func() []float64 {
+		r := kernels.Float64s(scratch, batch+1)
+		scratch = scratch[2*len(r):]
+		return r
 	}
-	l.extend(u, w, m.slope(0, v, 0), true)
+	samples := curve{row(), row(), kernels.Pieces{Rise: row(), Start: row(), End: row()}}
+	finer := curve{row(), row(), kernels.Pieces{Rise: row(), Start: row(), End: row()}}
+	l.cubics, l.inverse, l.w = [3][]float64{row(), row(), row()}, l.inTime != m.inTime, w
+
+	last := len(velocity) - 1
+	l.extend(m.first, m.steady(velocity[0]), false)
+	for from := 0; from < last; from += batch {
+		n := min(batch, last-from)
+		kernels.Cubic(samples.u[:n+1], float64(from), 1, m.first, m.step, 0, 0)
+		for k, v := range velocity[from:][:n+1] {
+			samples.v[k] = usable(v)
+		}
+		samples.integrate(m.law, n)
+		if samples.gentle() {
+			l.follow(&samples)
+		} else if k := m.refine(&l, &samples, &finer); k >= 0 && f.what == "" {
+			f = fault{from + k + 1, "it changes so fast that depth does not rise with time; smooth it, or check its `kind`"}
+		}
+	}
+	l.extend(m.first+m.step*float64(last), m.steady(velocity[last]), true)
 	return f
 }
 
-// A line is evenly spaced times or depths, which are converted in order. For each,
-// dst gets gain times the other, plus bias.
-type line struct {
-	dst         []float64
-	first, step float64
-	inTime      bool
-	gain, bias  float64
-
-	inverse bool // it runs along w
-	done    int
-}
-
-// extend converts at a constant slope, up to a point or else all the rest.
-func (l *line) extend(u, w, slope float64, rest bool) {
-	if l.inverse {
-		u, w, slope = w, u, 1/slope
-	}
-	for ; l.done < len(l.dst); l.done++ {
-		x := l.first + l.step*float64(l.done) - u
-		if x > 0 && !rest {
-			return
+// gentle reports whether a cubic will do for each piece.
+func (c *curve) gentle() bool {
+	end := c.End[:len(c.Start)]
+	for k, start := range c.Start {
+		if !(math.Abs(end[k]-start) < bend*start) {
+			return false
 		}
-		l.dst[l.done] = l.gain*(w+slope*x) + l.bias
 	}
+	return true
 }
 
-// piece converts as far as u+du, by the cubic that has the given ends and slopes.
-func (l *line) piece(u, du, w, dw, s0, s1 float64) {
-	if l.inverse {
-		u, du, w, dw = w, dw, u, du
+// refine has the line follow a curve in finer pieces. It returns the first piece
+// in which w does not rise, or -1.
+func (m *model) refine(l *line, c, finer *curve) (falls int) {
+	u, v, n := finer.u, finer.v, 0
+	flush := func() {
+		finer.integrate(m.law, n)
+		l.follow(finer)
+		u[0], v[0], n = u[n], v[n], 0
 	}
-	k, x := l.done, l.first+l.step*float64(l.done)-u
-	if k == len(l.dst) || x > du {
-		return
+	u[0], v[0], falls = c.u[0], c.v[0], -1
+	for k, start := range c.Start {
+		if n+mostPieces > batch {
+			flush()
+		}
+		if end := c.End[k]; !(start > 0 && end > 0) {
+			if falls < 0 {
+				falls = k
+			}
+		} else if change := math.Abs(end - start); change > bend*start {
+			pieces := int(min(change/(bend*min(start, end))+1, mostPieces))
+			du, dv := m.step/float64(pieces), (c.v[k+1]-c.v[k])/float64(pieces)
+			for ; pieces > 1; pieces, n = pieces-1, n+1 {
+				u[n+1], v[n+1] = u[n]+du, v[n]+dv
+			}
+		}
+		n++
+		u[n], v[n] = c.u[k+1], c.v[k+1]
 	}
-	if l.inverse {
-		both := 1 / (s0 * s1)
-		s0, s1 = s1*both, s0*both
-	}
-	per := 1 / du
-	chord, gain := dw*per, l.gain
-	c0, c1, c2, c3 := gain*w+l.bias, gain*s0, gain*(3*chord-2*s0-s1)*per, gain*(s0+s1-2*chord)*per*per
-	for dst, step := l.dst, l.step; k < len(dst) && x <= du; k, x = k+1, x+step {
-		dst[k] = c0 + x*(c1+x*(c2+x*c3))
-	}
-	l.done = k
+	flush()
+	return falls
 }

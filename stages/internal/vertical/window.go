@@ -22,16 +22,52 @@ type window struct {
 	first float64           // the position of inner[0]
 }
 
-func (w *window) read(p *kernels.Interpolator, trace, points, scratch []float32) {
+// mostPoints returns how many a window can have, rounded up to whole cache lines.
+func mostPoints(samples int) int { return (quarters*samples + 2 + 15) &^ 15 }
+
+// windowScratch returns the float32s that reading a window needs: the interpolator's,
+// then the points, and the position and value of each that does not slide.
+func windowScratch(p *kernels.Interpolator, samples int) int {
+	return p.Scratch(samples) + 4*mostPoints(samples)
+}
+
+func (w *window) read(p *kernels.Interpolator, trace, scratch []float32) {
+	most := mostPoints(len(trace))
+	points := scratch[p.Scratch(len(trace)):]
+	at, values := kernels.Float64s(points[most:], most)[:0], points[3*most:]
+
+	// Points near the trace's ends do not slide. They are read together, as each reading is dear.
+	var gaps [2 * (quarters + 2)][]float32
+	left := gaps[:0]
+	slide := func(run []float32, first float64) {
+		from, to := p.Slide(run, trace, first, scratch)
+		if to-from == len(run) {
+			return
+		}
+		for k := range from {
+			at = append(at, first+float64(k))
+		}
+		for k := to; k < len(run); k++ {
+			at = append(at, first+float64(k))
+		}
+		left = append(left, run[:from], run[to:])
+	}
 	w.ends = points[:2]
-	p.ReadEvery(w.ends, trace, w.from, w.to-w.from, scratch)
+	slide(w.ends[:1], w.from)
+	slide(w.ends[1:], w.to)
 	const clearance = 2 * kernels.Snap // from the ends, so that no point is there twice
 	first := math.Floor(quarters*(w.from+clearance)) + 1
 	n := max(0, int(math.Ceil(quarters*(w.to-clearance))-first))
 	w.inner, w.first = points[2:][:n], first/quarters
 	for q := range quarters {
 		w.runs[q+1] = w.runs[q] + (n-q+quarters-1)/quarters
-		p.ReadEvery(w.inner[w.runs[q]:w.runs[q+1]], trace, w.first+float64(q)/quarters, 1, scratch)
+		slide(w.inner[w.runs[q]:w.runs[q+1]], w.first+float64(q)/quarters)
+	}
+	if len(at) > 0 {
+		p.Read(values[:len(at)], trace, at, scratch)
+		for _, gap := range left {
+			values = values[copy(gap, values):]
+		}
 	}
 }
 
