@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
+	"regexp"
 
 	"github.com/seispipe/pipe/io/volume"
 )
@@ -26,10 +26,15 @@ const (
 // dipsJobs lists them. An input with no shape is the yardstick's, and is named source.
 func dipsJobs() []dipsJob {
 	const (
-		// A horizon and a velocity that cost little to make.
-		top      = "synthetic: {shape: [200, 200, 4]}\nextract: {statistic: mean}\n{expr: '0 * x + 700 + 1.3 * inline + 0.7 * crossline', as: top}\n"
-		velocity = "synthetic: {shape: [200, 200, 20]}\ndecimate: [10, 10, 1]\n{expr: '0 * x + 1900 + 20 * time + inline', as: v}\n"
+		top      = "{extract: {statistic: mean}, as: top}\n" // makes a map of other
+		velocity = "expr: '0 * x + 1900 + 1.2 * time + inline + 30 * sin(time / 40)'"
+		toDepth  = "{to_depth: {velocity: other, interval: 6m, last: 2994m}, from: source}"
 	)
+	horizon := survey{shape: volume.Shape{200, 200, 1}, stages: "expr: '0 * x + 700 + 1.3 * inline + 0.7 * crossline'"}
+	fine := survey{shape: volume.Shape{200, 200, 500}, stages: velocity}
+	coarse := survey{shape: fine.shape, form: ieee, stages: "decimate: [10, 10, 16]\n" + velocity}
+	large := survey{shape: volume.Shape{340, 340, 600}, form: northUp}
+	turn := fmt.Sprintf("{synthetic: {shape: [%d, %[1]d, %d]}, as: grid}\n{regrid: grid, from: source}", turned(large.shape)[0], large.shape[2])
 	const copier = "import json, sys, numpy\nfor r in map(json.loads, sys.stdin): numpy.save(r['outputs'][0], numpy.load(r['inputs'][0])); print('done')"
 	copying := fmt.Sprintf("exec: {command: [%q, -c, %q], patch: 128, overlap: 16, persistent: true, threads: 1}", cmp.Or(os.Getenv("PYTHON"), "python3"), copier)
 	// Gathers of fold 40, but for the ends of the line.
@@ -38,7 +43,7 @@ func dipsJobs() []dipsJob {
 	}
 	return []dipsJob{
 		{"exec: Python copies 128³ patches", 5, job{input: survey{shape: cube(400)}, stages: copying, memory: gibibyte}},
-		{"extract: rms in 100 ms", 0.5, job{stages: top + "{extract: {top: top, below: 100ms, statistic: rms}, from: source}"}},
+		{"extract: rms in 100 ms", 0.5, job{other: horizon, stages: top + "{extract: {top: top, below: 100ms, statistic: rms}, from: source}"}},
 		{"extract: rms of whole traces", 0.5, job{stages: "extract: {statistic: rms}"}},
 		{"sort: shots to CMPs", 0.5, job{input: survey{shape: volume.Shape{1, 1200, 500}, form: ieee, channels: 80}, stages: "sort: cmp"}},
 		{"gathers: nmo", 0.6, job{input: cmps(1200), stages: "nmo: " + picksFile}},
@@ -47,8 +52,10 @@ func dipsJobs() []dipsJob {
 		{"gathers: trim_statics", 1, job{input: cmps(1200), stages: "trim_statics"}},
 		{"gathers: velocity_scan of 50, picked", 3, job{input: cmps(400), stages: "velocity_scan: {velocities: [1400, 3360, 40], output: velocity}"}},
 		{"gathers: radon of 76 moveouts", 40, job{input: cmps(100), stages: "radon"}},
-		{"flatten", 1, job{stages: top + "{flatten: {horizon: top}, from: source}"}},
-		{"to_depth", 1, job{stages: velocity + "{to_depth: {velocity: v, interval: 7m, last: 3493m}, from: source}"}},
+		{"flatten", 1, job{other: horizon, stages: top + "{flatten: {horizon: top}, from: source}"}},
+		{"to_depth: a coarse velocity", 1, job{other: coarse, stages: toDepth}},
+		{"to_depth: a velocity at every sample", 1, job{other: fine, stages: toDepth}},
+		{"regrid: 305 MB turned by 30°", 1.5, job{input: large, stages: turn, memory: 96 * mebibyte}},
 		{"whiten: 500 ms windows", 1, job{stages: "whiten: {band: [6, 12, 55, 70], window: 500ms}"}},
 		{"q_compensate: 80", 0.9, job{stages: "q_compensate: 80"}},
 		{"decon", 1, job{stages: "decon"}},
@@ -64,15 +71,19 @@ func dipsJobs() []dipsJob {
 }
 
 // inDips gives each job's CPU time for an input sample, over the yardstick's.
-// $PIPE_JOBS, if set, keeps the jobs whose names hold it.
+// $PIPE_JOBS, if set, keeps the jobs whose names match it, as a regular expression.
 func inDips(b *bench) error {
+	wanted, err := regexp.Compile(os.Getenv("PIPE_JOBS"))
+	if err != nil {
+		return fmt.Errorf("PIPE_JOBS: %w", err)
+	}
 	standard := survey{shape: sized(b, volume.Shape{200, 200, 500}, volume.Shape{200, 200, 20})}
 	release := *b
 	release.pipe, release.warm = cmp.Or(os.Getenv("PIPE_RELEASE"), b.pipe), map[string]bool{}
 	t := newTable("Job", "Input", "CPU time", "Peak", "Dips")
 	errs := []error{os.WriteFile(b.path(picksFile), []byte(picks), 0o666)}
 	for _, row := range dipsJobs() {
-		if !strings.Contains(row.name, os.Getenv("PIPE_JOBS")) {
+		if !wanted.MatchString(row.name) {
 			continue
 		}
 		input := &row.job.input

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/planner"
 )
 
@@ -40,6 +41,7 @@ const (
 // With no stages it is a copy.
 type job struct {
 	input   survey
+	other   survey // if it has a shape, it is read before the stages, as other
 	stages  string // one a line
 	last    string // the stage that takes the place of the write, if any
 	memory  int64  // the budget; 64 MiB if 0
@@ -91,6 +93,13 @@ func (b *bench) prepare(verb string, j job) (*exec.Cmd, error) {
 	source, err := b.source(j.input)
 	if err != nil {
 		return nil, err
+	}
+	if j.other.shape != (volume.Shape{}) {
+		name, err := b.file(j.other)
+		if err != nil {
+			return nil, err
+		}
+		source += "\n{read: " + name + ", as: other}"
 	}
 	cmd := b.command(b.pipe, verb, workflowFile, "--quiet",
 		"--memory", fmt.Sprint(j.budget()/mebibyte, "MiB"), "--workers", strconv.Itoa(cmp.Or(j.workers, 2)))

@@ -2,10 +2,12 @@ package main
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
 	"math/rand/v2"
 	"os"
 
@@ -31,6 +33,7 @@ const (
 	crosslineSorted // IEEE
 	ragged          // IEEE
 	shuffled        // IEEE
+	northUp         // IEEE, in the middle of a synthetic of its [turned] shape
 	unstored        // computed as it is read
 )
 
@@ -82,6 +85,8 @@ func (b *bench) file(s survey) (name string, err error) {
 		err = b.pickTraces(s, name, func(n int) (int, bool) { return order[n], true })
 	case ragged:
 		err = b.pickTraces(s, name, func(n int) (int, bool) { return n, inOutline(s.shape, n) })
+	case northUp:
+		err = b.pickTraces(s, name, func(n int) (int, bool) { return n, true })
 	case ibm:
 		err = b.untimed(s.synthetic(), "write: {sample_format: 1, path: "+name+"}")
 	default:
@@ -111,8 +116,9 @@ func (b *bench) untimed(stages ...string) error {
 
 // pickTraces writes traces of an inline-sorted survey. pick says which comes n-th, if any.
 func (b *bench) pickTraces(s survey, name string, pick func(n int) (from int, ok bool)) error {
-	s.form = ieee
-	sorted, err := b.file(s)
+	plain := s
+	plain.form = ieee
+	sorted, err := b.file(plain)
 	if err != nil {
 		return err
 	}
@@ -134,10 +140,30 @@ func (b *bench) pickTraces(s survey, name string, pick func(n int) (from int, ok
 			continue
 		}
 		if _, err = in.ReadAt(trace, int64(fileHeader+from*len(trace))); err == nil {
+			if s.form == northUp {
+				placeNorthUp(trace, s.shape, from)
+			}
 			_, err = w.Write(trace)
 		}
 	}
 	return errors.Join(err, w.Flush(), out.Sync(), out.Close())
+}
+
+// turned returns the shape of the grid that holds a square one, turned by 30°.
+func turned(s volume.Shape) volume.Shape {
+	edge := int(math.Ceil(float64(s[0]) * (1 + math.Sqrt(3)) / 2))
+	return volume.Shape{edge, edge, s[2]}
+}
+
+// placeNorthUp gives the header of trace n its coordinates, in cm.
+func placeNorthUp(header []byte, s volume.Shape, n int) {
+	const bin, scalarAt, xAt, yAt = 2500, 70, 180, 184
+	half := float64(turned(s)[0]-1) / 2
+	x := 500_000_00 + bin*(half*(math.Sqrt(3)+1)/2+float64(n%s[1]-s[1]/2))
+	y := 6_000_000_00 + bin*(half*(math.Sqrt(3)-1)/2+float64(n/s[1]-s[0]/2))
+	binary.BigEndian.PutUint16(header[scalarAt:], 1<<16-100)
+	binary.BigEndian.PutUint32(header[xAt:], uint32(x))
+	binary.BigEndian.PutUint32(header[yAt:], uint32(y))
 }
 
 // checksum returns the CRC-32C of a file, which costs no more than reading it.
