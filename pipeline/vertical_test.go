@@ -77,3 +77,16 @@ func TestBadVelocitiesAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestSlipsWithAHorizonSayWhatToDo(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for stage, want := range map[string]string{
+		"flatten: top":                 "`from` names another",
+		"from: seis, flatten: top.dat": "open that with `horizon`",
+	} {
+		path := workflow(t, append(verticalScene(), stage, "write: a.npy")...)
+		if _, err := pipe.Plan(t.Context(), path, pipeline.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", stage, err, want)
+		}
+	}
+}

@@ -94,7 +94,8 @@ func (t Takes) check(kind volume.Kind) error {
 	case kind == volume.MapKind && t == Gathers:
 		return errors.New("is a map, where gathers are needed")
 	case kind == volume.MapKind && t&Maps == 0:
-		return errors.New("is a map, where a volume is needed; `expr` spreads a map down the traces of a volume")
+		return errors.New("is a map, where a volume is needed; a stage reads the result above it unless `from` names another, " +
+			"and `expr` spreads a map down the traces of a volume")
 	case kind == volume.GatherKind && t&Gathers == 0:
 		return errors.New("is gathers, where " + t.noun() + " is needed; `stack` makes a volume from gathers")
 	case kind == volume.VolumeKind && t&(Volumes|Maps) == 0:

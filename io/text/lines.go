@@ -43,7 +43,7 @@ func NewLines(r io.Reader) *Lines {
 }
 
 func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexAny(data, "\r\n")
+	end := lineEnd(data)
 	switch {
 	case end >= 0 && (data[end] == '\n' || end+2 < len(data) || atEOF):
 		l.cut = false
@@ -62,6 +62,16 @@ func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 		}
 	}
 	return 0, nil, nil
+}
+
+// lineEnd is bytes.IndexAny for CR and LF, which is several times slower.
+func lineEnd(data []byte) int {
+	for n, c := range data {
+		if c <= '\r' && (c == '\n' || c == '\r') {
+			return n
+		}
+	}
+	return -1
 }
 
 // Next moves to the next line, and reports whether there is one.

@@ -136,7 +136,7 @@ func (a *app) openSource(c *cli.Context, spec stages.Spec) (volume.Source, error
 	opts := stage.Open.Options
 	opts.Memory, opts.Workers = looseIndexBytes, looseScanners
 	opts.Distant, opts.Presume = new(link.Links).Distant, !c.Bool("headers")
-	opts.Progress = func(done, total int64) { a.console.progress("scanning headers", done, total) }
+	opts.Progress = func(done, total int64) { a.console.progress("scanning input", done, total) }
 	return stage.Open.Source(c.Context, job.KeepScans(opts))
 }
 

@@ -130,7 +130,7 @@ func (j *Job) readOptions() volume.ReadOptions {
 	opts := volume.ReadOptions{
 		Workers: min(j.config.Workers, j.config.CPUs, maxScanners), Memory: j.indexRoom(),
 		Scratch: j.scratch.Nearby(), IndexDir: j.opts.IndexDir, Distant: j.host.links.Distant, Presume: j.seat.Presume,
-		Progress: func(done, total int64) { j.opts.Progress("scanning headers", done, total) },
+		Progress: func(done, total int64) { j.opts.Progress("scanning input", done, total) },
 	}
 	if opts.IndexDir != "" {
 		return opts

@@ -9,11 +9,15 @@ import (
 // split appends the fields of a line to dst. It also reports whether a comma in them
 // is a decimal point.
 func split(dst []string, line string) (fields []string, decimalComma bool) {
+	if fields, ok := plainWords(dst, line); ok {
+		return fields, true
+	}
 	var has [256]bool
 	quoted, inner := false, strings.TrimSpace(line)
 	for n := range len(inner) {
-		quoted = quoted != (inner[n] == '"')
-		has[inner[n]] = has[inner[n]] || !quoted
+		if quoted = quoted != (inner[n] == '"'); !quoted {
+			has[inner[n]] = true
+		}
 	}
 	switch {
 	case has[';']:
@@ -32,6 +36,23 @@ func split(dst []string, line string) (fields []string, decimalComma bool) {
 		}
 	}
 	return words(dst, inner), true
+}
+
+// plainWords splits a line in one pass if it has only figures and blanks, as most do.
+func plainWords(dst []string, line string) ([]string, bool) {
+	for n := 0; n < len(line); n++ {
+		start := n
+		for n < len(line) && line[n] >= '-' && line[n] <= '9' {
+			n++
+		}
+		if n < len(line) && line[n] != ' ' {
+			return nil, false
+		}
+		if n > start {
+			dst = append(dst, line[start:n])
+		}
+	}
+	return dst, true
 }
 
 // cut splits a line at each separator that is not in quotes.

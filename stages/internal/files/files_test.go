@@ -99,6 +99,7 @@ func TestRefusals(t *testing.T) {
 		{"read", args{"path": "a.mine", "sample_interval": "4Hz"}, "takes a time or a depth"},
 		{"read", args{"path": "a.mine", "sample_interval": "4ms", "domain": "depth"}, "is depth, but the sample axis is given in ms"},
 		{"read", args{"path": "a.mine", "sample_interval": "4ms", "first_sample": "5m"}, "is 5m, but the sample axis is in ms"},
+		{"read", args{"path": "top.TXT"}, "read picks with `horizon`"},
 		{"read", args{"path": "a.mine", "inline_width": 3}, "must be 2 or 4"},
 		{"write", args{"path": "o.mine", "compression": "none"}, "always compressed"},
 		{"exec", args{"command": "sh filter.sh"}, "write [sh, filter.sh]"},

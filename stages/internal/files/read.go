@@ -57,7 +57,11 @@ func read(builtin []volume.Format) stages.Operator {
 // readFormat returns the format that read is told to use, or else that of its path.
 func readFormat(a *stages.Args) (volume.Format, error) {
 	if !a.Has("format") {
-		return pathFormat(a)
+		format, err := pathFormat(a)
+		if err != nil && slices.Contains([]string{".txt", ".dat", ".asc"}, strings.ToLower(filepath.Ext(a.Text("path")))) {
+			err = a.Errorf("path", "%q has no extension of a volume; read picks with `horizon`, or else give its `format`", a.Text("path"))
+		}
+		return format, err
 	}
 	name := strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(a.Text("format")), "."), "-", "") // SEG-Y is segy
 	var known []string

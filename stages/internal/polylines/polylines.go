@@ -22,7 +22,8 @@ type Line = [][2]float64
 func NewLoader() *stages.Loader[[]Line] { return &stages.Loader[[]Line]{Limit: 16 << 20, Parse: Parse} }
 
 // Parse returns the lines of a file. Each ends at a row 999 999 999 or a new id, or
-// in a file with neither, at a blank line.
+// in a file with neither, at a blank line. Ids that change at every row name points,
+// such as wells, and end nothing.
 func Parse(data []byte) ([]Line, error) {
 	lines := text.NewLines(bytes.NewReader(data))
 	header, err := zmap.ReadHeader(lines)
@@ -40,7 +41,7 @@ func Parse(data []byte) ([]Line, error) {
 		}
 	}
 	var points Line
-	var marked, blank []int // the points that start a line, by each rule
+	var marked, renamed, blank []int // the points that start a line, by each rule
 	var lastID string
 	rows := columns.NewReader(lines, 2)
 	x, y, idColumn := -1, -1, -1
@@ -61,7 +62,7 @@ func Parse(data []byte) ([]Line, error) {
 			id += " " + strings.TrimSuffix(rows.Text(idColumn), ".0")
 		}
 		if id != lastID && len(points) > 0 {
-			marked = append(marked, len(points))
+			renamed = append(renamed, len(points))
 		}
 		if rows.AfterBlank {
 			blank = append(blank, len(points))
@@ -73,9 +74,13 @@ func Parse(data []byte) ([]Line, error) {
 		return nil, rows.Err()
 	case len(points) == 0:
 		return nil, errors.New("it has no points: each row needs an x and a y")
-	case marked == nil && idColumn < 0:
+	case len(renamed) == len(points)-1:
+		renamed, idColumn = nil, -1
+	}
+	if marked = append(marked, renamed...); marked == nil && idColumn < 0 {
 		marked = blank
 	}
+	slices.Sort(marked)
 	var all []Line
 	starts := slices.Compact(slices.Concat([]int{0}, marked, []int{len(points)}))
 	for n, end := range starts[1:] {

@@ -12,6 +12,8 @@ var twoRings = map[string]string{
 	"ids":            "\ufeffPOLY_ID;Northing (m);Easting (m)\r\n1;2;1,5\r\n1;4;3\r\n\r\n2;6;5\r\n2;8;7\r\n",
 	"labels":         "\"A 1\"\t1.5\t2\n\"A 1\"\t3\t4\nB\t5\t6\nB\t7\t8\n",
 	"decimal commas": "# x and y are in metres\r1,5 2,0\r3 4\r\r5 6\r7 8\r",
+	"wells":          "Well,X,Y\nA-1,1.5,2\nA-2,3,4\n\nB-7,5,6\nC,7,8\n",
+	"numbered":       "id x y\n1 1.5 2\n2 3 4\n999 999 999\n3 5 6\n4 7 8\n",
 	"margin":         ",x,y\n,1.5,2\n,3,4\n\n,5,6\n,7,8\n",
 	"zmap":           "! c\n@FREE POINT, DATA, 80, 1\nX, 1, 1\nY, 2, 2\nSEG I.D., 3, 35\n@\n1.5 2 0\n3 4 0\n5 6 1\n7 8 1\n",
 }
