@@ -7,17 +7,17 @@ params:
   window: [3, 3, 36ms]
 stages:
   - read: $survey
-    as: survey
+    as: raw
 
   # The scan averages noise away by itself, so it needs no smoothing first. Both outputs share it.
   - for: {kind: [likelihood, thinned]}
-    from: survey
+    from: raw
     stages:
       - fault_likelihood: $kind
       - write: {path: "$out/fault_${kind}.sgy", text_header: auto}
 
   - structure_smooth: {method: median, interpolation: sinc}
-    from: survey
+    from: raw
     as: clean
 
   # Steering keeps steep layers from looking like faults. Where there is no signal, semblance is 0.
