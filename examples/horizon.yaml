@@ -16,6 +16,7 @@ stages:
     from: seis
   - write: $out/amplitude.xyz  # for a workstation
   - write: $out/amplitude.tif  # for a GIS
+  - qc: {path: $out/amplitude.png, label: RMS amplitude}
 
   - flatten: {horizon: top}
     from: seis

@@ -17,7 +17,7 @@ import (
 )
 
 // surveys makes a survey whose first 10 samples are muted, its opposite, a
-// 30 Hz tone, a hard bed, a pair on different grids of which one is 3 ms later, and a dipping
+// 30 Hz tone, a hard bed, a base survey with two overlapping pieces and a monitor 3 ms later, and a dipping
 // peak that grows with the inline. Last come gathers whose amplitude is 1 - 2 sin²θ, at 2000 m/s.
 const surveys = `
 stages:
@@ -35,7 +35,13 @@ stages:
   - write: bed.sgy
   - {synthetic: {shape: [25, 24, 100]}, as: blank}
   - expr: 0 * x + cos(easting / 300 + northing / 200 + time / 12)
-  - write: base.sgy
+  - {write: base.sgy, as: base}
+  - crop: {inline: [1, 16]}
+  - write: south.sgy
+  - {crop: {inline: [9, 25]}, from: base}
+  - decimate: [2, 1, 1]
+  - scale: 5
+  - write: north.sgy
   - {decimate: [2, 1, 1], from: blank}
   - expr: 0 * x + cos(easting / 300 + northing / 200 + (time - 3) / 12)
   - write: later.sgy
@@ -79,10 +85,7 @@ func TestWorkflows(t *testing.T) {
 				t.Fatalf("the mute is not 10 samples long: %v", trace[:12])
 			}
 		}
-		for _, name := range []string{"conditioned.png", "removed.png", "removed.json"} {
-			_, err := os.Stat("out/" + name)
-			must(t, err)
-		}
+		exist(t, "out/conditioned.png", "out/removed.png", "out/removed.json")
 	})
 	example("faults", []string{"survey=survey.sgy", "out=faults"}, func(t *testing.T) {
 		within(t, "faults/discontinuity.sgy", 0, 1)
@@ -116,10 +119,12 @@ func TestWorkflows(t *testing.T) {
 			t.Errorf("a hard bed from sample 45 to 55 gives %.2f", trace[38:63])
 		}
 	})
-	example("demo", []string{"shape=[12, 14, 100]", "out=demo"}, func(t *testing.T) {
+	example("demo", []string{"shape=[12, 14, 230]", "out=demo"}, func(t *testing.T) {
 		within(t, "demo/dip.sgy", 0, 90)
 		within(t, "demo/semblance.sgy", 0, 1)
 		within(t, "demo/phase.zarr", -180, 180)
+		within(t, "demo/faults.sgy", 0, 1)
+		exist(t, "demo/horizon.png", "demo/amplitude.png", "demo/blend.png")
 	})
 	var picks []byte
 	for n := range 20 * 24 { // the last 5 inlines are not picked
@@ -127,21 +132,38 @@ func TestWorkflows(t *testing.T) {
 	}
 	must(t, os.WriteFile("top.dat", picks, 0o644))
 	example("horizon", []string{"survey=dipping.sgy", "horizon=top.dat"}, func(t *testing.T) {
-		points, err := os.ReadFile("out/amplitude.xyz")
-		must(t, err)
-		words, flat := strings.Fields(string(points)), samples(t, "out/flat.sgy")
-		if len(words) != 3*20*24 || slices.Max(flat[20*24*100:]) != 0 {
-			t.Fatalf("%d amplitudes for 480 picks, or traces where there is none", len(words)/3)
+		exist(t, "out/amplitude.png")
+		amplitudes, flat := values(t, "out/amplitude.xyz"), samples(t, "out/flat.sgy")
+		if len(amplitudes) != 20*24 || slices.Max(flat[20*24*100:]) != 0 {
+			t.Fatalf("%d amplitudes for 480 picks, or traces where there is none", len(amplitudes))
 		}
 		const datum = 194.0 / 4 // the mean of the picks, in samples
-		for n := range 20 * 24 {
+		for n, rms := range amplitudes {
 			inline := float64(1 + n/24)
-			rms, _ := strconv.ParseFloat(words[3*n+2], 64)
 			peak := max(flat[100*n+int(math.Floor(datum))], flat[100*n+int(math.Ceil(datum))])
 			if math.Abs(rms/inline-math.Sqrt(0.5+math.Sin(2)/4)) > 0.002 || math.Abs(float64(peak)/inline-1) > 0.002 {
 				t.Fatalf("on inline %g the RMS is %g, and the flattened peak %g", inline, rms, peak)
 			}
 		}
+	})
+	example("blend", []string{"survey=tone.sgy", "horizon=top.dat"}, func(t *testing.T) {
+		exist(t, "out/blend.png")
+		// At 45 Hz, six cycles leave the tone two sigmas from the centre of the band.
+		for colour, want := range map[string]float64{"red": 0, "green": 1, "blue": math.Exp(-2)} {
+			if got := values(t, "out/"+colour+".xyz"); slices.Min(got) < want-0.03 || slices.Max(got) > want+0.03 {
+				t.Errorf("a 30 Hz tone is from %g to %g in %s, want %g", slices.Min(got), slices.Max(got), colour, want)
+			}
+		}
+	})
+	must(t, os.WriteFile("fast.txt", []byte("0 4000\n"), 0o644)) // at which 4 ms are 8 m
+	example("depth", []string{"survey=dipping.sgy", "horizon=top.dat", "picks=fast.txt", "interval=8m", "last=792m"}, func(t *testing.T) {
+		proportional(t, "out/depth.sgy", "dipping.sgy", 1, 0.01)
+		if depths := values(t, "out/top_depth.xyz"); math.Abs(depths[0]-2*154) > 0.01 {
+			t.Errorf("a pick at 154 ms is at %g m", depths[0])
+		}
+	})
+	example("merge", []string{"survey=south.sgy", "other=north.sgy"}, func(t *testing.T) {
+		proportional(t, "out/merged.sgy", "base.sgy", math.Sqrt2, 0.05) // a cosine whose RMS is 1
 	})
 	example("shots", []string{"shape=[1, 50, 300]", "out=shots"}, func(t *testing.T) {
 		const middle = 89*300 + 200 // at 800 ms, where the shots were made with 2280 m/s
@@ -188,6 +210,36 @@ func within(t *testing.T, path string, low, high float32) {
 	if least, most := slices.Min(all), slices.Max(all); !(least >= low && most <= high && most > 0) {
 		t.Errorf("%s runs from %g to %g, want %g to %g", path, least, most, low, high)
 	}
+}
+
+// proportional checks that a volume is a multiple of another.
+func proportional(t *testing.T, path, other string, factor, tolerance float64) {
+	t.Helper()
+	near := func(a, b float32) bool { return math.Abs(float64(a)-factor*float64(b)) <= tolerance }
+	if !slices.EqualFunc(samples(t, path), samples(t, other), near) {
+		t.Errorf("%s is not %g times %s", path, factor, other)
+	}
+}
+
+func exist(t *testing.T, paths ...string) {
+	t.Helper()
+	for _, path := range paths {
+		_, err := os.Stat(path)
+		must(t, err)
+	}
+}
+
+// values returns the third column of an XYZ file.
+func values(t *testing.T, path string) (all []float64) {
+	t.Helper()
+	points, err := os.ReadFile(path)
+	must(t, err)
+	for point := range slices.Chunk(strings.Fields(string(points)), 3) {
+		z, err := strconv.ParseFloat(point[2], 64)
+		must(t, err)
+		all = append(all, z)
+	}
+	return all
 }
 
 // samples returns the traces of a volume, one after another.
