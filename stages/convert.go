@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/seispipe/pipe/io/volume"
 )
@@ -183,19 +181,13 @@ func duration(v any) (Quantity, bool) {
 	return Quantity{Value: d.Seconds()}, err == nil
 }
 
-// looksLikeFile reports whether text ends in an extension that starts with a letter.
-func looksLikeFile(text string) bool {
-	extension := filepath.Ext(text)
-	return len(extension) > 1 && unicode.IsLetter(rune(extension[1]))
-}
-
 func notNumber(p Param, v any) error {
 	if text, ok := v.(string); ok && strings.Count(text, ",") == 1 {
 		if q, ok := ParseQuantity(strings.Replace(text, ",", ".", 1)); ok {
 			return fmt.Errorf("%q has a decimal comma; write %v, or put a list in brackets", text, q)
 		}
 	}
-	if text, ok := v.(string); ok && p.Takes != 0 && looksLikeFile(text) {
+	if text, ok := v.(string); ok && p.Takes != 0 && IsFileName(text) {
 		return fmt.Errorf("takes %s or the name of a result, not the file %s; open that with `horizon` or `read`, and name it with `as`", p.Kind.noun(), show(v))
 	}
 	return fmt.Errorf("takes %s, not %s", p.Kind.noun(), show(v))
