@@ -101,6 +101,7 @@ func everyOperator(faulty string) []byte {
 		"regrid": "like: raw", "merge": "with: raw", "arbitrary_line": "points: [[500020, 6000010], [500100, 5999990]]",
 		"extract": "top: 40", "flatten": "horizon: 40", "stratal": "top: 40, base: 80", "shift": "by: 4", "nrms": "to: raw", "align": "to: raw",
 		"to_depth": "velocity: 2000, interval: 4, last: 396", "to_time": "velocity: 2000, interval: 4, last: 396",
+		"migrate": "velocity: 2000", "fk_filter": "reject: [4, 10]", "footprint": "period: [2, 3]",
 	}
 	args[faulty] = "no_such_parameter: 1"
 	stage := func(name string) string { return fmt.Sprintf("- %s: {%s}\n", name, args[name]) }

@@ -12,7 +12,7 @@ func TestOperatorsAreSuggestedByTheirCommonNames(t *testing.T) {
 	for word, want := range map[string]string{
 		"bandpass": `"butterworth" or "ormsby"?`, "Band-Pass": `"butterworth" or "ormsby"?`, "variance": `mean "semblance"?`,
 		"dip": `mean "gst3d"?`, "coherence": `"eigen_coherence" or "semblance"?`, "gauss": `mean "gaussian"?`,
-		"envelop": `mean "envelope"?`, "wirte": `mean "write"?`, "emigrant": nothing, "flip2": nothing, "demultiple": nothing,
+		"envelop": `mean "envelope"?`, "wirte": `mean "write"?`, "emigrant": nothing, "flip2": nothing, "tomography": nothing, "demultiple": `mean "radon"?`,
 	} {
 		if _, err := builtin.Registry().Lookup(word); err == nil || !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", word, err, want)

@@ -61,7 +61,8 @@ func TestRoomForOutputs(t *testing.T) {
 }
 
 func TestAResumedRunNeedsOnlyTheScratchThatIsLeft(t *testing.T) {
-	huge := &intermediate{stored: stored{ledger: tenTraces(t), sink: spill.Volume{Region: volume.Shape{1 << 20, 1 << 20, 1 << 18}.Box()}}}
+	v := spill.Volume{Region: volume.Shape{1 << 20, 1 << 20, 1 << 18}.Box()}
+	huge := &intermediate{stored: stored{ledger: tenTraces(t), sink: v}, volume: v}
 	s := &Set{plan: &planner.Plan{ScratchBytes: huge.sink.Info().Bytes}}
 	if got := needed(s, huge); got != 0 {
 		t.Errorf("what is not wanted needs %d bytes", got)
