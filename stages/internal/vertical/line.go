@@ -54,21 +54,23 @@ func (l *line) follow(c *curve) {
 	n := len(c.Rise)
 	c1, c2, c3, u := l.cubics[0][:n], l.cubics[1][:n], l.cubics[2][:n], c.u[:n+1]
 	c.Cubics(c1, c2, c3, u, l.inverse)
-	w, k := l.w, l.done
-	for p, rise := range c.Rise {
+	// The loop keeps what it can in registers, since a piece may hold only one point.
+	dst, step, gain, bias, w, k := l.dst, l.step, l.gain, l.bias, l.w, l.done
+	at := l.first + step*float64(k)
+	for p := range n {
 		start, end, y := u[p], u[p+1], w
-		if l.inverse {
-			start, end, y = w, w+rise, u[p]
+		if w += c.Rise[p]; l.inverse {
+			start, end, y = y, w, start
 		}
-		if w += rise; end-start > fewest*l.step {
+		if end-start > fewest*step {
 			l.done = k
-			l.fill(l.upTo(end), start, l.gain*y+l.bias, l.gain*c1[p], l.gain*c2[p], l.gain*c3[p])
-			k = l.done
+			l.fill(l.upTo(end), start, gain*y+bias, gain*c1[p], gain*c2[p], gain*c3[p])
+			k, at = l.done, l.first+step*float64(l.done)
 			continue
 		}
-		for at := l.first + l.step*float64(k); at <= end && k < len(l.dst); at, k = at+l.step, k+1 {
+		for ; at <= end && k < len(dst); at, k = at+step, k+1 {
 			x := at - start
-			l.dst[k] = l.gain*(y+x*(c1[p]+x*(c2[p]+x*c3[p]))) + l.bias
+			dst[k] = gain*(y+x*(c1[p]+x*(c2[p]+x*c3[p]))) + bias
 		}
 	}
 	l.w, l.done = w, k
