@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/io/volume"
 )
 
@@ -88,6 +89,8 @@ func (p Param) text(v any) (string, error) {
 		return "", errors.New("is empty")
 	case strings.ContainsRune(text, 0) || p.Kind == Path && strings.ContainsAny(text, "\t\n\r\a\b\f\v"):
 		return "", fmt.Errorf("%q holds a control character; inside double quotes a backslash starts one", text)
+	case p.OrURL && s3.IsURL(text):
+		return text, s3.CheckURL(text)
 	case p.Kind == Path && p.Access != 0: // an operator that declares nothing may know its own schemes
 		return text, CheckPath(text)
 	}

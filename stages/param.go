@@ -39,6 +39,9 @@ type Param struct {
 	// Gives marks a list of texts that name the stage's results, of which the first is
 	// its own. The stage is built once for each, and [Args.Output] says for which.
 	Gives bool
+	// OrURL lets an s3:// URL stand in place of a Path. The stage reads it through
+	// package s3, or leaves it to a format.
+	OrURL bool
 
 	isOption bool // of a format
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/seispipe/pipe/io/s3"
 )
 
 // A place identifies a file however its path is spelt or linked: it is the
@@ -40,7 +42,11 @@ func resolvedPlaces(path string) []place {
 // Destination returns where an output given as path is written. It follows links
 // as the operating system would, even those to what does not exist yet. Outputs
 // are checked there, so whoever writes one must replace that file, not the link.
+// A URL is its own destination.
 func Destination(path string) string {
+	if s3.IsURL(path) {
+		return strings.TrimRight(path, "/")
+	}
 	links := 255 // the most to follow, so that a loop of links ends
 	var follow func(path string) string
 	follow = func(path string) string {

@@ -3,7 +3,6 @@ package arrowipc
 import (
 	"context"
 	"errors"
-	"os"
 	"strconv"
 	"unsafe"
 
@@ -11,12 +10,13 @@ import (
 	"github.com/seispipe/pipe/io/internal/carry"
 	"github.com/seispipe/pipe/io/internal/flat"
 	"github.com/seispipe/pipe/io/internal/options"
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/io/volume"
 )
 
 type source struct {
 	index
-	file *os.File
+	file s3.File
 	info volume.Info
 }
 

@@ -3,15 +3,15 @@ package npy
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/seispipe/pipe/io/internal/flat"
 	"github.com/seispipe/pipe/io/internal/options"
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/io/volume"
 )
 
 type source struct {
-	file    *os.File
+	file    s3.File
 	info    volume.Info
 	traces  flat.Traces
 	fortran bool

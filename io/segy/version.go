@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/seispipe/pipe/io/s3"
 )
 
 const (
@@ -20,7 +22,15 @@ const (
 
 // versionOf names the present state of a file, for a kept scan. If the name is to
 // last, and the scan had better not be kept, it returns "".
-func versionOf(f *os.File, lasting bool, now time.Time) (string, error) {
+func versionOf(file s3.File, lasting bool, now time.Time) (string, error) {
+	f, local := file.(*os.File)
+	if !local {
+		info, err := file.Stat()
+		if err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("%q %d %s", file.Name(), info.Size(), s3.ETag(info)), nil
+	}
 	var stat unix.Stat_t
 	absolute, err := filepath.Abs(f.Name())
 	if err = cmp.Or(err, unix.Fstat(int(f.Fd()), &stat)); err != nil {

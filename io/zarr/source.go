@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"strconv"
 
 	"github.com/seispipe/pipe/io/internal/carry"
 	"github.com/seispipe/pipe/io/internal/flat"
 	"github.com/seispipe/pipe/io/internal/options"
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/io/volume"
 )
 
@@ -25,13 +25,13 @@ type source struct {
 }
 
 func open(ctx context.Context, path string, opts volume.ReadOptions) (volume.Source, error) {
-	if info, err := os.Stat(path); err != nil {
+	if info, err := s3.Stat(path); err != nil {
 		return nil, flat.Unreadable(path, err)
 	} else if !info.IsDir() {
 		return nil, volume.BadData(path, "this is a file, but a Zarr store is a folder: unpack it if it is an archive")
 	}
 	s := &source{path: path}
-	switch opened, err := s.open(ctx, &group{store: os.DirFS(path), info: &s.info, missing: opts.Values().Text(missingOption)}, opts); {
+	switch opened, err := s.open(ctx, &group{store: s3.DirFS(path), info: &s.info, missing: opts.Values().Text(missingOption)}, opts); {
 	case err == nil:
 		volume.Shed(opened)
 		return opened, nil

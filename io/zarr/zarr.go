@@ -7,9 +7,9 @@ package zarr
 
 import (
 	"math"
-	"os"
 
 	"github.com/seispipe/pipe/io/internal/options"
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/io/zarr/internal/array"
 )
@@ -63,6 +63,6 @@ func writeOptions() []volume.Option {
 }
 
 func isStore(path string) bool {
-	_, err := array.Load(os.DirFS(path), ".")
+	_, err := array.Load(s3.DirFS(path), ".")
 	return err == nil
 }

@@ -8,12 +8,12 @@ import (
 	"io"
 	"io/fs"
 	"math"
-	"os"
 	"syscall"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/seispipe/pipe/io/internal/dtype"
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/io/volume"
 )
 
@@ -25,19 +25,22 @@ const Buffer = 256 << 10
 // another system call.
 const MaxGap = 4 << 10
 
-// Open opens a regular file for reading and returns its size.
-func Open(path string) (*os.File, int64, error) {
+// Open opens a regular file or an object for reading and returns its size.
+func Open(path string) (s3.File, int64, error) {
 	// Stat comes first because opening a named pipe would wait for a writer.
-	info, err := os.Stat(path)
+	info, err := s3.Stat(path)
 	if err != nil {
 		return nil, 0, Unreadable(path, err)
 	}
 	if !info.Mode().IsRegular() {
 		return nil, 0, volume.BadData(path, "this is not a regular file")
 	}
-	file, err := os.Open(path)
+	file, err := s3.Open(path)
 	if err != nil {
 		return nil, 0, Unreadable(path, err)
+	}
+	if info, err = file.Stat(); err != nil { // it may have been replaced meanwhile
+		return nil, 0, errors.Join(Unreadable(path, err), file.Close())
 	}
 	return file, info.Size(), nil
 }

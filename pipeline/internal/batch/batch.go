@@ -8,10 +8,10 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
 	"sync"
 	"sync/atomic"
 
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/planner"
@@ -179,7 +179,7 @@ func (b *Batch) open(ctx context.Context, part *workflows.Workflow, seat job.Sea
 func looksSmall(part *workflows.Workflow) bool {
 	var bytes int64
 	for _, path := range part.Inputs() {
-		if info, err := os.Stat(path); err == nil { // opening it says what is wrong
+		if info, err := s3.Stat(path); err == nil { // opening it says what is wrong
 			bytes += info.Size()
 		}
 	}

@@ -11,8 +11,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
+
+	"github.com/seispipe/pipe/io/s3"
 )
 
 const (
@@ -20,8 +21,8 @@ const (
 	maxParts = 1024
 	// minPart is the bytes in each part of a small file.
 	minPart = 64 << 10
-	// bufferBytes is how much is read at a time.
-	bufferBytes = 256 << 10
+	// bufferBytes is how much is read at a time, and requestBytes how much from a bucket.
+	bufferBytes, requestBytes = 256 << 10, 8 << 20
 )
 
 // A Sum is the checksum of a file or a folder.
@@ -109,7 +110,7 @@ func (s *Sum) Label(start, end int64, inline int) {
 
 // Of reads a file or a folder, and returns its sum.
 func Of(ctx context.Context, path string) (*Sum, error) {
-	info, err := os.Stat(path)
+	info, err := s3.Stat(path)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +158,7 @@ type Reader struct {
 
 	ctx  context.Context
 	path string
-	file *os.File // once a single file has been opened
+	file s3.File // once a single file has been opened
 	buf  []byte
 	read int64
 }
@@ -171,7 +172,7 @@ func (r *Reader) Read(p Piece) (_ Piece, err error) {
 		return r.readFile(p.Name)
 	}
 	if r.file == nil {
-		if r.file, err = os.Open(r.path); err != nil {
+		if r.file, err = s3.Open(r.path); err != nil {
 			return p, err
 		}
 	}
@@ -180,7 +181,11 @@ func (r *Reader) Read(p Piece) (_ Piece, err error) {
 
 func (r *Reader) sum(p Piece, in io.Reader) (Piece, error) {
 	if r.buf == nil {
-		r.buf = make([]byte, bufferBytes)
+		size := bufferBytes
+		if s3.IsURL(r.path) {
+			size = requestBytes
+		}
+		r.buf = make([]byte, size)
 	}
 	for {
 		n, err := in.Read(r.buf)

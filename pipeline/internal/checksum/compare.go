@@ -5,9 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
+
+	"github.com/seispipe/pipe/io/s3"
 )
 
 // ErrKind is the cause when a file stands for a folder, or the reverse.
@@ -62,7 +63,7 @@ func (d Difference) String() string {
 // Compare reads a file or a folder, and returns where it differs from a sum that
 // has passed [Sum.Check].
 func (s *Sum) Compare(ctx context.Context, path string, progress func(bytes int64)) ([]Difference, error) {
-	info, err := os.Stat(path)
+	info, err := s3.Stat(path)
 	if err != nil {
 		return nil, err
 	}

@@ -8,10 +8,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"sort"
 	"strings"
+
+	"github.com/seispipe/pipe/io/s3"
 )
 
 // OfNoFiles returns a sum with parts that suit the names in a folder, to which
@@ -39,7 +39,7 @@ func OfNoFiles(ctx context.Context, dir string) (*Sum, error) {
 
 // Walk visits the files in a folder, at any depth, in the order of [compareNames].
 func Walk(ctx context.Context, dir string, visit func(name string) error) error {
-	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	return fs.WalkDir(s3.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err = cmp.Or(context.Cause(ctx), err); err != nil || entry.IsDir() {
 			return err
 		}
@@ -97,11 +97,11 @@ func (r *Reader) addFiles(s *Sum) error {
 // readFile takes anything but an ordinary file for an empty one: to open a named
 // pipe would be to wait for ever.
 func (r *Reader) readFile(name string) (Piece, error) {
-	p, path := Piece{Name: name}, filepath.Join(r.path, filepath.FromSlash(name))
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	p, path := Piece{Name: name}, strings.TrimRight(r.path, "/")+"/"+name
+	if info, err := s3.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return p, err
 	}
-	file, err := os.Open(path)
+	file, err := s3.Open(path)
 	if err != nil {
 		return p, err
 	}

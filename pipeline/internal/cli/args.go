@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/stages"
 )
@@ -78,15 +79,21 @@ func flagsFirst(program *cli.App, args []string) ([]string, error) {
 	return slices.Concat(args[:1], words[:1], flags, []string{"--"}, words[1:]), nil
 }
 
-// checkPaths refuses a URL as an argument, or in a flag that names a file.
+// checkPaths refuses a URL in a flag that names a file, or as an argument that is not a volume.
 func checkPaths(c *cli.Context) error {
 	for _, flag := range []string{"scratch", "record", "report", "output", "catalog", "replay", "provenance"} {
 		if err := stages.CheckPath(c.String(flag)); err != nil {
 			return exit.Usagef("--%s: %w", flag, err)
 		}
 	}
-	if err := stages.CheckPath(c.Args().First()); err != nil {
-		return &exit.UsageError{Err: err}
+	for _, path := range c.Args().Slice() {
+		check := stages.CheckPath
+		if s3.IsURL(path) && slices.Contains([]string{"info", "view", "verify"}, c.Command.Name) {
+			check = s3.CheckURL
+		}
+		if err := check(path); err != nil {
+			return &exit.UsageError{Err: err}
+		}
 	}
 	return nil
 }

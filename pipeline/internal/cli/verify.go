@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/checksum"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
@@ -89,7 +90,7 @@ func (a *app) verifyOne(c *cli.Context, path, side string) verdict {
 	fail := func(status, format string, args ...any) verdict {
 		return verdict{Path: path, Status: status, Reason: fmt.Sprintf(format, args...)}
 	}
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	if _, err := s3.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return fail(damaged, "there is no such file or folder")
 	}
 	p, err := home.ReadProvenance(side)

@@ -4,15 +4,25 @@ package jsonfile
 import (
 	"encoding/json"
 	"fmt"
-	"os"
+	"io"
 
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 )
 
-// Read decodes the file at path into value.
+// Read decodes the file or object at path into value.
 func Read(path string, value any) error {
-	data, err := os.ReadFile(path)
+	file, err := s3.Open(path)
 	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(file, data); err != nil {
 		return err
 	}
 	if err := json.Unmarshal(data, value); err != nil {

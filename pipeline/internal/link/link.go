@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/store"
@@ -25,6 +26,8 @@ const (
 	trials       = 3
 	// Bandwidth is timed on so many requests at once, of so many bytes.
 	requests, requestBytes = 8, 1 << 20
+	// A bucket is not timed, since requests are paid for. These are usual within a region.
+	bucketLatency, bucketBandwidth = 20e-3, 400e6
 )
 
 // A Link is the way to some storage. The zero value is that to a local disk.
@@ -44,7 +47,12 @@ type Links struct {
 }
 
 // To returns the link to a file or a store that is read.
-func (l *Links) To(path string) Link { return l.find(path, timeReads) }
+func (l *Links) To(path string) Link {
+	if l != nil && s3.IsURL(path) {
+		return Link{Latency: bucketLatency, Bandwidth: bucketBandwidth}
+	}
+	return l.find(path, timeReads)
+}
 
 // Into returns the link to a folder in which something is written.
 func (l *Links) Into(dir string) Link { return l.find(dir, timeWrites) }

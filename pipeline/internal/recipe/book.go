@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -70,21 +71,36 @@ func inputStamp(path string) (string, error) {
 }
 
 // CheckFiles returns an error if an input has changed since it was stamped. It
-// passes over folders, which take long to look through.
+// passes over folders, which take long to look through, and over objects, every read
+// of which checks its ETag.
 func (b *Book) CheckFiles() error {
-	return b.check(func(info fs.FileInfo) bool { return info.IsDir() })
+	return b.check(func(path string) bool {
+		info, err := os.Stat(path)
+		return s3.IsURL(path) || err == nil && info.IsDir()
+	})
 }
 
-// CheckAll is [Book.CheckFiles] with the folders too.
-func (b *Book) CheckAll() error { return b.check(func(fs.FileInfo) bool { return false }) }
+// CheckOpened is [Book.CheckFiles] with the objects too, for a process that opened
+// them later than they were stamped.
+func (b *Book) CheckOpened() error {
+	return b.check(func(path string) bool {
+		info, err := s3.Stat(path)
+		return err == nil && info.IsDir()
+	})
+}
 
-func (b *Book) check(skip func(fs.FileInfo) bool) error {
+// CheckAll is [Book.CheckFiles] with objects and folders too.
+func (b *Book) CheckAll() error { return b.check(func(string) bool { return false }) }
+
+func (b *Book) check(skip func(string) bool) error {
 	for path, was := range b.Stamps {
-		if info, err := os.Stat(path); !b.steady[path] || err == nil && skip(info) {
+		if !b.steady[path] || skip(path) {
 			continue
 		}
 		now, err := inputStamp(path)
-		if err != nil {
+		if err != nil && s3.IsURL(path) {
+			return err // which says nothing of the object
+		} else if err != nil {
 			now = err.Error()
 		}
 		if now != was {

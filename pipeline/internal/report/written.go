@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/stages/builtin"
@@ -79,7 +79,7 @@ func originOf(n *workflows.Node) volume.HeaderEncoding {
 // A raster is a map in a file that ends with its cells: little-endian float32, an
 // inline at a time, and NaN where there is no value.
 type raster struct {
-	*os.File
+	s3.File
 	geometry volume.Geometry
 	start    int64
 }
@@ -88,7 +88,7 @@ type raster struct {
 const rasterCells = 4096
 
 func openRaster(path string, g volume.Geometry) (volume.Source, error) {
-	file, err := os.Open(path)
+	file, err := s3.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,8 @@ package store
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/seispipe/pipe/io/s3"
 )
 
 // Exists reports whether anything has a name, even a link to nothing.
@@ -21,7 +23,7 @@ func NearestFolder(dir string) string {
 
 // Absolute returns a path that does not depend on the current directory, if it can.
 func Absolute(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
+	if abs, err := filepath.Abs(path); err == nil && !s3.IsURL(path) {
 		return abs
 	}
 	return path

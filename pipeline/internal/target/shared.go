@@ -135,7 +135,7 @@ func (s *Set) enter(ctx context.Context, scheduled bool) (_ context.Context, err
 }
 
 func (s *Set) loadShared(load func(Target) error) error {
-	if err := s.Book.CheckFiles(); err != nil {
+	if err := s.Book.CheckOpened(); err != nil {
 		return err
 	}
 	if err := s.findWanted(load); err != nil {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/stages"
 )
@@ -29,7 +30,7 @@ func read(builtin []volume.Format) stages.Operator {
 			"`sample_interval` it may have other samples.",
 		Source: true,
 		Params: []stages.Param{
-			{Name: "path", Kind: stages.Path, Access: stages.Reads, Required: true, Doc: "the file or store to read"},
+			{Name: "path", Kind: stages.Path, Access: stages.Reads, Required: true, OrURL: true, Doc: "the file or store to read, or its s3:// URL"},
 			{Name: "format", Kind: stages.Text, Doc: "the format, by its usual extension, such as segy, su or npy"},
 			{Name: "like", Kind: stages.Result, Doc: "the result whose geometry and headers a bare array borrows"},
 			{Name: "domain", Kind: stages.Text, Choices: []string{"time", "depth"}, Doc: "what the sample axis measures"},
@@ -95,7 +96,7 @@ func openFor(a *stages.Args) (*stages.Open, error) {
 		Options:       opts,
 		ZeroNonFinite: a.Text("nonfinite") == "zero",
 		Source: func(ctx context.Context, opts volume.ReadOptions) (volume.Source, error) {
-			if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && !s3.IsURL(path) {
 				return nil, missing(path)
 			}
 			if err := format.CheckRead(opts); err != nil {

@@ -1,13 +1,18 @@
 package value
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr"
 
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/stages"
 )
 
@@ -37,12 +42,11 @@ func (s Scope) fileFunctions() (options []expr.Option) {
 // glob returns the paths that match a pattern, sorted. As in a shell, hidden ones
 // match only a pattern that starts with a dot; and pipe's own side files never do.
 func glob(pattern string) (any, error) {
-	if err := stages.CheckPath(pattern); err != nil {
-		return nil, err
-	}
-	paths, err := filepath.Glob(pattern)
-	if err != nil {
+	paths, err := matches(pattern)
+	if errors.Is(err, filepath.ErrBadPattern) || errors.Is(err, path.ErrBadPattern) {
 		return nil, fmt.Errorf("%q is not a pattern; use *, ? and [a-z], and \\ before one that is meant as itself", pattern)
+	} else if err != nil {
+		return nil, err
 	}
 	hidden := func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
 	paths = slices.DeleteFunc(paths, func(path string) bool {
@@ -53,6 +57,38 @@ func glob(pattern string) (any, error) {
 	}
 	slices.Sort(paths)
 	return paths, nil
+}
+
+func matches(pattern string) ([]string, error) {
+	if !s3.IsURL(pattern) {
+		if err := stages.CheckPath(pattern); err != nil {
+			return nil, err
+		}
+		return filepath.Glob(pattern)
+	}
+	if err := s3.CheckURL(pattern); err != nil {
+		return nil, err
+	}
+	bucket, key, _ := strings.Cut(strings.TrimPrefix(pattern, "s3://"), "/")
+	root := "s3://" + bucket + "/"
+	objects := &strictFS{FS: s3.DirFS(root)}
+	paths, err := fs.Glob(objects, strings.TrimRight(key, "/"))
+	for n := range paths {
+		paths[n] = root + paths[n]
+	}
+	return paths, cmp.Or(err, objects.err)
+}
+
+// A strictFS notes a listing that failed, which [fs.Glob] takes for an empty one.
+type strictFS struct {
+	fs.FS
+	err error
+}
+
+func (s *strictFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(s.FS, name)
+	s.err = cmp.Or(s.err, err)
+	return entries, err
 }
 
 // stem returns the name of a file without its folder and its extension.
