@@ -15,7 +15,7 @@ BUILD = CGO_ENABLED=0 $(GO) build -buildvcs=false
 STAMP = -X github.com/seispipe/pipe/pipeline/internal/job.version=$(VERSION)
 MAIN  = ./pipeline/cmd/pipe
 
-.PHONY: build install demo dist test test-compat test-peers test-slurm test-mount test-dist baseline bench generate lint clean
+.PHONY: build install demo dist test test-compat test-peers test-slurm test-mount test-s3 test-dist baseline bench generate lint clean
 
 build:
 	$(BUILD) -ldflags '$(STAMP)' -o bin/pipe $(MAIN)
@@ -70,6 +70,10 @@ test-slurm:
 test-mount:
 	examples/tools/on-slowfs $(GO) test -count 1 -tags mount -run 'Kills$$|ResumeRedoes|Distant|Presumed' $(MAIN) -kills 6
 
+# Needs minio, which it starts on loopback.
+test-s3:
+	$(GO) test -count 1 -tags s3 -run S3 $(MAIN)
+
 # Needs git. It tests the last commit, in a clone.
 test-dist:
 	$(GO) test -count 1 -timeout 30m -tags dist -run Packaging -v $(MAIN)
@@ -83,7 +87,7 @@ generate:
 
 # Needs golangci-lint and ruff.
 lint:
-	golangci-lint run --allow-serial-runners --build-tags peers,slurm,mount,dist ./...
+	golangci-lint run --allow-serial-runners --build-tags peers,slurm,mount,s3,dist ./...
 	cd kernels/internal/gen && golangci-lint run --allow-serial-runners ./...
 	cd examples/compat && golangci-lint run --allow-serial-runners ./...
 	ruff check .

@@ -1,7 +1,7 @@
 package stages
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 
@@ -14,7 +14,7 @@ var urlScheme = regexp.MustCompile(`^\s*([A-Za-z][A-Za-z0-9+.-]*)://`)
 // make a local folder such as "s3:".
 func CheckPath(path string) error {
 	if s3.IsURL(path) {
-		return cmp.Or(s3.CheckURL(path), fmt.Errorf("%s is a URL, and only what `read` and `write` take can lie in a bucket; give the path of a file on a disk that is mounted here", path))
+		return errors.New("this is a URL, and only what `read` and `write` take can lie in a bucket; give the path of a file on a disk that is mounted here")
 	}
 	if match := urlScheme.FindStringSubmatch(path); match != nil {
 		return fmt.Errorf("%s is a URL, and pipe cannot use %s://; give the path of a file on a disk that is mounted here", path, match[1])

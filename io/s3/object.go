@@ -138,13 +138,13 @@ func (s *stream) get(ctx context.Context, c *client, end int64) error {
 		return &fault{"the server gives it no ETag", nil}
 	}
 	body, now, header, err := c.GetObject(ctx, s.at.bucket, s.at.key, opts)
-	switch {
-	case minio.ToErrorResponse(err).StatusCode == http.StatusNotFound:
-		return changed()
+	switch status := minio.ToErrorResponse(err).StatusCode; {
+	case status == http.StatusNotFound, status == http.StatusPreconditionFailed, status == http.StatusRequestedRangeNotSatisfiable:
+		return changed(s.at)
 	case err != nil:
 		return err
 	case now.ETag != s.info.etag: // not every server heeds If-Match
-		err = changed()
+		err = changed(s.at)
 	case header.Get("Content-Range") == "" && s.position > 0:
 		err = &fault{"the server does not serve ranges of bytes", nil}
 	default:

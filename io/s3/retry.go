@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/minio/minio-go/v7"
+
+	"github.com/seispipe/pipe/io/volume"
 )
 
 const (
@@ -30,8 +32,9 @@ type fault struct {
 func (f *fault) Error() string { return f.text }
 func (f *fault) Unwrap() error { return f.kind }
 
-func changed() error {
-	return &fault{"it changed after it was opened; run again once it is settled", nil}
+func changed(at location) error {
+	const text = "it changed after it was opened; run again once it is settled"
+	return &fault{text, volume.BadData(at.String(), text)}
 }
 
 func noSuchKey() error { return &fault{"the bucket has no such key", fs.ErrNotExist} }
@@ -94,8 +97,6 @@ func (c *client) explain(err error) error {
 		return &fault{c.EndpointURL().Host + " has no such bucket; check its name and AWS_ENDPOINT_URL", nil}
 	case r.StatusCode == http.StatusNotFound:
 		return noSuchKey()
-	case r.StatusCode == http.StatusPreconditionFailed, r.StatusCode == http.StatusRequestedRangeNotSatisfiable:
-		return changed()
 	case r.StatusCode == http.StatusMovedPermanently, r.Code == minio.AuthorizationHeaderMalformed:
 		return &fault{fmt.Sprintf("the bucket seems to be in another region (%.40q); set AWS_REGION to its own", r.Region), nil}
 	case r.StatusCode != http.StatusForbidden && r.StatusCode != http.StatusUnauthorized:

@@ -11,6 +11,7 @@ import (
 	"runtime"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/link"
 	"github.com/seispipe/pipe/pipeline/internal/spill"
 	"github.com/seispipe/pipe/pipeline/internal/store"
@@ -26,6 +27,7 @@ type Bench struct {
 	// Direct is set if writes may bypass the page cache.
 	Direct bool
 	Links  *link.Links
+	Homes  home.Layout
 }
 
 // Source describes the volume that a node reads, with what that costs.
@@ -107,7 +109,7 @@ func (b Bench) Sink(n *workflows.Node, sink volume.Sink) planner.Storage {
 			return err
 		}, true)
 	})
-	dir := store.NearestFolder(filepath.Dir(write.Path))
+	dir := store.NearestFolder(filepath.Dir(b.Homes.Of(write.Path).Dir))
 	if way := b.Links.Into(dir); way.Distant() {
 		s := planner.Storage{Layout: info.Layout, Resident: info.Resident, Bytes: info.Bytes, Write: encode}
 		return across(way, s, info.Disjoint || write.Format.Folder != nil)

@@ -44,7 +44,7 @@ func checkAccounts(c *cli.Context, w *workflows.Workflow, g *workflows.Graph) er
 			inUse = append(inUse, n.Files...)
 		}
 	}
-	homes, _ := home.NewLayout(c.String("provenance"), w.Outputs()) // the job refuses a bad one
+	homes, _ := home.NewLayout(c.String("provenance"), c.String("scratch"), w.Outputs()) // the job refuses a bad one
 	for _, output := range w.Outputs() {
 		inUse = append(inUse, output, homes.Of(output).Provenance, homes.Of(output).Dir)
 	}

@@ -37,7 +37,7 @@ func (a *app) clean(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	removed, err := home.Clean(c.Context, outputs, opts.Running)
+	removed, err := home.Layout{Scratch: opts.Scratch}.Clean(c.Context, outputs, opts.Running)
 	if err != nil && len(removed) == 0 {
 		return err
 	}

@@ -47,7 +47,7 @@ func workflowFlags(more ...cli.Flag) []cli.Flag {
 		&cli.Float64Flag{Name: "safety", Value: job.DefaultSafety, Usage: "the `SHARE` of its budget that a worker's chunk may be predicted to take"},
 		&cli.StringFlag{Name: "chunking", Value: "auto", Usage: "`HOW` to chunk: auto, cubic or IxJxK"},
 		boolFlag("no-fuse", "run each stage in a pass of its own"),
-		&cli.StringFlag{Name: "scratch", Usage: "keep intermediates in `DIR`", DefaultText: "beside the first output"},
+		&cli.StringFlag{Name: "scratch", Usage: "keep intermediates, and outputs on their way to S3, in `DIR`", DefaultText: "beside the first output, or for S3 the current folder"},
 		boolFlag("force", "ignore earlier work"),
 		boolFlag("keep-going", "go on with the other parts of a workflow when one fails"),
 		&cli.StringFlag{Name: "provenance", Usage: "keep the files that say how outputs were made in `DIR`", DefaultText: "beside each output"},

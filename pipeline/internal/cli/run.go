@@ -47,7 +47,7 @@ func (a *app) run(c *cli.Context) error {
 		return err
 	}
 	b.Check = func(j *job.Job) error { return checkAccounts(c, j.Workflow, j.Graph) }
-	cluster.Forget(c.Context, w.Outputs(), slurm.Running)
+	cluster.Forget(c.Context, w.Outputs(), c.String("scratch"), slurm.Running)
 	record, err := b.Run(c.Context)
 	failures, wentOn := errors.AsType[batch.Failures](err)
 	if err != nil && !wentOn {

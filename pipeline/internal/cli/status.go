@@ -27,7 +27,7 @@ func (a *app) status(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	s, err := cluster.Load(cluster.Dir(w.Outputs()))
+	s, err := cluster.Load(cluster.Dir(w.Outputs(), c.String("scratch")))
 	if err == nil {
 		status, err := s.Status(c.Context)
 		if err != nil {
@@ -38,7 +38,7 @@ func (a *app) status(c *cli.Context) error {
 		return err
 	}
 
-	homes, err := home.NewLayout(opts.Provenance, w.Outputs())
+	homes, err := home.NewLayout(opts.Provenance, opts.Scratch, w.Outputs())
 	if err != nil {
 		return exit.Usagef("--provenance: %w", err)
 	}
@@ -59,7 +59,7 @@ func (a *app) status(c *cli.Context) error {
 		}
 	}
 	unfinished := slices.ContainsFunc(states, func(s home.State) bool { return s.Unfinished })
-	if !unfinished && slices.ContainsFunc(w.Outputs(), func(output string) bool { return home.Of(output).HoldsWork() }) {
+	if !unfinished && slices.ContainsFunc(w.Outputs(), func(output string) bool { return homes.Of(output).HoldsWork() }) {
 		unfinished = true
 		text.WriteString("A run stopped in an earlier pass, and its work is kept; run the workflow again to continue.\n")
 	}
@@ -80,7 +80,7 @@ func (a *app) cancel(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	s, err := cluster.Load(cluster.Dir(w.Outputs()))
+	s, err := cluster.Load(cluster.Dir(w.Outputs(), c.String("scratch")))
 	if errors.Is(err, cluster.ErrNoSubmission) {
 		return exit.Usagef("%s has not been submitted; if it was, give the same --set", w.Path)
 	} else if err != nil {

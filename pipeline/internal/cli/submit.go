@@ -61,7 +61,7 @@ func (a *app) submit(c *cli.Context) error {
 		return exit.Usagef("--wait needs jobs to wait for; leave out --dry-run and --manual")
 	}
 	// This submission is about to replace the last one's files.
-	advise.Conclude(c.Context, cluster.Dir(w.Outputs()), a.console.log)
+	advise.Conclude(c.Context, cluster.Dir(w.Outputs(), c.String("scratch")), a.console.log)
 	if err := a.followAdvice(c, w, &opts); err != nil {
 		return err
 	}

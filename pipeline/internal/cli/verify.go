@@ -52,7 +52,7 @@ func (a *app) verify(c *cli.Context) error {
 	given := c.String("provenance")
 	side := func(string) string { return given }
 	if info, err := os.Stat(given); given == "" || err == nil && info.IsDir() {
-		homes, err := home.NewLayout(given, c.Args().Slice())
+		homes, err := home.NewLayout(given, "", c.Args().Slice())
 		if err != nil {
 			return exit.Usagef("--provenance: %w", err)
 		}

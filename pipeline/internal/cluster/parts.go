@@ -31,8 +31,8 @@ func byParts(w *workflows.Workflow, opts Options) bool {
 }
 
 // Forget removes a submission by parts that has ended, once other work supersedes it.
-func Forget(ctx context.Context, outputs []string, running home.Running) {
-	_, _ = home.Clean(ctx, []string{PartsOutput(outputs)}, running) // one that is alive stays
+func Forget(ctx context.Context, outputs []string, scratch string, running home.Running) {
+	_, _ = home.Layout{Scratch: scratch}.Clean(ctx, []string{PartsOutput(outputs)}, running) // one that is alive stays
 }
 
 // submitParts gives each task some parts, which it runs and publishes by itself.
@@ -67,7 +67,7 @@ func (s *Submission) submitParts(ctx context.Context, w *workflows.Workflow, opt
 		return s, nil
 	}
 
-	ctx, hold, err := home.Take(ctx, []string{PartsOutput(w.Outputs())}, home.SoleWriter, opts.Running)
+	ctx, hold, err := home.Layout{Scratch: opts.Scratch}.Take(ctx, []string{PartsOutput(w.Outputs())}, home.SoleWriter, opts.Running)
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ func (s *Submission) Record(outputs []string) *job.Record {
 			}
 		}
 	}
-	homes, _ := home.NewLayout(s.Settings.Provenance, outputs) // it was sound when it was submitted
+	homes, _ := home.NewLayout(s.Settings.Provenance, s.Settings.Scratch, outputs) // it was sound when it was submitted
 	for _, output := range outputs {
 		if p, err := home.ReadProvenance(homes.Of(output).Provenance); err == nil && p.Created.After(s.Created) {
 			r.Outputs = append(r.Outputs, output)

@@ -85,12 +85,13 @@ type Task struct {
 	Step, Shard int // counted from 0
 }
 
-// Dir returns the folder of the submission of a workflow with these outputs.
-func Dir(outputs []string) string {
-	if dir := home.Of(PartsOutput(outputs)).Cluster(); store.Exists(dir) {
+// Dir returns the folder of the submission of a workflow with these outputs and --scratch.
+func Dir(outputs []string, scratch string) string {
+	homes := home.Layout{Scratch: scratch}
+	if dir := homes.Of(PartsOutput(outputs)).Cluster(); store.Exists(dir) {
 		return dir
 	}
-	return home.Of(outputs[0]).Cluster()
+	return homes.Of(outputs[0]).Cluster()
 }
 
 // Load reads the submission in a folder.

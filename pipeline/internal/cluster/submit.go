@@ -73,9 +73,9 @@ func Submit(ctx context.Context, w *workflows.Workflow, opts Options) (submitted
 	if parts {
 		owner = PartsOutput(w.Outputs())
 	} else if !opts.DryRun {
-		Forget(ctx, w.Outputs(), opts.Running)
+		Forget(ctx, w.Outputs(), opts.Scratch, opts.Running)
 	}
-	if s.Dir, err = filepath.Abs(home.Of(owner).Cluster()); err != nil {
+	if s.Dir, err = filepath.Abs(home.Layout{Scratch: opts.Scratch}.Of(owner).Cluster()); err != nil {
 		return nil, err
 	}
 

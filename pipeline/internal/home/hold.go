@@ -38,13 +38,13 @@ type Hold struct {
 
 // Take locks the homes of some outputs for a writer. Tasks may share them with each
 // other, but not with a [SoleWriter]. The context ends if another run takes one over.
-func Take(ctx context.Context, outputs []string, writer string, running Running) (context.Context, *Hold, error) {
+func (l Layout) Take(ctx context.Context, outputs []string, writer string, running Running) (context.Context, *Hold, error) {
 	h := &Hold{}
 	ctx, h.stop = context.WithCancelCause(ctx)
 	for _, output := range outputs {
-		err := h.lock(Of(output), writer, running)
+		err := h.lock(l.Of(output), writer, running)
 		if held := (*store.HeldError)(nil); errors.As(err, &held) {
-			err = fmt.Errorf("%s is %w; %s", output, err, remedy(held.Holder, Of(output)))
+			err = fmt.Errorf("%s is %w; %s", output, err, remedy(held.Holder, l.Of(output)))
 		} else if err != nil {
 			err = fmt.Errorf("cannot write %s: %w", output, err)
 		}
@@ -65,24 +65,24 @@ func Take(ctx context.Context, outputs []string, writer string, running Running)
 	return ctx, h, nil
 }
 
-// Seize is [Take] for a [SoleWriter] that is about to discard all earlier work. If
+// Seize is [Layout.Take] for a [SoleWriter] that is about to discard all earlier work. If
 // the disk has no room for a lock, it first discards the work that nobody holds.
-func Seize(ctx context.Context, outputs []string, running Running) (context.Context, *Hold, error) {
-	held, h, err := Take(ctx, outputs, SoleWriter, running)
+func (l Layout) Seize(ctx context.Context, outputs []string, running Running) (context.Context, *Hold, error) {
+	held, h, err := l.Take(ctx, outputs, SoleWriter, running)
 	if !store.Full(err) {
 		return held, h, err
 	}
 	for _, output := range outputs {
-		if home := Of(output); heldAmong(append(home.taskLocks(), home.Dir), running) != nil {
+		if home := l.Of(output); heldAmong(append(home.taskLocks(), home.Dir), running) != nil {
 			return ctx, nil, err
 		}
 	}
 	for _, output := range outputs {
-		if err := Of(output).discard(); err != nil {
+		if err := l.Of(output).discard(); err != nil {
 			return ctx, nil, err
 		}
 	}
-	return Take(ctx, outputs, SoleWriter, running)
+	return l.Take(ctx, outputs, SoleWriter, running)
 }
 
 // lock takes a writer's own lock before it looks at those of its rivals, so of two

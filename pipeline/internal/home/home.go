@@ -28,7 +28,7 @@ const (
 )
 
 // A Home is the folder in which an output is made. It lies beside the output, so
-// that publishing is a rename.
+// that publishing is a rename, unless the output is in a bucket.
 type Home struct {
 	Output string // as the workflow names it
 	Dir    string
@@ -65,15 +65,15 @@ func (h Home) path(name string) string { return filepath.Join(h.Dir, name) }
 // Clean removes what unfinished runs left for some outputs, and returns the
 // folders that it removed. It leaves alone an output that a run holds, and
 // names each such run once.
-func Clean(ctx context.Context, outputs []string, running Running) (removed []string, err error) {
+func (l Layout) Clean(ctx context.Context, outputs []string, running Running) (removed []string, err error) {
 	var errs []error
 	refused := map[string]bool{} // the holders that an error already names
 	for _, output := range outputs {
-		h := Of(output)
+		h := l.Of(output)
 		if !store.Exists(h.Dir) {
 			continue
 		}
-		err := h.clean(ctx, running)
+		err := l.clean(ctx, h, running)
 		if held, ok := errors.AsType[*store.HeldError](err); ok {
 			if refused[held.Holder.Name()] {
 				continue
@@ -87,8 +87,8 @@ func Clean(ctx context.Context, outputs []string, running Running) (removed []st
 	return removed, errors.Join(errs...)
 }
 
-func (h Home) clean(ctx context.Context, running Running) error {
-	_, hold, err := Seize(ctx, []string{h.Output}, running)
+func (l Layout) clean(ctx context.Context, h Home, running Running) error {
+	_, hold, err := l.Seize(ctx, []string{h.Output}, running)
 	switch {
 	case err == nil:
 		return errors.Join(h.discard(), hold.Release())
@@ -100,7 +100,7 @@ func (h Home) clean(ctx context.Context, running Running) error {
 
 // discard empties a home, having settled any publication that had begun.
 func (h Home) discard() error {
-	if err := h.Recover(); err != nil {
+	if err := errors.Join(h.abortUpload(), h.Recover()); err != nil {
 		return err
 	}
 	return h.Empty()

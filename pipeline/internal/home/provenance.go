@@ -2,6 +2,8 @@ package home
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/seispipe/pipe/pipeline/internal/checksum"
@@ -47,6 +49,14 @@ func ReadProvenance(path string) (*Provenance, error) {
 		return nil, fmt.Errorf("%s: version %d is not one that this pipe knows", path, p.Version)
 	}
 	return &p, nil
+}
+
+// writeProvenance writes a side file that is kept apart from its output.
+func (h Home) writeProvenance(p *Provenance) error {
+	if err := os.MkdirAll(filepath.Dir(h.Provenance), 0o777); err != nil {
+		return err
+	}
+	return jsonfile.Write(h.Provenance, p)
 }
 
 // Current reports whether the output is what a recipe would make. If there was an

@@ -1,8 +1,8 @@
 package home
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -34,18 +34,31 @@ func (h Home) Sealed() bool {
 // Unseal takes back a seal before its publication has begun.
 func (h Home) Unseal() error { return os.RemoveAll(h.path(provenanceName)) }
 
-// Publish puts sealed data in the output's place, and then its provenance beside it.
-func (h Home) Publish() error {
-	if err := store.Publish(Data(h.Dir), workflows.Destination(h.Output)); err != nil {
-		return fmt.Errorf("publishing %s: %w", h.Output, err)
+// A disk is the site of an output that lies beside its home. Publishing is a rename.
+type disk struct{ Home }
+
+func (disk) ready(context.Context, func(fs.FileInfo) error) error { return nil }
+
+func (h disk) vacant(replaces func(fs.FileInfo) error) error {
+	existing, err := os.Stat(h.Output)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
 	}
-	return h.Recover()
+	return replaces(existing)
 }
 
-// Recover finishes or undoes a publication that has begun, as a seal shows. The
-// seal's stamp says where the new data is now. If it is still at home, the old
-// output is put back. Otherwise whatever is at home is the old output, and goes.
-func (h Home) Recover() error {
+func (h disk) publish(context.Context) error {
+	if err := store.Publish(Data(h.Dir), workflows.Destination(h.Output)); err != nil {
+		return err
+	}
+	return h.recover()
+}
+
+// recover goes by the seal's stamp, which says where the new data is now. If it is still at
+// home, the old output is put back. Otherwise whatever is at home is the old output, and goes.
+func (h disk) recover() error {
 	seal, data := h.path(provenanceName), Data(h.Dir)
 	p, err := ReadProvenance(seal)
 	switch {
@@ -79,16 +92,13 @@ func (h Home) Recover() error {
 }
 
 // moveSeal makes a seal the provenance of the published output.
-func (h Home) moveSeal(seal string, p *Provenance) error {
+func (h disk) moveSeal(seal string, p *Provenance) error {
 	beside := ProvenancePath(h.Output)
 	if store.Absolute(h.Provenance) == store.Absolute(beside) {
 		return store.Rename(seal, beside)
 	}
 	// It may be on another disk, and one that lies beside the output is of an older one.
-	if err := os.MkdirAll(filepath.Dir(h.Provenance), 0o777); err != nil {
-		return err
-	}
-	if err := errors.Join(os.RemoveAll(beside), jsonfile.Write(h.Provenance, p)); err != nil {
+	if err := errors.Join(os.RemoveAll(beside), h.writeProvenance(p)); err != nil {
 		return err
 	}
 	return os.Remove(seal)

@@ -48,7 +48,7 @@ func NewHost(w *workflows.Workflow, opts Options) (_ *Host, err error) {
 		return nil, exit.Usagef("--scratch: %w", err)
 	}
 	h := &Host{opts: opts}
-	if h.homes, err = home.NewLayout(opts.Provenance, w.Outputs()); err != nil {
+	if h.homes, err = home.NewLayout(opts.Provenance, opts.Scratch, w.Outputs()); err != nil {
 		return nil, exit.Usagef("--provenance: %w", err)
 	}
 	if h.book.Kernels, err = kernels.Family(); err != nil {

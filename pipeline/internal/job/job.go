@@ -89,7 +89,7 @@ func Open(ctx context.Context, w *workflows.Workflow, opts Options) (*Job, error
 }
 
 func (j *Job) open(ctx context.Context) (err error) {
-	j.started, j.scratch = time.Now(), home.Scratch{Home: home.Of(j.Workflow.Outputs()[0]), Parent: j.opts.Scratch}
+	j.started, j.scratch = time.Now(), home.Scratch{Home: j.host.homes.Of(j.Workflow.Outputs()[0]), Parent: j.opts.Scratch}
 	if j.Graph, err = j.Workflow.Open(ctx, j.readOptions()); err != nil {
 		return err
 	}

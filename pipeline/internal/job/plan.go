@@ -109,5 +109,5 @@ func (j *Job) costedConfig() planner.Config {
 }
 
 func (j *Job) bench() calibrate.Bench {
-	return calibrate.Bench{Cache: j.planner.Cache, Room: j.config.Budget - j.prober.Held, Direct: j.direct, Links: &j.host.links}
+	return calibrate.Bench{Cache: j.planner.Cache, Room: j.config.Budget - j.prober.Held, Direct: j.direct, Links: &j.host.links, Homes: j.host.homes}
 }

@@ -55,9 +55,9 @@ func (s *Set) resume(ctx context.Context) (_ context.Context, err error) {
 		return ctx, err
 	}
 	if s.Force {
-		ctx, s.hold, err = home.Seize(ctx, s.paths(), s.Running)
+		ctx, s.hold, err = s.Homes.Seize(ctx, s.paths(), s.Running)
 	} else {
-		ctx, s.hold, err = home.Take(ctx, s.paths(), s.writer, s.Running)
+		ctx, s.hold, err = s.Homes.Take(ctx, s.paths(), s.writer, s.Running)
 	}
 	if store.Full(err) {
 		return ctx, cmp.Or(s.ForeseeDisk(s.bands), err)
@@ -74,6 +74,11 @@ func (s *Set) resume(ctx context.Context) (_ context.Context, err error) {
 	}
 	if err := s.findWanted(func(t Target) error { return s.mend(ctx, t) }); err != nil {
 		return ctx, err
+	}
+	for _, o := range s.stale() {
+		if err := o.place().home.Ready(ctx, o.replaces); err != nil {
+			return ctx, err
+		}
 	}
 	s.prepared = true
 	wanted := map[string]bool{}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
-	"os"
+	"fmt"
 	"slices"
 
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/lineage"
 	"github.com/seispipe/pipe/pipeline/internal/store"
@@ -39,7 +39,11 @@ func (s *Set) Publish(ctx context.Context, p home.Provenance) (published []strin
 		return nil, err
 	}
 	for _, o := range stale {
-		if err := replace(o); err != nil {
+		if s3.IsURL(o.place().home.Output) {
+			s.Log.Info(fmt.Sprintf("uploading %v", o))
+		}
+		// Something that is not an earlier output may have come since the workflow was checked.
+		if err := o.place().home.Publish(ctx, o.replaces); err != nil {
 			return published, err
 		}
 		published = append(published, o.place().home.Output)
@@ -74,18 +78,4 @@ func (s *Set) seal(ctx context.Context, o output, p home.Provenance) error {
 		}
 	}
 	return o.place().home.Seal(p)
-}
-
-// replace publishes a sealed output, unless something that is not an earlier output
-// has come to its path since the workflow was checked.
-func replace(o output) error {
-	h := o.place().home
-	existing, err := os.Stat(h.Output)
-	if err == nil {
-		err = o.replaces(existing)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return h.Publish()
 }

@@ -130,7 +130,7 @@ func (s *Set) enter(ctx context.Context, scheduled bool) (_ context.Context, err
 	if !scheduled {
 		unheld = s.paths()
 	}
-	ctx, s.hold, err = home.Take(ctx, unheld, s.writer, s.Running)
+	ctx, s.hold, err = s.Homes.Take(ctx, unheld, s.writer, s.Running)
 	return ctx, err
 }
 

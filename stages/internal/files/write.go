@@ -21,7 +21,7 @@ func write(builtin []volume.Format) stages.Operator {
 		Takes: stages.Volumes | stages.Maps | stages.Gathers,
 		Grid:  stages.SameGrid,
 		Params: []stages.Param{
-			{Name: "path", Kind: stages.Path, Access: stages.WritesVolume, Required: true, Doc: "the file or store to write"},
+			{Name: "path", Kind: stages.Path, Access: stages.WritesVolume, Required: true, OrURL: true, Doc: "the file or store to write, or its s3:// URL"},
 		},
 		Options: writeOptions,
 		Check: func(a *stages.Args) error {
