@@ -15,7 +15,7 @@ type overhead struct {
 
 // measureOverhead sheds the code that only start-up needs, and measures the rest.
 func measureOverhead() overhead {
-	o := overhead{started: machine.RSS()}
+	o := overhead{started: machine.StartupRSS()}
 	machine.ShedCode()
 	own := machine.OwnRSS()
 	o.mapped = machine.FileRSS()
