@@ -68,7 +68,7 @@ func TestTheChainStaysWithinATightBudget(t *testing.T) {
 
 func TestARefusedAllocationSplitsTheChunkOfEveryOperator(t *testing.T) {
 	eachOperator(t, func(t *testing.T, op stages.Operator, stage, output string) {
-		path := workflow(t, "as: survey, "+synthetic(3, 2000, 53), stage, "write: out.npy")
+		path := workflow(t, "as: survey, "+synthetic(4, 1500, 53), stage, "write: out.npy")
 		w := must[*workflows.Workflow](t)(workflows.Load(path, builtin.Registry(), nil))
 		j := must[*job.Job](t)(job.Open(t.Context(), w, job.Options{Settings: job.Settings{Workers: 1, Chunking: "cubic", Force: true}}))
 		defer j.Close()

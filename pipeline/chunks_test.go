@@ -81,7 +81,7 @@ func TestABranchingWorkflowIsTheSameHoweverItIsDivided(t *testing.T) {
 func TestAbsentTracesAreZeroAfterEveryStage(t *testing.T) {
 	// If the first stage's absent traces kept their ones, no mean would dip below 1.
 	shape := volume.Shape{6, 7, 8}
-	path := workflow(t, "read: "+raggedSurvey(t, shape), "scale: {gain: 0, bias: 1}", "mean: [1, 3, 1]", "write: out.npy")
+	path := workflow(t, "read: "+raggedSurvey(t, shape), "scale: {gain: 0, bias: 1}", "mean: {size: [1, 3, 1], absent: zero}", "write: out.npy")
 	must[*pipeline.Result](t)(pipe.Run(t.Context(), path, pipeline.Options{}))
 	data, samples := contents(t, "out.npy"), make([]float32, shape.Voxels())
 	must[int](t)(binary.Decode(data[len(data)-4*len(samples):], binary.LittleEndian, samples))
