@@ -17,6 +17,8 @@ import (
 	"testing"
 
 	"github.com/minio/minio-go/v7"
+
+	"github.com/seispipe/pipe/pipeline/internal/job"
 )
 
 const (
@@ -57,6 +59,7 @@ func TestS3(t *testing.T) {
 	for name, test := range map[string]func(*cloud){
 		"reading": readsEveryFormat, "changing": noticesAChangedObject, "refusals": explainsRefusals,
 		"writing": writesEveryFormat, "parts": resumesAnUpload, "store": replacesAStore, "submit": sharesOutTasks,
+		"budget": keepsToTheBudget,
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newCloud(t, client)
@@ -269,6 +272,17 @@ func replacesAStore(c *cloud) {
 		c.Errorf("%d chunks were computed again", n)
 	}
 	c.same(c.download("out"), c.outputs("out"))
+}
+
+func keepsToTheBudget(c *cloud) {
+	c.write("wide.yaml", "stages:\n  - synthetic: {shape: [64, 280, 1000]}\n  - write: "+c.url+"/a.zarr\n")
+	c.run("wide.yaml")
+	p := c.pipe("run", "copy.yaml", "--set", "in="+c.url+"/a.zarr", "--memory", "56MiB", "--workers", "2", "--json")
+	p.exits(0)
+	var record job.Record
+	if c.must(json.Unmarshal(p.stdout.Bytes(), &record)); record.MeasuredPeak == 0 || record.MeasuredPeak > 56<<20 {
+		c.Errorf("the peak was %d bytes", record.MeasuredPeak)
+	}
 }
 
 func sharesOutTasks(c *cloud) {

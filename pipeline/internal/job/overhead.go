@@ -1,8 +1,10 @@
 package job
 
 import (
+	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/workflows"
+	"slices"
 )
 
 // An overhead is the resident size of this process without any samples: as it
@@ -11,6 +13,7 @@ type overhead struct {
 	started, idle int64
 	mapped        int64 // the part of idle that is mapped from files
 	bookkeeping   int64 // that planning and running will add
+	network       int64 // that requests to buckets will add
 }
 
 // measureOverhead sheds the code that only start-up needs, and measures the rest.
@@ -44,6 +47,17 @@ func (o *overhead) allowFor(g *workflows.Graph) {
 	}
 }
 
+// networkBytes is what the client of S3 takes in code, connections and garbage, as
+// measured with all its requests under way.
+const networkBytes = 12 * mebibyte
+
+// allowForBuckets sets memory aside if a workflow names any URL.
+func (o *overhead) allowForBuckets(w *workflows.Workflow) {
+	if slices.ContainsFunc(slices.Concat(w.Inputs(), w.Outputs()), s3.IsURL) {
+		o.network = networkBytes
+	}
+}
+
 // usuallyMapped is the most that stays mapped as a rule. More is code that came
 // straight back by chance, and is part of the growth that is expected anyway.
 const usuallyMapped = 6 * mebibyte
@@ -51,11 +65,11 @@ const usuallyMapped = 6 * mebibyte
 // A run pages its code back in and fills its heap. These margins for that were
 // measured, and the tests hold real processes to them.
 func (o overhead) expected() int64 {
-	return o.idle - max(o.mapped-usuallyMapped, 0) + o.bookkeeping + 6*mebibyte
+	return o.idle - max(o.mapped-usuallyMapped, 0) + o.bookkeeping + o.network + 6*mebibyte
 }
 
 func (o overhead) reserved() int64 {
-	return max(o.idle+o.bookkeeping+12*mebibyte, o.started+2*mebibyte) / mebibyte * mebibyte
+	return max(o.idle+o.bookkeeping+o.network+12*mebibyte, o.started+2*mebibyte) / mebibyte * mebibyte
 }
 
 func (o overhead) whileProbing() int64 { return o.idle + o.bookkeeping/2 + 8*mebibyte }
