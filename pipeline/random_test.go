@@ -28,7 +28,8 @@ func TestRandomWorkflowsStayWithinTightBudgets(t *testing.T) {
 
 // deal shuffles the operators of the registry into hands, one for each workflow.
 func deal(seed uint64) [][]stages.Operator {
-	deck := slices.DeleteFunc(builtin.Registry().Operators, func(op stages.Operator) bool { return op.Source || op.Takes == stages.Gathers || op.Name == "write" })
+	// to_time is to_depth, but for its input.
+	deck := slices.DeleteFunc(builtin.Registry().Operators, func(op stages.Operator) bool { return op.Source || op.Takes == stages.Gathers || op.Name == "write" || op.Name == "to_time" })
 	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(deck), func(a, b int) { deck[a], deck[b] = deck[b], deck[a] })
 	return slices.Collect(slices.Chunk(deck, 5))
 }
@@ -89,7 +90,7 @@ func (d *drawing) add(choices []string) (chosen int) {
 func (d *drawing) opens(stage string) error {
 	list := append(slices.Clone(d.stages), stage)
 	for _, result := range d.results { // since one that nothing uses is a fault
-		list = append(list, fmt.Sprintf("from: %s, write: %[1]s-used.zarr", result))
+		list = append(list, fmt.Sprintf("from: %s, write: %[1]s-used.npy", result))
 	}
 	w, err := workflows.Load(workflow(d, list...), builtin.Registry(), nil)
 	if err != nil {

@@ -177,7 +177,15 @@ func (p *planning) lowerByCachedModels(ctx context.Context, e *FitError) {
 	}
 	more := sort.Search(int((e.Budget.Needed-p.Budget)/mebibyte), func(n int) bool { return plans(p.Budget + int64(n+1)*mebibyte) })
 	lower := Shortfall{p.Budget, p.Budget + int64(more+1)*mebibyte}.withMargin()
-	if lower.Needed < e.Budget.Needed && plans(lower.Needed) {
+	// The next process will have a little more room or less, and may then prefer passes
+	// that have no model yet. So every budget about this one must do too.
+	const nearby = 6 * mebibyte
+	for budget := p.Budget + int64(more+1)*mebibyte; budget < min(lower.Needed+nearby, e.Budget.Needed); budget += mebibyte {
+		if !plans(budget) {
+			return
+		}
+	}
+	if lower.Needed < e.Budget.Needed {
 		e.What, e.Budget = "the workflow", lower
 	}
 }

@@ -79,7 +79,7 @@ func (h *Host) Lanes(jobs int) int {
 
 // spare returns the bytes that lanes share. The tables of a job that runs beside
 // others cannot be measured, so a quarter is left for them.
-func (h *Host) spare() int64 { return (h.config.Budget - h.overhead.reserved()) * 3 / 4 }
+func (h *Host) spare() int64 { return (h.config.Budget - h.overhead.reserved(h.config.Budget)) * 3 / 4 }
 
 // A Seat is where on a host a job runs.
 type Seat struct {
@@ -104,7 +104,7 @@ func (h *Host) Open(ctx context.Context, part *workflows.Workflow, seat Seat) (*
 		j.opts.Progress = seat.Progress
 	}
 	if c := &j.config; seat.Lanes > 0 {
-		c.Budget = h.overhead.reserved() + h.spare()/int64(seat.Lanes)
+		c.Budget = h.overhead.reserved(h.config.Budget) + h.spare()/int64(seat.Lanes)
 		c.Workers, c.CPUs = max(c.Workers/seat.Lanes, 1), max(c.CPUs/seat.Lanes, 1)
 		j.direct = false // which costs a small file more than it saves
 	}

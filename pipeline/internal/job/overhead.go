@@ -68,8 +68,14 @@ func (o overhead) expected() int64 {
 	return o.idle - max(o.mapped-usuallyMapped, 0) + o.bookkeeping + o.network + 6*mebibyte
 }
 
-func (o overhead) reserved() int64 {
-	return max(o.idle+o.bookkeeping+o.network+12*mebibyte, o.started+2*mebibyte) / mebibyte * mebibyte
+// reserved returns the part of a budget that workers may not have. Start-up is over by
+// then, and varies by megabytes, so it counts only against a budget that it would pass.
+func (o overhead) reserved(budget int64) int64 {
+	bytes := o.expected() + 6*mebibyte
+	if started := o.started + 2*mebibyte; started > budget {
+		bytes = max(bytes, started)
+	}
+	return bytes / mebibyte * mebibyte
 }
 
 func (o overhead) whileProbing() int64 { return o.idle + o.bookkeeping/2 + 8*mebibyte }

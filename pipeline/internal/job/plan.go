@@ -22,7 +22,7 @@ func (j *Job) equipPlanner() {
 		j.overhead.remeasure(indexes)
 	}
 	j.overhead.allowFor(j.Graph)
-	j.config.Process, j.config.Reserve = j.overhead.expected(), j.overhead.reserved()
+	j.config.Process, j.config.Reserve = j.overhead.expected(), j.overhead.reserved(j.host.config.Budget)
 	j.prober = &probe.Prober{
 		Held: j.overhead.whileProbing() + indexes, Idle: j.overhead.probe(),
 		Room: j.config.Budget - j.config.Reserve, Scratch: j.scratch.Nearby(),

@@ -33,7 +33,7 @@ func (j *Job) Rehearse(ctx context.Context, sample *workflows.Graph, chunk volum
 		return Rehearsal{}, fmt.Errorf("cannot make a folder for the samples: %w; name another with --scratch", err)
 	}
 	small := &Job{
-		host: &Host{}, Workflow: j.Workflow, Graph: sample, config: j.config, overhead: j.overhead, planner: j.planner, prober: j.prober,
+		host: &Host{config: j.config}, Workflow: j.Workflow, Graph: sample, config: j.config, overhead: j.overhead, planner: j.planner, prober: j.prober,
 		book: recipe.Book{Build: j.book.Build, Kernels: j.book.Kernels}, started: time.Now(),
 		opts: Options{Log: slog.New(slog.DiscardHandler), Progress: func(string, int64, int64) {}},
 	}
