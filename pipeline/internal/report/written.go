@@ -21,11 +21,32 @@ import (
 func (o *Output) Reader(r stages.Registry) stages.Operator {
 	return stages.Operator{Name: "written", Source: true, Build: func(s *stages.Stage, _ *stages.Args) error {
 		built, err := readBack(r, o.Node)
-		if err == nil {
-			s.Open = built.Open
+		if err != nil {
+			return err
 		}
-		return err
+		open := *built.Open
+		open.Source = func(ctx context.Context, opts volume.ReadOptions) (volume.Source, error) {
+			source, err := built.Open.Source(ctx, opts)
+			if unit := o.Node.Stage.Geometry.LengthUnit; err == nil && source.Info().Geometry.LengthUnit != unit {
+				source = withUnit{source, unit}
+			}
+			return source, err
+		}
+		s.Open = &open
+		return nil
 	}}
+}
+
+// withUnit is a source with the unit of its coordinates, for which Seismic Unix has no place.
+type withUnit struct {
+	volume.Source
+	unit volume.Unit
+}
+
+func (w withUnit) Info() volume.Info {
+	info := w.Source.Info()
+	info.Geometry.LengthUnit = w.unit
+	return info
 }
 
 func readBack(r stages.Registry, n *workflows.Node) (*stages.Stage, error) {
