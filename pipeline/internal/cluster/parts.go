@@ -67,7 +67,8 @@ func (s *Submission) submitParts(ctx context.Context, w *workflows.Workflow, opt
 		return s, nil
 	}
 
-	ctx, hold, err := home.Layout{Scratch: opts.Scratch}.Take(ctx, []string{PartsOutput(w.Outputs())}, home.SoleWriter, opts.Running)
+	// The hold's own context would end with the first job that is handed the lock.
+	_, hold, err := home.Layout{Scratch: opts.Scratch}.Take(ctx, []string{PartsOutput(w.Outputs())}, home.SoleWriter, opts.Running)
 	if err != nil {
 		return nil, err
 	}
