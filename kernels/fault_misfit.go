@@ -27,12 +27,12 @@ const (
 // CoarseSamples returns the length of a coarse trace.
 func (f FaultScan) CoarseSamples() int { return (f.Shape[2]-1)/coarseness + 1 }
 
-// across returns a lateral halo, which is none on the axis that a line lacks.
-func (f FaultScan) across(axis, halo int) int {
+// across returns the lateral halo: one trace, or none on the axis that a line lacks.
+func (f FaultScan) across(axis int) int {
 	if f.Shape[axis] == 1 {
 		return 0
 	}
-	return halo
+	return 1
 }
 
 // inside reports whether the trace at an offset from another is within the survey's faces.
@@ -57,7 +57,7 @@ func bell(sigma float64) []float32 {
 }
 
 func (f FaultScan) smoother(lateral, down float64) *separable {
-	return newSeparable([3][]float32{bell(lateral * float64(f.across(0, 1))), bell(lateral * float64(f.across(1, 1))), bell(down)}, none)
+	return newSeparable([3][]float32{bell(lateral * float64(f.across(0))), bell(lateral * float64(f.across(1))), bell(down)}, none)
 }
 
 // Products returns each part of the gradient times the last, and zeros in absent traces.
@@ -111,7 +111,7 @@ func planeLike(p Plane, scratch []float32) (Plane, []float32) {
 func (f FaultScan) Misfit() *Filter {
 	const margin, shift = 16, 2 * maxSlope
 	n, level := f.Shape[2], bell(8)
-	stride, h0, h1 := wholeLines(n+shift)+2*margin, f.across(0, 1), f.across(1, 1)
+	stride, h0, h1 := wholeLines(n+shift)+2*margin, f.across(0), f.across(1)
 	apply := func(dst []Plane, src [][]Plane, present Presence, at [3]int, scratch []float32) {
 		clear(scratch[:3*stride])
 		padded := Plane{Data: scratch[margin:], Cols: n, Stride: stride}

@@ -49,7 +49,7 @@ func (f FaultScan) Ridge() *Filter { return f.smoother(1, 0).filter() }
 // Thin takes the excess on the best plane, its ridge and its strike. It returns the
 // likelihood where the ridge peaks across the strike, and 0 elsewhere.
 func (f FaultScan) Thin() *Filter {
-	h0, h1 := f.across(0, 1), f.across(1, 1)
+	h0, h1 := f.across(0), f.across(1)
 	normals := [4][2]int{{0, 1}, {-1, 1}, {1, 0}, {1, 1}} // to strikes of 0, 45, 90 and 135 degrees
 	apply := func(dst []Plane, src [][]Plane, present Presence, at [3]int, scratch []float32) {
 		for j := range dst[0].Rows {

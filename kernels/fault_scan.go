@@ -98,7 +98,7 @@ func (f FaultScan) along(axis int, strikes []float64) *Filter {
 	for _, strike := range strikes {
 		var u [2]float64
 		u[1], u[0] = math.Sincos(strike * math.Pi / 180)
-		sigma := f.Strike * math.Abs(u[1-axis]) * float64(f.across(1-axis, 1))
+		sigma := f.Strike * math.Abs(u[1-axis]) * float64(f.across(1-axis))
 		lines = append(lines, slanted(sigma, 1-axis, axis, u[axis]/u[1-axis]))
 	}
 	halo := reachOfTaps(lines...)

@@ -12,7 +12,8 @@ import (
 
 // pulse is a Ricker wavelet of 25 Hz, at a time in seconds.
 func pulse(t float64) float64 {
-	a := math.Pow(math.Pi*25*t, 2)
+	phase := math.Pi * 25 * t
+	a := phase * phase
 	return (1 - 2*a) * math.Exp(-a)
 }
 

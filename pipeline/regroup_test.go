@@ -115,8 +115,8 @@ func TestBinningFindsTheCMPsThatWereErased(t *testing.T) {
 	}
 	for n, trace := range stack {
 		first, fold := want[0], slices.IndexFunc(append(want, make(rawTrace, 240)), func(other rawTrace) bool { return other.word(193) != want[0].word(193) })
-		got := fmt.Sprint(trace.word(1), trace.word(5), trace.word(9), trace.word(13), trace.short(33), trace.word(37), trace.word(73), trace.word(81), trace[180:240], folds[n])
-		if expected := fmt.Sprint(n+1, n+1, 0, 0, fold, 0, first.word(181), first.word(181), first[180:240], fold); got != expected {
+		got := fmt.Sprint(trace.word(1), trace.word(5), trace.word(9), trace.word(13), trace.short(33), trace.word(37), trace.word(73), trace.word(81), [60]byte(trace[180:240]), folds[n])
+		if expected := fmt.Sprint(n+1, n+1, 0, 0, fold, 0, first.word(181), first.word(181), [60]byte(first[180:240]), fold); got != expected {
 			t.Fatalf("stacked trace %d has\n%s, want\n%s", n+1, got, expected)
 		}
 		want = want[fold:]

@@ -141,13 +141,13 @@ func (c *cloud) keys(prefix string) (keys []string) {
 	return keys
 }
 
-// download returns the digests of the outputs in a folder of the bucket.
-func (c *cloud) download(dir string) map[string]string {
+// download returns the digests of the outputs in the bucket's folder "out".
+func (c *cloud) download() map[string]string {
 	c.must(os.RemoveAll(c.path("down")))
-	for _, key := range c.keys(dir + "/") {
+	for _, key := range c.keys("out/") {
 		c.must(c.client.FGetObject(c.Context(), c.bucket, key, c.path("down/"+key), minio.GetObjectOptions{}))
 	}
-	return c.outputs("down/" + dir)
+	return c.outputs("down/out")
 }
 
 // flaky spoils the first attempt at every third request, in each way by turns, and

@@ -209,7 +209,7 @@ func writesEveryFormat(c *cloud) {
 	c.run("every.yaml")
 	command := []string{"every.yaml", "--set", "out=" + c.url + "/out"}
 	c.throughFaults(func() { c.run(append(command, "--report", "report.html")...) })
-	c.same(c.download("out"), c.outputs("out"))
+	c.same(c.download(), c.outputs("out"))
 	if n := c.run(command...); n != 0 || c.has(".s3-*") {
 		c.Errorf("%d chunks were not up to date, or a home is left", n)
 	}
@@ -233,18 +233,18 @@ func (c *cloud) uploads(key string) int {
 func resumesAnUpload(c *cloud) {
 	c.run("large.yaml")
 	c.put("out/a.sgy", []byte("older"))
-	older := c.download("out")
+	older := c.download()
 	command := []string{"large.yaml", "--set", "out=" + c.url + "/out", "--scratch", "work"}
 	secondPart := func(r *http.Request) bool { return r.URL.Query().Get("partNumber") == "2" }
 	c.killAt(secondPart, append([]string{"run"}, command...)...)
-	c.same(c.download("out"), older)
+	c.same(c.download(), older)
 	c.prints("stopped at 100%", append([]string{"status"}, command...)...)
 
 	c.inject(flaky(new([5]int)))
 	if n := c.run(command...); n != 0 || c.has("work/.s3-*") || c.uploads("out/a.sgy") != 0 {
 		c.Errorf("%d chunks were computed again, or work was left behind", n)
 	}
-	c.same(c.download("out"), c.outputs("out"))
+	c.same(c.download(), c.outputs("out"))
 
 	for _, clean := range [][]string{command, {"work"}} {
 		if c.killAt(secondPart, append([]string{"run", "--force"}, command...)...); c.uploads("out/a.sgy") != 1 {
@@ -271,7 +271,7 @@ func replacesAStore(c *cloud) {
 	if n := c.run(command...); n != 0 {
 		c.Errorf("%d chunks were computed again", n)
 	}
-	c.same(c.download("out"), c.outputs("out"))
+	c.same(c.download(), c.outputs("out"))
 }
 
 func keepsToTheBudget(c *cloud) {
@@ -305,7 +305,7 @@ func sharesOutTasks(c *cloud) {
 		c.Error("an output appeared before the last task")
 	}
 	c.pipe("task", dirs[0], "--finish").exits(0)
-	c.same(c.download("out"), c.outputs("out"))
+	c.same(c.download(), c.outputs("out"))
 	c.must(filepath.WalkDir(c.dir, func(path string, _ fs.DirEntry, err error) error {
 		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(testSecret)) || bytes.Contains(data, []byte(testKey)) {
 			c.Errorf("%s holds a key", path)

@@ -59,7 +59,9 @@ func configure(opts Options, asked workflows.Resources, limits machine.Limits) (
 
 // indexRoom returns the bytes that the trace indexes of the inputs may hold,
 // and those of the outputs again.
-func (j *Job) indexRoom() int64 { return max((j.config.Budget-j.overhead.reserved(j.host.config.Budget))/8, mebibyte) }
+func (j *Job) indexRoom() int64 {
+	return max((j.config.Budget-j.overhead.reserved(j.host.config.Budget))/8, mebibyte)
+}
 
 // directAllowed reports whether a job may write past the page cache. That is for
 // each task of a cluster to find where it runs.

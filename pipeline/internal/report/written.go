@@ -27,7 +27,7 @@ func (o *Output) Reader(r stages.Registry) stages.Operator {
 		open := *built.Open
 		open.Source = func(ctx context.Context, opts volume.ReadOptions) (volume.Source, error) {
 			source, err := built.Open.Source(ctx, opts)
-			if unit := o.Node.Stage.Geometry.LengthUnit; err == nil && source.Info().Geometry.LengthUnit != unit {
+			if unit := o.Stage.Geometry.LengthUnit; err == nil && source.Info().Geometry.LengthUnit != unit {
 				source = withUnit{source, unit}
 			}
 			return source, err

@@ -8,7 +8,10 @@ type Band [4]float64
 
 // Nyquist is in cycles a sample. A frequency within Slack of it is taken to equal it,
 // however the sample interval was rounded.
-const Nyquist, Slack = 0.5, 1e-12
+const (
+	Nyquist = 0.5
+	Slack   = 1e-12
+)
 
 // Param declares a band that is required.
 func Param() stages.Param {

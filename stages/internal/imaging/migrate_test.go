@@ -15,7 +15,8 @@ import (
 
 // ricker is a wavelet of 25 Hz, at some samples of 4 ms from its peak.
 func ricker(samples float64) float64 {
-	a := math.Pow(math.Pi*25*0.004*samples, 2)
+	phase := math.Pi * 25 * 0.004 * samples
+	a := phase * phase
 	return (1 - 2*a) * math.Exp(-a)
 }
 

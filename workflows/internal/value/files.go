@@ -23,7 +23,7 @@ const ProvenanceSuffix = ".provenance.json"
 func (s Scope) fileFunctions() (options []expr.Option) {
 	for name, f := range map[string]func(string) (any, error){
 		"glob": glob,
-		"stem": func(path string) (any, error) { return stem(path), nil },
+		"stem": func(path string) (any, error) { return stem(path), nil }, //nolint:unparam // it has the type of glob
 	} {
 		if _, taken := s[name]; !taken {
 			options = append(options, expr.Function(name, func(args ...any) (any, error) {
