@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -68,13 +69,18 @@ func enterArgumentFolder(t *testing.T) {
 	}
 }
 
+// volumeOperators returns the registered operators that can follow a read of a volume in time.
+// That leaves out to_time, which is to_depth but for its input.
+func volumeOperators() []stages.Operator {
+	return slices.DeleteFunc(builtin.Registry().Operators, func(op stages.Operator) bool {
+		return op.Source || op.Takes == stages.Gathers || op.Name == "write" || op.Name == "to_time"
+	})
+}
+
 // eachOperator calls f, in a fresh folder, with every registered operator that
 // takes a volume, and the file that it makes or that follows it.
 func eachOperator(t *testing.T, f func(t *testing.T, op stages.Operator, stage, output string)) {
-	for _, op := range builtin.Registry().Operators {
-		if op.Source || op.Takes == stages.Gathers || op.Name == "write" || op.Name == "to_time" { // which is to_depth, but for its input
-			continue
-		}
+	for _, op := range volumeOperators() {
 		t.Run(op.Name, func(t *testing.T) {
 			enterArgumentFolder(t)
 			args, output := arguments()[op.Name], "out.npy"

@@ -28,10 +28,7 @@ func TestRandomWorkflowsStayWithinTightBudgets(t *testing.T) {
 
 // deal shuffles the operators of the registry into hands, one for each workflow.
 func deal(seed uint64) [][]stages.Operator {
-	// to_time is to_depth, but for its input.
-	deck := slices.DeleteFunc(builtin.Registry().Operators, func(op stages.Operator) bool {
-		return op.Source || op.Takes == stages.Gathers || op.Name == "write" || op.Name == "to_time"
-	})
+	deck := volumeOperators()
 	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(deck), func(a, b int) { deck[a], deck[b] = deck[b], deck[a] })
 	return slices.Collect(slices.Chunk(deck, 5))
 }
