@@ -42,6 +42,14 @@ func dipsJobs() []dipsJob {
 		return survey{shape: volume.Shape{1, shots, 500}, form: ieee, channels: 80, stages: "sort: cmp"}
 	}
 	return []dipsJob{
+		{"ormsby", 0.35, job{stages: "ormsby: [5, 10, 60, 80]"}},
+		{"agc", 0.37, job{stages: "agc"}},
+		{"envelope", 0.35, job{stages: envelope}},
+		{"gaussian", 0.42, job{stages: gaussian}},
+		{"semblance", 0.42, job{stages: "semblance"}},
+		{"eigen_coherence", 3, job{stages: "eigen_coherence"}},
+		{"glcm: entropy of 16 levels", 4, job{stages: "glcm: {output: entropy, levels: 16}"}},
+		{"glcm: energy of 16 levels", 4, job{stages: "glcm: {output: energy, levels: 16}"}},
 		{"exec: Python copies 128³ patches", 5, job{input: survey{shape: cube(400)}, stages: copying, memory: gibibyte}},
 		{"extract: rms in 100 ms", 0.5, job{other: horizon, stages: top + "{extract: {top: top, below: 100ms, statistic: rms}, from: source}"}},
 		{"extract: rms of whole traces", 0.5, job{stages: "extract: {statistic: rms}"}},
