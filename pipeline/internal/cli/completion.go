@@ -67,8 +67,8 @@ func (a *app) describeCommands(name string) error {
 	}
 	choices := map[string][]string{"chunking": {"auto", "cubic"}, "log-format": {"text", "json"}}
 	for _, operator := range []string{"read", "qc"} {
-		for _, p := range a.lesserParams(operator) {
-			choices[a.flagName(operator, p)] = p.Choices
+		for flag, p := range a.flagParams(operator) {
+			choices[flag] = p.Choices
 		}
 	}
 	var commands []commandHelp

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -21,8 +22,8 @@ import (
 
 // operatorFlags returns an operator's parameters, after the main one, as flags.
 func (a *app) operatorFlags(operator string) (flags []cli.Flag) {
-	for _, p := range a.lesserParams(operator) {
-		name, aliases := a.flagName(operator, p), []string(nil)
+	for name, p := range a.flagParams(operator) {
+		var aliases []string
 		if alias := strings.ReplaceAll(name, "-", "_"); alias != name {
 			aliases = []string{alias}
 		}
@@ -35,21 +36,27 @@ func (a *app) operatorFlags(operator string) (flags []cli.Flag) {
 	return flags
 }
 
-// flagName returns the flag of a parameter. A format may give its option a name
-// that a command has taken, and the flag then starts with "read-".
-func (a *app) flagName(operator string, p stages.Param) string {
-	name := strings.ReplaceAll(p.Name, "_", "-")
-	if operator != "read" {
-		return name
+// flagParams yields each of those parameters with its flag. A format may give its option
+// a name that a command has taken, and the flag then starts with "read-".
+func (a *app) flagParams(operator string) iter.Seq2[string, stages.Param] {
+	var taken []string
+	if operator == "read" {
+		taken = []string{"help", "h", "output", "o", "stats", "headers"}
+		for _, flag := range workflowFlags(a.operatorFlags("qc")...) {
+			taken = append(taken, flag.Names()...)
+		}
 	}
-	taken := []string{"help", "h", "output", "o", "stats", "headers"}
-	for _, flag := range workflowFlags(a.operatorFlags("qc")...) {
-		taken = append(taken, flag.Names()...)
+	return func(yield func(string, stages.Param) bool) {
+		for _, p := range a.lesserParams(operator) {
+			name := strings.ReplaceAll(p.Name, "_", "-")
+			if slices.Contains(taken, name) {
+				name = "read-" + name
+			}
+			if !yield(name, p) {
+				return
+			}
+		}
 	}
-	if slices.Contains(taken, name) {
-		return "read-" + name
-	}
-	return name
 }
 
 func (a *app) lesserParams(operator string) []stages.Param {
@@ -82,8 +89,8 @@ func listOf(value string) []string {
 // path, from the flags that [app.operatorFlags] made.
 func (a *app) operatorArgs(c *cli.Context, operator, path string) map[string]any {
 	args := map[string]any{"path": path}
-	for _, p := range a.lesserParams(operator) {
-		if flag := a.flagName(operator, p); c.IsSet(flag) {
+	for flag, p := range a.flagParams(operator) {
+		if c.IsSet(flag) {
 			args[p.Name] = c.Value(flag)
 		}
 	}
