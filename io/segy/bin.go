@@ -9,7 +9,6 @@ import (
 
 	"github.com/seispipe/pipe/io/segy/internal/gathers"
 	"github.com/seispipe/pipe/io/segy/internal/header"
-	"github.com/seispipe/pipe/io/segy/internal/index"
 	"github.com/seispipe/pipe/io/volume"
 )
 
@@ -37,7 +36,7 @@ func (b binning) place(e *volume.Entry) error {
 	return nil
 }
 
-func (b binning) list(ctx context.Context, r *Regrouped, limits index.Limits) error {
+func (b binning) list(ctx context.Context, r *Regrouped) error {
 	entries, located, angular := gathers.Entries(ctx, r.Geometry, r.Listing), false, false
 	census, err := gathers.TakeCensus(func(visit func(*volume.Entry) error) error {
 		return entries(func(e *volume.Entry) error {
@@ -45,7 +44,7 @@ func (b binning) list(ctx context.Context, r *Regrouped, limits index.Limits) er
 			located, angular = located || receiver != [2]float64{}, angular || gathers.Angular(e)
 			return cmp.Or(b.place(e), visit(e))
 		})
-	}, limits)
+	}, r.limits)
 	switch {
 	case angular:
 		return fmt.Errorf("bytes %v say that the coordinates are angles; project them, or set coordinate_unit to 1 with `headers` if they are lengths", header.CoordinateUnit)

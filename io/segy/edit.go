@@ -11,8 +11,8 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 )
 
-// EditedHeaders are the headers of a result, by its own indices.
-type EditedHeaders struct {
+// editedHeaders are the headers of a result, by its own indices.
+type editedHeaders struct {
 	out      volume.Output
 	from     origin
 	encoding volume.HeaderEncoding
@@ -26,11 +26,9 @@ type EditedHeaders struct {
 	editors sync.Pool
 }
 
-// EditHeaders returns the headers that an output inherits, with each edit applied in
-// turn as they are read. If it inherits none, the edits apply to those that a new
-// SEG-Y file would have. The caller closes the result.
-func EditHeaders(ctx context.Context, out volume.Output, edits []volume.HeaderEdit) (_ *EditedHeaders, err error) {
-	h := &EditedHeaders{out: out, from: originOf(out)}
+// editHeaders returns headers that are edited as they are read. The caller closes them.
+func editHeaders(ctx context.Context, out volume.Output, edits []volume.HeaderEdit) (_ *editedHeaders, err error) {
+	h := &editedHeaders{out: out, from: originOf(out)}
 	if h.from.Headers != nil {
 		h.encoding, h.file, h.changes = h.from.Encoding(), h.from.File(), rewrite.ChangesOf(h.from.Headers)
 	}
@@ -45,13 +43,13 @@ func EditHeaders(ctx context.Context, out volume.Output, edits []volume.HeaderEd
 		}
 	}
 	if err = cmp.Or(err, h.try()); err != nil {
-		h.Close()
+		h.close()
 		return nil, err
 	}
 	return h, nil
 }
 
-func (h *EditedHeaders) makeSEGY(ctx context.Context) (err error) {
+func (h *editedHeaders) makeSEGY(ctx context.Context) (err error) {
 	plain := h.out
 	plain.Options = volume.WriteOptions{FillHoles: h.out.Options.FillHoles}
 	if h.maker, err = rewrite.New(plain, h.from.Headers, false); err != nil {
@@ -74,7 +72,7 @@ func (h *EditedHeaders) makeSEGY(ctx context.Context) (err error) {
 }
 
 // try edits a few traces of some inlines, to find most faults before any work is done.
-func (h *EditedHeaders) try() error {
+func (h *editedHeaders) try() error {
 	shape, size := h.out.Geometry.Shape(), h.encoding.TraceBytes
 	count := min(shape[1], 32, tileBytes/size)
 	buf := make([]byte, count*size)
@@ -87,13 +85,13 @@ func (h *EditedHeaders) try() error {
 }
 
 // File implements [volume.Headers].
-func (h *EditedHeaders) File() []byte { return h.file }
+func (h *editedHeaders) File() []byte { return h.file }
 
 // Encoding implements [volume.Headers].
-func (h *EditedHeaders) Encoding() volume.HeaderEncoding { return h.encoding }
+func (h *editedHeaders) Encoding() volume.HeaderEncoding { return h.encoding }
 
 // Positions implements [volume.Headers].
-func (h *EditedHeaders) Positions(i, j int, dst []int64) error {
+func (h *editedHeaders) Positions(i, j int, dst []int64) error {
 	if h.from.Headers == nil {
 		return positions(h.outline.Index, i, j, dst)
 	}
@@ -103,7 +101,7 @@ func (h *EditedHeaders) Positions(i, j int, dst []int64) error {
 }
 
 // Traces implements [volume.Headers].
-func (h *EditedHeaders) Traces(i, j int, dst []byte) error {
+func (h *editedHeaders) Traces(i, j int, dst []byte) error {
 	e, size := h.editor(), h.encoding.TraceBytes
 	defer h.editors.Put(e)
 	for len(dst) > 0 {
@@ -117,7 +115,7 @@ func (h *EditedHeaders) Traces(i, j int, dst []byte) error {
 }
 
 // fill is Traces for no more than an editor holds.
-func (h *EditedHeaders) fill(e *editor, i, j int, dst []byte) error {
+func (h *editedHeaders) fill(e *editor, i, j int, dst []byte) error {
 	size := h.encoding.TraceBytes
 	places, live := e.positions[:len(dst)/size], e.live[:len(dst)/size]
 	if h.from.Headers == nil {
@@ -151,7 +149,7 @@ func (h *EditedHeaders) fill(e *editor, i, j int, dst []byte) error {
 	return nil
 }
 
-func (h *EditedHeaders) editor() *editor {
+func (h *editedHeaders) editor() *editor {
 	if e, ok := h.editors.Get().(*editor); ok {
 		return e
 	}
@@ -159,18 +157,18 @@ func (h *EditedHeaders) editor() *editor {
 }
 
 // Changes tells the SEG-Y writer which words it must leave as they were set.
-func (h *EditedHeaders) Changes() rewrite.Changes { return h.changes }
+func (h *editedHeaders) Changes() rewrite.Changes { return h.changes }
 
-// Resident returns the bytes held until Close.
-func (h *EditedHeaders) Resident() int64 {
+// resident returns the bytes held until close.
+func (h *editedHeaders) resident() int64 {
 	if h.outline.Index == nil {
 		return 0
 	}
 	return h.outline.resident()
 }
 
-// Close frees the headers' index, and leaves the origin open.
-func (h *EditedHeaders) Close() {
+// close frees the headers' index, and leaves the origin open.
+func (h *editedHeaders) close() {
 	if h.outline.Index != nil {
 		h.outline.close()
 	}

@@ -43,7 +43,7 @@ func needSEGY(edits []volume.HeaderEdit) bool {
 }
 
 // add finds the words of an edit, and notes what it does to the line numbers.
-func (h *EditedHeaders) add(asked volume.HeaderEdit) error {
+func (h *editedHeaders) add(asked volume.HeaderEdit) error {
 	e, lines := edit{where: asked.Where}, header.LinesOf(h.encoding)
 	before, spare := lines, spareLines(h.encoding)
 	for _, given := range asked.Assignments {

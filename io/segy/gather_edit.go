@@ -8,7 +8,6 @@ import (
 
 	"github.com/seispipe/pipe/io/segy/internal/gathers"
 	"github.com/seispipe/pipe/io/segy/internal/header"
-	"github.com/seispipe/pipe/io/segy/internal/index"
 	"github.com/seispipe/pipe/io/volume"
 )
 
@@ -18,7 +17,7 @@ func Edit(e volume.HeaderEdit) Regrouping { return editing(e) }
 
 type editing volume.HeaderEdit
 
-func (e editing) list(ctx context.Context, r *Regrouped, limits index.Limits) error {
+func (e editing) list(ctx context.Context, r *Regrouped) error {
 	from := r.Geometry
 	before, after := from.Gathers.Headers, from.Gathers.Headers
 	if before.InlineByte == 0 && slices.ContainsFunc(e.Assignments, sets(0)) { // a 2D line becomes 3D
@@ -52,7 +51,7 @@ func (e editing) list(ctx context.Context, r *Regrouped, limits index.Limits) er
 	}
 	setsOffset := slices.ContainsFunc(assignments, func(a assignment) bool { return a.word.Overlaps(header.Offset) })
 	var err error
-	r.index, err = gathers.Refine(ctx, from, r.Listing, limits, func(entry *volume.Entry, h header.Header) (bool, error) {
+	r.index, err = gathers.Refine(ctx, from, r.Listing, r.limits, func(entry *volume.Entry, h header.Header) (bool, error) {
 		measured := from.Gathers.OffsetUnit == "" || entry.Offset != 0 && h.Int(header.Offset) == 0 && entry.Offset == float32(gathers.Distance(entry))
 		err := r.edit(entry.ID, h)
 		switch gathers.Digest(entry, h, header.LinesOf(after)); {

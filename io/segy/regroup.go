@@ -17,7 +17,7 @@ import (
 // [Sort], [Bin], [Select] and [Edit] each return one.
 type Regrouping interface {
 	// list gives r its index, and changes its geometry and listing to suit.
-	list(ctx context.Context, r *Regrouped, limits index.Limits) error
+	list(ctx context.Context, r *Regrouped) error
 }
 
 // Regrouped is the gathers that a [Regrouping] makes. Closing its listing frees it.
@@ -25,7 +25,8 @@ type Regrouped struct {
 	Geometry volume.Geometry
 	Listing  *volume.Listing
 
-	index *gathers.Index
+	limits index.Limits
+	index  *gathers.Index
 	// edit, if set, changes the header of a trace. It is safe for concurrent use.
 	edit func(id int64, h header.Header) error
 }
@@ -36,8 +37,8 @@ func Regroup(ctx context.Context, g volume.Geometry, from *volume.Listing, how R
 	if from.Headers == nil {
 		return nil, errors.New("goes by trace headers, and these gathers have none")
 	}
-	r := &Regrouped{Geometry: g, Listing: new(*from)}
-	if err := how.list(ctx, r, index.Limits{Memory: opts.Memory, Scratch: opts.Scratch}); err != nil {
+	r := &Regrouped{Geometry: g, Listing: new(*from), limits: index.Limits{Memory: opts.Memory, Scratch: opts.Scratch}}
+	if err := how.list(ctx, r); err != nil {
 		return nil, err
 	}
 	r.Listing.List, r.Listing.Close, r.Listing.Resident = r.index.List, r.index.Close, r.index.Resident()
@@ -116,9 +117,9 @@ func Sort(by volume.Grouping) Regrouping { return sorting(by) }
 
 type sorting volume.Grouping
 
-func (s sorting) list(ctx context.Context, r *Regrouped, limits index.Limits) error {
+func (s sorting) list(ctx context.Context, r *Regrouped) error {
 	from, by := r.Geometry, volume.Grouping(s)
-	census, err := gathers.TakeCensus(gathers.Entries(ctx, from, r.Listing), limits)
+	census, err := gathers.TakeCensus(gathers.Entries(ctx, from, r.Listing), r.limits)
 	if err != nil {
 		return err
 	}
@@ -142,7 +143,7 @@ func Select(formula volume.Assignment) Regrouping { return selection(formula) }
 
 type selection volume.Assignment
 
-func (s selection) list(ctx context.Context, r *Regrouped, limits index.Limits) error {
+func (s selection) list(ctx context.Context, r *Regrouped) error {
 	reads, err := findWords(s.Reads, r.Geometry.Gathers.Headers)
 	if err != nil {
 		return err
@@ -155,7 +156,7 @@ func (s selection) list(ctx context.Context, r *Regrouped, limits index.Limits) 
 		}
 	}
 	test := newTest()
-	if r.index, err = gathers.Refine(ctx, r.Geometry, r.Listing, limits, func(_ *volume.Entry, h header.Header) (bool, error) { return test(h), nil }); err != nil {
+	if r.index, err = gathers.Refine(ctx, r.Geometry, r.Listing, r.limits, func(_ *volume.Entry, h header.Header) (bool, error) { return test(h), nil }); err != nil {
 		return err
 	}
 	r.describe(r.Geometry.Gathers.By)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/seispipe/pipe/io/segy"
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/exit"
 	"github.com/seispipe/pipe/pipeline/internal/lineage"
@@ -51,7 +52,7 @@ func newSink(ctx context.Context, format volume.Format, edits []volume.HeaderEdi
 		return staging.NewSink(out.Geometry, encoder), nil
 	}
 	layOut := func(ctx context.Context, out volume.Output) (volume.Sink, error) {
-		return create(ctx, format, edits, out)
+		return segy.CreateEdited(ctx, format, out, edits)
 	}
 	sink, err := layOut(ctx, out)
 	if err != nil || !out.Drops || sink.Info().TakesDrops {

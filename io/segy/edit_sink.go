@@ -1,27 +1,27 @@
-package job
+package segy
 
 import (
 	"context"
 	"errors"
 
-	"github.com/seispipe/pipe/io/segy"
 	"github.com/seispipe/pipe/io/volume"
 )
 
-// create lays out an output with its headers edited, whatever its format.
-func create(ctx context.Context, format volume.Format, edits []volume.HeaderEdit, out volume.Output) (volume.Sink, error) {
+// CreateEdited is the Create of any format, with each edit applied in turn to the headers
+// that the output inherits. If it inherits none, they apply to those of a new SEG-Y file.
+func CreateEdited(ctx context.Context, format volume.Format, out volume.Output, edits []volume.HeaderEdit) (volume.Sink, error) {
 	if len(edits) == 0 {
 		return format.Create(ctx, out)
 	}
 	out.Memory -= out.Memory / 2 // the headers may need an index too
-	headers, err := segy.EditHeaders(ctx, out, edits)
+	headers, err := editHeaders(ctx, out, edits)
 	if err != nil {
 		return nil, err
 	}
 	out.Origin, out.Under = &editedOrigin{out, headers}, volume.Selection{Step: [3]int{1, 1, 1}, Count: out.Geometry.Shape()}
 	sink, err := format.Create(ctx, out)
 	if err != nil {
-		headers.Close()
+		headers.close()
 		return nil, err
 	}
 	return editedSink{sink, headers}, nil
@@ -30,7 +30,7 @@ func create(ctx context.Context, format volume.Format, edits []volume.HeaderEdit
 // An editedOrigin stands for an output's origin, on the output's own lines.
 type editedOrigin struct {
 	out     volume.Output
-	headers *segy.EditedHeaders
+	headers *editedHeaders
 }
 
 func (o *editedOrigin) Info() volume.Info {
@@ -55,18 +55,25 @@ func (*editedOrigin) Close() error { return nil }
 // An editedSink owns the headers that it writes.
 type editedSink struct {
 	volume.Sink
-	headers *segy.EditedHeaders
+	headers *editedHeaders
 }
 
 func (s editedSink) Info() volume.SinkInfo {
 	info := s.Sink.Info()
-	info.Resident += s.headers.Resident()
+	info.Resident += s.headers.resident()
 	return info
 }
 
 func (s editedSink) Close() error {
-	defer s.headers.Close()
+	defer s.headers.close()
 	return s.Sink.Close()
 }
 
 func (s editedSink) Shed() { volume.Shed(s.Sink) }
+
+func (s editedSink) Notice() string {
+	if n, ok := s.Sink.(volume.Noticer); ok {
+		return n.Notice()
+	}
+	return ""
+}
