@@ -7,8 +7,14 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 )
 
-// mostRecent is the bytes that hold more headers than a run has between its reads and its writes.
-const mostRecent = 24 << 20
+const (
+	// mostRecent is the bytes that hold more headers than a run has between its reads and its writes.
+	mostRecent = 24 << 20
+	// pageHeaders is the neighbours in the file that are kept, and dropped, together.
+	pageHeaders = 16
+	// pageOverhead is what a page takes in the map and the list.
+	pageOverhead = 80
+)
 
 // recent keeps the headers that came with the samples that were read last, so that an
 // output which inherits them need not ask distant storage again. A nil one keeps none.
@@ -16,22 +22,24 @@ type recent struct {
 	alloc *volume.Allocator
 	size  int // of a header
 
-	mu        sync.Mutex
-	headers   []byte
-	positions []int64 // of the header in each place, plus 1
-	places    map[int64]int32
-	next      int
+	mu      sync.Mutex
+	headers []byte
+	pages   []page
+	places  map[int64]int // in pages, by number
+	oldest  int
 }
 
-// placeBytes is what a header takes in the map and the list.
-const placeBytes = 48
+type page struct {
+	number int64
+	has    [pageHeaders]bool
+}
 
 // newRecent takes at most so many bytes.
 func newRecent(bytes int64, size int, traces int64) (*recent, error) {
-	count := max(min(min(bytes, mostRecent)/int64(size+placeBytes), traces), 1)
-	r := &recent{alloc: volume.NewAllocator(math.MaxInt64), size: size, positions: make([]int64, count), places: map[int64]int32{}}
+	count := max(min(min(bytes, mostRecent)/int64(pageHeaders*size+pageOverhead), traces/pageHeaders+1), 1)
+	r := &recent{alloc: volume.NewAllocator(math.MaxInt64), size: size, pages: make([]page, count), places: make(map[int64]int, count)}
 	var err error
-	r.headers, err = r.alloc.Bytes(int(count) * size)
+	r.headers, err = r.alloc.Bytes(int(count) * pageHeaders * size)
 	return r, err
 }
 
@@ -39,7 +47,7 @@ func (r *recent) resident() int64 {
 	if r == nil {
 		return 0
 	}
-	return int64(len(r.positions) * (r.size + placeBytes))
+	return int64(len(r.headers) + len(r.pages)*pageOverhead)
 }
 
 // keep notes the headers of so many traces from a position on, which lie stride apart.
@@ -49,30 +57,52 @@ func (r *recent) keep(position int64, count int, traces []byte, stride int) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	var place int
 	for n := range count {
-		if old := r.positions[r.next] - 1; r.places[old] == int32(r.next) {
-			delete(r.places, old)
-		}
 		at := position + int64(n)
-		r.positions[r.next], r.places[at] = at+1, int32(r.next)
-		copy(r.headers[r.next*r.size:][:r.size], traces[n*stride:])
-		r.next = (r.next + 1) % len(r.positions)
+		if n == 0 || at%pageHeaders == 0 {
+			place = r.placeFor(at / pageHeaders)
+		}
+		r.pages[place].has[at%pageHeaders] = true
+		copy(r.header(place, at), traces[n*stride:])
 	}
 }
 
-// recall copies headers from a position on to place(n), and returns how many it had in a row.
-func (r *recent) recall(position int64, count int, place func(n int) []byte) int {
+// placeFor returns the place of a page, which is that of the oldest if it had none.
+func (r *recent) placeFor(number int64) int {
+	place, ok := r.places[number]
+	if !ok {
+		place, r.oldest = r.oldest, (r.oldest+1)%len(r.pages)
+		if old := r.pages[place]; old != (page{}) {
+			delete(r.places, old.number)
+		}
+		r.pages[place], r.places[number] = page{number: number}, place
+	}
+	return place
+}
+
+func (r *recent) header(place int, position int64) []byte {
+	return r.headers[(place*pageHeaders+int(position%pageHeaders))*r.size:][:r.size]
+}
+
+// recall copies headers from a position on to dst(n), and returns how many it had in a row.
+func (r *recent) recall(position int64, count int, dst func(n int) []byte) int {
 	if r == nil {
 		return 0
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	var place int
+	var ok bool
 	for n := range count {
-		at, ok := r.places[position+int64(n)]
-		if !ok {
+		at := position + int64(n)
+		if n == 0 || at%pageHeaders == 0 {
+			place, ok = r.places[at/pageHeaders]
+		}
+		if !ok || !r.pages[place].has[at%pageHeaders] {
 			return n
 		}
-		copy(place(n), r.headers[int(at)*r.size:][:r.size])
+		copy(dst(n), r.header(place, at))
 	}
 	return count
 }

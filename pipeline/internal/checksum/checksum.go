@@ -117,7 +117,7 @@ func Of(ctx context.Context, path string) (*Sum, error) {
 	r := NewReader(ctx, path)
 	defer r.Close()
 	if info.IsDir() {
-		s, err := OfNoFiles(ctx, path)
+		s, err := ofNoFiles(ctx, path)
 		if err != nil {
 			return nil, err
 		}

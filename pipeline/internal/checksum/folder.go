@@ -14,27 +14,42 @@ import (
 	"github.com/seispipe/pipe/io/s3"
 )
 
-// OfNoFiles returns a sum with parts that suit the names in a folder, to which
-// each of its files has yet to be added.
-func OfNoFiles(ctx context.Context, dir string) (*Sum, error) {
-	s, files, step := &Sum{Method: method}, 0, 1
+// An Outline takes the names of a folder's files, in the order of [Walk], and divides
+// them into the parts of a sum.
+type Outline struct {
+	parts            []Part
+	files, doublings int
+}
+
+// Add takes the next name.
+func (o *Outline) Add(name string) {
+	if o.files == maxParts<<o.doublings { // join the parts in pairs
+		for n := range maxParts / 2 {
+			o.parts[n] = o.parts[2*n]
+		}
+		o.parts, o.doublings = o.parts[:maxParts/2], o.doublings+1
+	}
+	if o.files%(1<<o.doublings) == 0 {
+		o.parts = append(o.parts, Part{First: name})
+	}
+	o.files++
+}
+
+// Sum returns a sum to which each of the files has yet to be added.
+func (o *Outline) Sum() *Sum {
+	if o.files == 0 {
+		return &Sum{Method: method, Parts: []Part{{}}}
+	}
+	return &Sum{Method: method, Parts: o.parts}
+}
+
+func ofNoFiles(ctx context.Context, dir string) (*Sum, error) {
+	var outline Outline
 	err := Walk(ctx, dir, func(name string) error {
-		if files == step*maxParts { // join the parts in pairs
-			for n := range maxParts / 2 {
-				s.Parts[n] = s.Parts[2*n]
-			}
-			s.Parts, step = s.Parts[:maxParts/2], 2*step
-		}
-		if files%step == 0 {
-			s.Parts = append(s.Parts, Part{First: name})
-		}
-		files++
+		outline.Add(name)
 		return nil
 	})
-	if files == 0 {
-		s.Parts = []Part{{}}
-	}
-	return s, err
+	return outline.Sum(), err
 }
 
 // Walk visits the files in a folder, at any depth, in the order of [compareNames].

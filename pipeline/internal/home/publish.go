@@ -50,10 +50,18 @@ func (h disk) vacant(replaces func(fs.FileInfo) error) error {
 }
 
 func (h disk) publish(context.Context) error {
+	seal := h.path(provenanceName)
+	p, err := ReadProvenance(seal)
+	if err != nil {
+		return err
+	}
 	if err := store.Publish(Data(h.Dir), workflows.Destination(h.Output)); err != nil {
 		return err
 	}
-	return h.recover()
+	if err := h.discardData(); err != nil { // which is now the old output, if anything
+		return err
+	}
+	return h.conclude(seal, p)
 }
 
 // recover goes by the seal's stamp, which says where the new data is now. If it is still at
@@ -85,6 +93,11 @@ func (h disk) recover() error {
 	if inPlace, _ := recipe.Stamp(h.Output); inPlace != p.Stamp {
 		return os.Remove(seal)
 	}
+	return h.conclude(seal, p)
+}
+
+// conclude moves the seal, durably.
+func (h disk) conclude(seal string, p *Provenance) error {
 	if err := h.moveSeal(seal, p); err != nil {
 		return err
 	}

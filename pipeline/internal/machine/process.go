@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -24,6 +25,15 @@ func ThreadTime() time.Duration {
 func Shed() {
 	debug.FreeOSMemory()
 	ShedCode()
+}
+
+// AllowWaiting lets goroutines that only wait on storage start at once. With no more
+// threads running than there are processors, each would wait for a busy worker's turn to end.
+func AllowWaiting() {
+	const waiters = 8
+	if wanted := runtime.NumCPU() + waiters; runtime.GOMAXPROCS(0) < wanted {
+		runtime.GOMAXPROCS(wanted)
+	}
 }
 
 // Build returns a name that differs between builds of this program.

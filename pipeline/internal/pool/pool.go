@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/meter"
 	"github.com/seispipe/pipe/pipeline/internal/target"
 	"github.com/seispipe/pipe/planner"
@@ -75,6 +76,9 @@ func (p *Pool) Run(ctx context.Context, number int, plan planner.Pass, work *tar
 	}
 	defer shared.columns.close()
 	executor := p.executorOf(shared)
+	if plan.Traffic.Latency > 0 {
+		machine.AllowWaiting()
+	}
 
 	workers := make([]*worker, plan.Memory.Busy)
 	group, working := errgroup.WithContext(ctx)

@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"hash/maphash"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"syscall"
 
 	"github.com/seispipe/pipe/pipeline/internal/checksum"
+	"github.com/seispipe/pipe/pipeline/internal/store"
 )
 
 // A Book is the logs of some writers of one file or folder.
@@ -96,32 +95,30 @@ func (b Book) settle(ctx context.Context, suspects []suspect, damaged func(Recei
 	return err
 }
 
-// Listed reports whether a folder has one file for each receipt, with its size and
-// time, and no other. It reads none of them.
-func (b Book) Listed(ctx context.Context) (bool, error) {
-	type entry struct {
-		name           string
-		size, modified int64
-	}
+// OfFolder returns the checksum of a folder that has one file for each receipt, with
+// its size and time, and no other. For any other it returns nil. It reads no file.
+func (b Book) OfFolder(ctx context.Context) (*checksum.Sum, error) {
 	seed, balance := maphash.MakeSeed(), uint64(0)
-	err := b.each(ctx, func(r Receipt) error {
-		balance += maphash.Comparable(seed, entry{r.Name, r.Size, r.Modified})
-		return nil
-	})
-	if err != nil {
-		return false, err
-	}
-	err = checksum.Walk(ctx, b.Data, func(name string) error {
-		info, err := os.Stat(filepath.Join(b.Data, filepath.FromSlash(name)))
-		if err == nil {
-			balance -= maphash.Comparable(seed, entry{name, info.Size(), info.ModTime().UnixNano()})
-		}
-		return err
+	var outline checksum.Outline
+	err := store.Walk(ctx, b.Data, func(file store.Entry) {
+		balance += maphash.Comparable(seed, file)
+		outline.Add(file.Name)
 	})
 	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	return err == nil && balance == 0, err
+	sum := outline.Sum()
+	err = b.each(ctx, func(r Receipt) error {
+		balance -= maphash.Comparable(seed, store.Entry{Name: r.Name, Size: r.Size, Modified: r.Modified})
+		sum.Add(r.Piece)
+		return nil
+	})
+	if err != nil || balance != 0 {
+		return nil, err
+	}
+	return sum, nil
 }
 
 // AddTo adds every receipt to a sum. No two may share a byte, or a name.

@@ -4,12 +4,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/seispipe/pipe/io/s3"
+	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/workflows"
 )
 
@@ -30,16 +28,9 @@ func Stamp(path string) (string, error) {
 		return fmt.Sprintf("%d bytes, modified %s", info.Size(), info.ModTime().UTC().Format(time.RFC3339Nano)), nil
 	}
 	sum, files := sha256.New(), 0
-	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		info, err := os.Stat(filepath.Join(path, name))
-		if err == nil {
-			files++
-			fmt.Fprintln(sum, name, info.Size(), info.ModTime().UnixNano())
-		}
-		return err
+	err = store.Walk(context.Background(), path, func(file store.Entry) {
+		files++
+		fmt.Fprintln(sum, file.Name, file.Size, file.Modified)
 	})
 	return fmt.Sprintf("%d files, listing %x", files, sum.Sum(nil)[:8]), err
 }

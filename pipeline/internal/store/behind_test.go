@@ -22,7 +22,7 @@ func (lateStore) Put(string, []byte) error { return syscall.ENOSPC }
 func TestADrainLeavesEveryEarlierWriteMadeOrItsFault(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 0))
 	data, spans := cut(rng, 200, 10, 700, 3000)
-	b, disk := NewBehind(make([]byte, 5000), 1000), lateStore{make([]byte, len(data))}
+	b, disk := NewBehind(make([]byte, 5000), 1000, func() error { return nil }), lateStore{make([]byte, len(data))}
 	for n, s := range spans {
 		p := bytes.Clone(data[s.start:s.end])
 		if _, err := b.Over(disk).WriteAt(p, s.start); err != nil {
@@ -46,6 +46,17 @@ func TestADrainLeavesEveryEarlierWriteMadeOrItsFault(t *testing.T) {
 	for _, err := range []error{first, later, b.Drain()} {
 		if !errors.Is(err, syscall.ENOSPC) {
 			t.Errorf("got %v, want the full disk", err)
+		}
+	}
+}
+
+func TestAFailedEarlySyncIsAFaultOfTheDrain(t *testing.T) {
+	const size = writeBehind / 4
+	b, disk := NewBehind(make([]byte, size), size, func() error { return syscall.EIO }), lateStore{make([]byte, size)}
+	for n, want := range []error{nil, nil, nil, syscall.EIO} {
+		_, _ = b.Over(disk).WriteAt(make([]byte, size), 0) // it may fail only later
+		if err := b.Drain(); !errors.Is(err, want) {
+			t.Errorf("after write %d, got %v, want %v", n, err, want)
 		}
 	}
 }

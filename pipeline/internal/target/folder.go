@@ -56,21 +56,13 @@ func (f *folder) finish(ctx context.Context) (*checksum.Sum, error) {
 	if err := f.save(); err != nil {
 		return nil, err
 	}
-	listed, err := f.book().Listed(ctx)
-	if err != nil {
-		return nil, f.fail(err)
+	if sum, err := f.book().OfFolder(ctx); sum != nil || err != nil {
+		return sum, f.fail(err)
 	}
-	if !listed {
-		if err := f.readBack(ctx); err != nil {
-			return nil, err
-		}
-		return checksum.Of(ctx, f.data())
-	}
-	sum, err := checksum.OfNoFiles(ctx, f.data())
-	if err != nil {
+	if err := f.readBack(ctx); err != nil {
 		return nil, err
 	}
-	return sum, f.book().AddTo(ctx, sum)
+	return checksum.Of(ctx, f.data())
 }
 
 func (f *folder) replaces(existing fs.FileInfo) error {

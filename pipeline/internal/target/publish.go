@@ -30,7 +30,7 @@ func (s *Set) Publish(ctx context.Context, p home.Provenance) (published []strin
 		}
 	}
 	// Sealing the last may have taken long.
-	for _, o := range stale {
+	for _, o := range stale[:max(len(stale)-1, 0)] {
 		if h := o.place().home; !h.Sealed() {
 			return nil, errors.Join(&DamageError{o.String(), errors.New("it changed once it was complete")}, h.Unseal())
 		}

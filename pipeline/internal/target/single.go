@@ -15,6 +15,7 @@ import (
 // openFile opens a store that is a single file.
 func (s *stored) openFile(temporary bool) error {
 	size := s.sink.Info().Bytes
+	s.temporary = temporary
 	return s.openWith(
 		func() (store.Store, error) {
 			file, err := store.CreateFile(s.data(), size+store.GuardBytes, temporary)

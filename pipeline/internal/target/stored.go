@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"math"
 	"os"
+	"sync"
 	"sync/atomic"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -25,9 +26,13 @@ type stored struct {
 	bytes int64       // as its sink gave them, once it has been open
 	log   *slog.Logger
 	links *link.Links
+	// temporary is set if the store is only read by this run, and then deleted.
+	temporary bool
 	// behind holds the writes of a pass to distant storage, in memory that free gives back.
-	behind  *store.Behind
-	free    func()
+	behind *store.Behind
+	free   func()
+	// syncing keeps a checkpoint from vouching for what another sync is still at work on.
+	syncing sync.Mutex
 	clipped atomic.Int64
 	// left is the mark of a single file when this process last finished with it.
 	left store.Mark
@@ -85,7 +90,18 @@ func (s *stored) openWith(create, reopen func() (store.Store, error)) error {
 	if s.receipts(); s.begun() { // before workers ask for them at once
 		return nil
 	}
-	return s.fail(s.sink.Begin(s.recorder(receipt.Begin, volume.Box{})))
+	return s.fail(s.writeBeginning())
+}
+
+// writeBeginning calls the sink's Begin. A distant folder's many small files go side by side.
+func (s *stored) writeBeginning() error {
+	var behind *store.Behind
+	if _, ok := s.store.(*store.Folder); ok && s.links.Into(s.dir).Distant() {
+		const files, fileBytes = 16, 16 << 10
+		behind = store.NewBehind(make([]byte, files*fileBytes), fileBytes, s.settle)
+	}
+	err := s.sink.Begin(behind.Over(s.recorder(receipt.Begin, volume.Box{})))
+	return cmp.Or(err, behind.Drain())
 }
 
 // start has a pass's writes made behind the workers, if the store is distant.
@@ -97,9 +113,28 @@ func (s *stored) start(_ planner.Pass, queue int64) error {
 	alloc := volume.NewAllocator(math.MaxInt64)
 	memory, err := alloc.Bytes(int(queue))
 	if err == nil {
-		s.behind, s.free = store.NewBehind(memory, store.SlotBytes(s.sink.Info().Layout)), func() { alloc.Free(memory) }
+		s.behind, s.free = store.NewBehind(memory, store.SlotBytes(s.sink.Info().Layout), s.settle), func() { alloc.Free(memory) }
 	}
 	return err
+}
+
+// settle syncs an output early. An intermediate may be gone before any checkpoint.
+func (s *stored) settle() (err error) {
+	if !s.temporary {
+		_, err = s.sync()
+	}
+	return err
+}
+
+// sync spoils the target if it fails, since the next might succeed without the lost pages.
+func (s *stored) sync() (store.Edges, error) {
+	s.syncing.Lock()
+	defer s.syncing.Unlock()
+	edges, err := s.store.Sync()
+	if err != nil {
+		s.spoilt.Store(true)
+	}
+	return edges, err
 }
 
 func (s *stored) notice() string {
@@ -141,7 +176,7 @@ func (s *stored) save() (err error) {
 		return nil
 	}
 	if err = s.behind.Drain(); err == nil && s.store != nil {
-		j.Edges, err = s.store.Sync()
+		j.Edges, err = s.sync()
 	}
 	if err == nil {
 		j.Receipts, err = s.receipts().Sync()

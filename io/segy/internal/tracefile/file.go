@@ -161,7 +161,8 @@ func (f *File) Forget() { f.examined = nil }
 func (f *File) readEach(positions []int64, skip, size int) ([]byte, error) {
 	raw := make([]byte, len(positions)*size)
 	var group errgroup.Group
-	group.SetLimit(maxScanWorkers)
+	const together = 32
+	group.SetLimit(together)
 	for n, position := range positions {
 		read := func() error { return f.Fill(raw[n*size:][:size], f.Offset(position)+int64(skip)) }
 		if f.Distant {

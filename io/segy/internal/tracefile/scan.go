@@ -1,6 +1,7 @@
 package tracefile
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -14,19 +15,25 @@ import (
 const (
 	scanBytes      = 128 << 10 // of headers in a batch, and of scratch
 	maxScanWorkers = 16
+	// requestBytes is the scratch of each worker on distant storage, if there is room.
+	requestBytes = 1 << 20
 )
 
 // Scan calls visit with every trace header, one at a time and in the file's
 // order, while several workers read ahead.
 func (f *File) Scan(ctx context.Context, opts volume.ReadOptions, visit func(position int64, h header.Header) error) error {
-	batch := int64(scanBytes / f.HeaderBytes)
+	batch, scratchBytes := int64(scanBytes/f.HeaderBytes), scanBytes
 	if f.Distant { // they wait, and take no processor
 		opts.Workers = maxScanWorkers
+		scratchBytes = int(min(max(cmp.Or(opts.Memory, math.MaxInt64)/maxScanWorkers, scanBytes), requestBytes))
+		if together := int64(scratchBytes / f.Stride()); together > 0 && together < batch {
+			batch -= batch % together // so that no request is a sliver
+		}
 	}
 	workers := int(min(int64(max(opts.Workers, 1)), maxScanWorkers, (f.Traces+batch-1)/batch))
 	// Mapped buffers leave the resident size as soon as the scan is over.
 	alloc := volume.NewAllocator(math.MaxInt64)
-	buffers, err := alloc.Bytes(workers * 2 * scanBytes)
+	buffers, err := alloc.Bytes(workers * (scanBytes + scratchBytes))
 	if err != nil {
 		return err
 	}
@@ -40,7 +47,8 @@ func (f *File) Scan(ctx context.Context, opts volume.ReadOptions, visit func(pos
 	turns[0] <- struct{}{}
 	group, ctx := errgroup.WithContext(ctx)
 	for w := range workers {
-		headers, scratch := buffers[2*w*scanBytes:][:scanBytes], buffers[(2*w+1)*scanBytes:][:scanBytes]
+		own := buffers[w*(scanBytes+scratchBytes):]
+		headers, scratch := own[:scanBytes], own[scanBytes:][:scratchBytes]
 		place := func(n int) []byte { return headers[n*f.HeaderBytes:][:f.HeaderBytes] }
 		group.Go(func() error {
 			for first := int64(w) * batch; first < f.Traces; first += int64(workers) * batch {
