@@ -54,17 +54,20 @@ func autoAgainstGrid(b *bench) error {
 		return cmp.Or(err, errors.New("no fixed chunking fits"))
 	}
 	best := slices.Min(each(c[2:], func(c cost) float64 { return c.wall }))
-	t := newTable("Chunking", "Chunks of its passes", costHeadings, "Against the best fixed")
+	t := newTable("Chunking", "Chunks of its passes", costHeadings, "Against the best fixed", "Against `auto`")
 	for n, j := range jobs {
 		r, err := b.plan(j, measure)
 		if err != nil {
 			return err
 		}
-		ratio := times(c[n].wall / best)
-		if n == 0 {
+		ratio, ofAuto := times(c[n].wall/best), ""
+		switch n {
+		case 0:
 			ratio = atMost(c[n].wall/best, 1.1)
+		case 1:
+			ofAuto = atMost(c[n].wall/c[0].wall, 4)
 		}
-		t.row("`"+r.Plan.Chunking+"`", list(each(r.Plan.Passes, func(p planner.Pass) volume.Shape { return p.Chunk })), c[n], ratio)
+		t.row("`"+r.Plan.Chunking+"`", list(each(r.Plan.Passes, func(p planner.Pass) volume.Shape { return p.Chunk })), c[n], ratio, ofAuto)
 	}
 	b.show(t, "The planner's two choices beside the best of that grid, all timed again in turns.")
 	return nil

@@ -25,6 +25,7 @@ type Worker struct {
 	emitted  []int  // for each output, the next plane to hand over
 	scratch  []byte // for the steps, and after that the marks
 	buf      []byte
+	idle     []byte // the samples of the largest ring
 }
 
 // A ring is the state of one op in one worker.
@@ -80,6 +81,9 @@ func (s *Schedule) NewWorker(alloc *volume.Allocator, c Chunk) (_ *Worker, err e
 				return nil, err
 			}
 			r.buffers = append(r.buffers, buffer)
+			if samples := samplesOf(buffer, l.rings[n]); len(samples) > len(w.idle) {
+				w.idle = samples
+			}
 		}
 		r.blocks = make([]volume.Block, o.step.Outputs)
 		r.call = stages.Call{
@@ -100,6 +104,15 @@ func (s *Schedule) NewWorker(alloc *volume.Allocator, c Chunk) (_ *Worker, err e
 	}
 	return w, nil
 }
+
+// samplesOf returns all those of a buffer, whose planes lie end to end.
+func samplesOf(b *volume.Buffer, shape volume.Shape) []byte {
+	samples, _ := b.Block(volume.Shape{1, int(shape.Traces()), volume.Stride(shape[2])}.Box()).Plane(0)
+	return arrow.Float32Traits.CastToBytes(samples)
+}
+
+// Idle returns memory that holds nothing between two runs, and the buffer that emit is lent.
+func (w *Worker) Idle() (memory, buf []byte) { return w.idle, w.buf }
 
 // Release gives the worker's memory back.
 func (w *Worker) Release() {

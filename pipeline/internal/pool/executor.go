@@ -29,7 +29,7 @@ type runner interface {
 // executorOf is the one place that tells the executors apart. The planner leaves a
 // program alone in its pass.
 func (p *Pool) executorOf(shared *pass) executor {
-	inEngine := steps{shared.columns, shared.splitter}
+	inEngine := steps{shared, p.Scratch}
 	switch stages := shared.work.Stages; {
 	case len(stages) == 0 || stages[0].Stage.Program == nil:
 		return inEngine

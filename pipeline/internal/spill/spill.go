@@ -18,6 +18,9 @@ import (
 // bufferBytes is enough for a call to cost little beside its copying.
 const bufferBytes = 256 << 10
 
+// worthSkipping is the unwanted bytes that cost as much to read as another call does.
+const worthSkipping = 4 << 10
+
 // absent fills the traces that are absent. It is a signalling NaN, which no
 // arithmetic gives, and every piece of a trace that is cut starts with it.
 const absent = 0x7fa0_ab5e
@@ -63,8 +66,9 @@ func (v Volume) Write(dst volume.Store, src volume.Block, buf []byte) (int64, er
 	if v.Geometry.Kind == volume.GatherKind {
 		return 0, v.writeGathers(dst, src, buf)
 	}
-	return 0, v.runs(src, buf, func(i, j, traces int, data []byte, offset int64) error {
-		for n, size := 0, len(data)/traces; n < traces; n++ {
+	size := arrow.Float32SizeBytes * src.Box().Shape()[2]
+	return 0, v.runs(src, buf, 0, func(i, j, traces int, data []byte, offset int64) error {
+		for n := range traces {
 			if trace := data[n*size:][:size]; src.Live(i, j+n) {
 				copy(trace, arrow.Float32Traits.CastToBytes(src.Trace(i, j+n)))
 			} else {
@@ -87,12 +91,13 @@ func (v Volume) Read(file io.ReaderAt, dst volume.Block, buf []byte) error {
 	if v.Geometry.Kind == volume.GatherKind {
 		return v.readGathers(file, dst)
 	}
-	return v.runs(dst, buf, func(i, j, traces int, data []byte, offset int64) error {
+	size, pitch := arrow.Float32SizeBytes*dst.Box().Shape()[2], v.pitch()
+	return v.runs(dst, buf, worthSkipping, func(i, j, traces int, data []byte, offset int64) error {
 		if _, err := file.ReadAt(data, offset); err != nil {
 			return fmt.Errorf("reading an intermediate: %w", err)
 		}
-		for n, size := 0, len(data)/traces; n < traces; n++ {
-			if trace := data[n*size:][:size]; binary.NativeEndian.Uint32(trace) == absent {
+		for n := range traces {
+			if trace := data[n*pitch:][:size]; binary.NativeEndian.Uint32(trace) == absent {
 				dst.SetAbsent(i, j+n)
 			} else {
 				copy(arrow.Float32Traits.CastToBytes(dst.Trace(i, j+n)), trace)
@@ -106,8 +111,7 @@ func (v Volume) Read(file io.ReaderAt, dst volume.Block, buf []byte) error {
 // Live sets dst[n] to whether trace (i, j+n) of the file is present. It reads only
 // the start of each, unless they are short.
 func (v Volume) Live(file io.ReaderAt, i, j int, dst []bool, buf []byte) error {
-	const worthSkipping = 4 << 10
-	size, most := arrow.Float32SizeBytes*v.Region.Shape()[2], 1
+	size, most := v.pitch(), 1
 	if size < worthSkipping {
 		most = len(buf) / size
 	}
@@ -129,13 +133,13 @@ func fill(words []uint32, word uint32) {
 	}
 }
 
-// runs calls move for each run of a block's traces that is contiguous in the
-// file and fits in buf. A trace that does not fit is its own buffer.
-func (v Volume) runs(b volume.Block, buf []byte, move func(i, j, traces int, data []byte, offset int64) error) error {
+// runs calls move for each run of a block's traces that fits in buf, and that has
+// at most gap bytes between one and the next. A trace that does not fit is its own buffer.
+func (v Volume) runs(b volume.Block, buf []byte, gap int, move func(i, j, traces int, data []byte, offset int64) error) error {
 	box := b.Box()
-	size, most := arrow.Float32SizeBytes*box.Shape()[2], 1
-	if box.Shape()[2] == v.Region.Shape()[2] {
-		most = max(len(buf)/size, 1)
+	size, pitch, most := arrow.Float32SizeBytes*box.Shape()[2], v.pitch(), 1
+	if pitch-size <= gap {
+		most = max(len(buf)/pitch, 1)
 	}
 	for i := box.Min[0]; i < box.Max[0]; i++ {
 		for j := box.Min[1]; j < box.Max[1]; j += most {
@@ -143,13 +147,16 @@ func (v Volume) runs(b volume.Block, buf []byte, move func(i, j, traces int, dat
 			if traces == 1 {
 				data = arrow.Float32Traits.CastToBytes(b.Trace(i, j))
 			}
-			if err := move(i, j, traces, data[:traces*size], v.offset(i, j, box.Min[2])); err != nil {
+			if err := move(i, j, traces, data[:(traces-1)*pitch+size], v.offset(i, j, box.Min[2])); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
 }
+
+// pitch returns the bytes of a whole trace.
+func (v Volume) pitch() int { return arrow.Float32SizeBytes * v.Region.Shape()[2] }
 
 func (v Volume) offset(i, j, k int) int64 {
 	shape, first := v.Region.Shape(), v.Region.Min
