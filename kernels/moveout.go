@@ -18,12 +18,9 @@ type Moveout struct {
 	Inverse bool
 }
 
-// tapStride keeps the rows of taps out of one another's sets in the cache.
-const tapStride = atOnce + lanes
-
 // Scratch returns the float32s of working space that its methods need.
 func (m Moveout) Scratch() int {
-	return 4*wholeLines(m.Samples) + wholeLines(tableMargin+simd.Overreach) + 10*tapStride
+	return 4*wholeLines(m.Samples) + wholeLines(tableMargin+simd.Overreach)
 }
 
 // SetVelocity keeps in scratch the RMS velocity of each sample, for calls of Apply.
@@ -47,7 +44,12 @@ func (m Moveout) Apply(dst, trace []float32, offset float32, scratch []float32) 
 // has none above it, goes with the second.
 func (m Moveout) firstUnstretched(at []float32) int {
 	least := float32(1/(1+m.Stretch)) - 1e-6
-	for k := 1; k < len(at); k++ {
+	const stride = 32
+	k := 1
+	for k+stride <= len(at) && !simd.AnyRise(stride, at[k-1:], least) {
+		k += stride
+	}
+	for ; k < len(at); k++ {
 		if at[k]-at[k-1] >= least {
 			if k == 1 {
 				return 0
@@ -89,16 +91,7 @@ func invertArrivals(dst, at []float32, first int) int {
 func readLive(dst, trace, at, scratch []float32) {
 	padded := take(&scratch, tableMargin+len(trace)+simd.Overreach)
 	pad(padded, trace, tableMargin)
-	starts, parts, taps := int32s(take(&scratch, atOnce)), take(&scratch, atOnce), scratch
-	for k := 0; k < len(dst); k += atOnce {
-		n := min(atOnce, len(dst)-k)
-		simd.SplitPositions(starts[:n], parts, at[k:], float32(len(trace)-1), Snap, tableMargin-3)
-		for spare := n; spare < wholeLines(n); spare++ {
-			starts[spare] = starts[n-1]
-		}
-		simd.Taps(taps, tapStride, padded, starts[:wholeLines(n)])
-		simd.Between(dst[k:k+n], taps, tapStride, parts)
-	}
+	simd.ReadLive(dst, padded[tableMargin-3:], at, len(trace), Snap)
 }
 
 // pad copies a trace into dst after a margin, and zeroes the rest.

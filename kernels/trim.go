@@ -15,38 +15,44 @@ type Trimmer struct {
 	Limit float64
 }
 
-const trimPasses = 3
+const trimPasses, lagsAtOnce = 3, 9
 
 // reach is the farthest lag that a peak may have, and margin the zeros around a trace.
 func (t Trimmer) reach() int  { return int(math.Ceil(t.Limit)) }
-func (t Trimmer) margin() int { return wholeLines(t.reach() + 8 + lanes) }
+func (t Trimmer) margin() int { return wholeLines(t.reach() + lagsAtOnce + lanes) }
+
+// pitch is from one padded trace to the next, which share a margin.
+func (t Trimmer) pitch() int { return wholeLines(t.Samples) + t.margin() }
 
 // Scratch returns the float32s of working space for a gather of at most fold traces.
 func (t Trimmer) Scratch(fold int) int {
-	return 3*wholeLines(t.Samples) + 2*t.margin() + 2*wholeLines(fold) + wholeLines(2*t.reach()+6) + 4*lanes
+	return fold*t.pitch() + t.margin() + 2*wholeLines(t.Samples) + 2*wholeLines(fold) + wholeLines(2*t.reach()+2+lagsAtOnce) + lagsAtOnce*lanes
 }
 
 // Apply sets dst to the traces of src, shifted.
 func (t Trimmer) Apply(dst, src Plane, scratch []float32) {
-	total, padded := take(&scratch, t.To-t.From), take(&scratch, t.Samples+2*t.margin())
+	total, traces := take(&scratch, t.To-t.From), take(&scratch, src.Rows*t.pitch()+t.margin())
 	pilot, shifts, found := take(&scratch, wholeLines(len(total))), take(&scratch, src.Rows), take(&scratch, src.Rows)
+	padded := func(n int) []float32 { return traces[n*t.pitch():][:t.pitch()+t.margin()] }
 	clear(pilot)
 	clear(shifts)
-	for pass, current := 0, src; pass < trimPasses; pass, current = pass+1, dst {
-		clear(total)
-		for n := range src.Rows {
-			simd.Mix(total, total, current.Row(n)[t.From:], 1, 1)
-		}
+	clear(total)
+	for n := range src.Rows {
+		pad(padded(n), src.Row(n), t.margin())
+		simd.Mix(total, total, src.Row(n)[t.From:], 1, 1)
+	}
+	for pass, current := 1, src; pass <= trimPasses; pass, current = pass+1, dst {
 		for n := range src.Rows {
 			// A trace's own noise would pin its lag at zero.
 			simd.Mix(pilot[:len(total)], total, current.Row(n)[t.From:], 1, -1)
-			pad(padded, src.Row(n), t.margin())
-			found[n] = t.lag(pilot, padded, scratch)
+			found[n] = t.lag(pilot, padded(n), scratch)
 		}
 		t.settle(shifts, found)
+		clear(total)
 		for n, shift := range shifts {
-			pad(padded, src.Row(n), t.margin())
-			t.shift(dst.Row(n), padded, float64(shift))
+			if t.shift(dst.Row(n), padded(n), float64(shift)); pass < trimPasses {
+				simd.Mix(total, total, dst.Row(n)[t.From:], 1, 1)
+			}
 		}
 	}
 }
@@ -54,14 +60,12 @@ func (t Trimmer) Apply(dst, src Plane, scratch []float32) {
 // lag returns how much later a trace is than the pilot, or NaN if they are nowhere alike.
 func (t Trimmer) lag(pilot, padded, scratch []float32) float32 {
 	reach := t.reach()
-	sums, scores := take(&scratch, 4*lanes), scratch
-	for first := 0; first < 2*reach+3; first += 4 {
-		simd.FourLags(sums, pilot, padded[t.margin()+t.From-reach-1+first:], len(pilot)/lanes)
-		var a, b, c, d float32
-		for n, v := range sums[:lanes] {
-			a, b, c, d = a+v, b+sums[lanes+n], c+sums[2*lanes+n], d+sums[3*lanes+n]
+	sums, scores := take(&scratch, lagsAtOnce*lanes), scratch
+	for first := 0; first < 2*reach+3; first += lagsAtOnce {
+		simd.NineLags(sums, pilot, padded[t.margin()+t.From-reach-1+first:], len(pilot)/lanes)
+		for n := range lagsAtOnce {
+			scores[first+n] = sumOfLanes((*[lanes]float32)(sums[n*lanes:]))
 		}
-		scores[first], scores[first+1], scores[first+2], scores[first+3] = a, b, c, d
 	}
 	best := reach + 1
 	for n := 1; n <= 2*reach+1; n++ {
@@ -73,6 +77,11 @@ func (t Trimmer) lag(pilot, padded, scratch []float32) float32 {
 		return float32(math.NaN())
 	}
 	return float32(best-reach-1) + vertex(scores[best-1], scores[best], scores[best+1])
+}
+
+func sumOfLanes(v *[lanes]float32) float32 {
+	four := func(n int) float32 { return v[n] + v[n+1] + (v[n+2] + v[n+3]) }
+	return four(0) + four(4) + (four(8) + four(12))
 }
 
 // vertex places the top of the parabola through three values, within half a step of the middle one.
@@ -110,7 +119,8 @@ func (t Trimmer) shift(dst, padded []float32, by float64) {
 		by = nearest
 	}
 	whole := math.Floor(by)
-	simd.Delay(dst, padded[t.margin()+int(whole)-3:], float32(by-whole))
+	weights := simd.DelayWeights(float32(by - whole))
+	simd.Delay(dst, padded[t.margin()+int(whole)-3:], weights[:])
 	if beyond := min(int(math.Ceil(math.Abs(by))), len(dst)); by < 0 {
 		clear(dst[:beyond])
 	} else {

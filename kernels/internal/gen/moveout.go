@@ -1,7 +1,7 @@
 package main
 
 import (
-	"math"
+	"slices"
 
 	"github.com/seispipe/pipe/kernels/internal/gen/vec"
 )
@@ -22,31 +22,27 @@ func moveout(f *vec.File) {
 		t := k.Index().To(vec.F32).Add(first)
 		dst.Set(0, s2.At(0).MulAdd(x2, t.Mul(t)).Sqrt().Sub(first))
 	})
-	f.Kernel("SplitPositions", "sets starts to origin plus the whole part of at, and parts to the rest.\n"+
-		"Positions more than slack before 0 count as -2, and those as far past last as last+1.", func(k *vec.Kernel) {
-		starts, parts, at := k.Slice("starts", vec.I32), k.Floats("parts"), k.Floats("at").At(0)
-		last, slack, origin := k.Scalar("last", vec.F32), k.Scalar("slack", vec.F32), k.Broadcast(k.Int("origin"))
-		at = at.GreaterEq(slack.Neg()).Select(at.LessEq(last.Add(slack)).Select(at.Max(0).Min(last), last.Add(1)), -2)
-		whole := at.Floor()
-		starts.Set(0, whole.To(vec.I32).Add(origin))
-		parts.Set(0, at.Sub(whole))
+	f.Kernel("AnyRise", "reports whether some x[i+1] - x[i], for i below count, is at least least.", func(k *vec.Kernel) {
+		k.Count(k.Int("count"))
+		x, least := k.Floats("x"), k.Scalar("least", vec.F32)
+		k.StopIf(x.At(1).Sub(x.At(0)).GreaterEq(least))
 	})
-	f.Kernel("Between", "interpolates eight rows of x, parts[i] of the way from the fourth to the fifth.\n"+
-		"It gives 0 where both are.", func(k *vec.Kernel) {
-		dst, x, stride, parts := k.Floats("dst"), k.Floats("x"), k.Int("stride"), k.Floats("parts")
-		k.Unroll(2, 1)
-		dst.Set(0, betweenLive(k, x, stride, parts.At(0)))
+	f.Kernel("Delay", "sets dst[i] to the sum of weights[t] * x[i+t], for t below 8, or to 0 where the\n"+
+		"middle two of those samples are.", func(k *vec.Kernel) {
+		dst, x, weights := k.Floats("dst"), k.Floats("x"), k.Floats("weights")
+		early, late := x.At(sincSide-1), x.At(sincSide)
+		before, after := early.Mul(weights.Scalar(sincSide-1)), late.Mul(weights.Scalar(sincSide))
+		for t := range sincSide - 1 {
+			before = x.At(t).MulAdd(weights.Scalar(t), before)
+			after = x.At(sincSide+1+t).MulAdd(weights.Scalar(sincSide+1+t), after)
+		}
+		dst.Set(0, early.Bits().Or(late.Bits()).FromBits().Equal(0).Select(0, before.Add(after)))
 	})
-	f.Kernel("Delay", "is [Between] for eight consecutive samples and one part.", func(k *vec.Kernel) {
-		dst, x, part := k.Floats("dst"), k.Floats("x"), k.Scalar("part", vec.F32)
-		dst.Set(0, betweenLive(k, x, constant(1), part))
-	})
-	f.Kernel("FourLags", "sets dst[16*lag+i] to the sum of a[i+16*t] * b[i+16*t+lag], for t below count\n"+
-		"and lags below 4.", func(k *vec.Kernel) {
+	f.Kernel("NineLags", "sets dst[16*lag+i] to the sum of a[i+16*t] * b[i+16*t+lag], for t below count\n"+
+		"and lags below 9.", func(k *vec.Kernel) {
 		k.Count(constant(lanes))
 		dst, a, b, count := k.Floats("dst"), k.Floats("a"), k.Floats("b"), k.Int("count")
-		zero := k.Const(vec.F32, 0)
-		for lag, sum := range k.Loop(count, []vec.Value{zero, zero, zero, zero}, func(t vec.Int, sums []vec.Value) []vec.Value {
+		for lag, sum := range k.Loop(count, slices.Repeat([]vec.Value{k.Const(vec.F32, 0)}, 9), func(t vec.Int, sums []vec.Value) []vec.Value {
 			v := a.At(t.Mul(lanes))
 			for lag := range sums {
 				sums[lag] = b.At(t.Mul(lanes).Add(lag)).MulAdd(v, sums[lag])
@@ -56,42 +52,6 @@ func moveout(f *vec.File) {
 			dst.Set(lag*lanes, sum)
 		}
 	})
+	readLive(f)
 	nearby(f)
-}
-
-// betweenLive keeps a mute exactly zero, so that a stack can tell which samples are live.
-func betweenLive(k *vec.Kernel, x vec.Slice, stride vec.Int, part vec.Value) vec.Value {
-	var taps []vec.Value
-	for t := range 2 * sincSide {
-		taps = append(taps, x.At(stride.Mul(t)))
-	}
-	v := bulging(fittedBulge, taps, part, k.Const(vec.F32, 1).Sub(part))
-	return taps[sincSide-1].Bits().Or(taps[sincSide].Bits()).Shl(1).Equal(0).Select(0, v)
-}
-
-// fittedBulge is [bulge] for the taps that best fit a pure delay, by least squares, up to
-// 0.6 of the Nyquist frequency and under the weight exp(-3f/fN).
-func fittedBulge(t int, u float64) float64 {
-	const band, decay, n = 0.6, 3.0, 2 * sincSide
-	// overlap integrates the weight times cos(π·d·f/fN) over the band.
-	overlap := func(d float64) float64 {
-		w := math.Pi * d
-		return (decay + math.Exp(-decay*band)*(w*math.Sin(w*band)-decay*math.Cos(w*band))) / (decay*decay + w*w)
-	}
-	var rows [n][n + 1]float64 // the normal equations, solved by elimination
-	for r := range n {
-		for c := range n {
-			rows[r][c] = overlap(float64(r - c))
-		}
-		rows[r][n] = overlap(float64(r-sincSide) + 0.5 - u)
-	}
-	for pivot := range n {
-		for r := range n {
-			share := rows[r][pivot] / rows[pivot][pivot]
-			for c := 0; c <= n && r != pivot; c++ {
-				rows[r][c] -= share * rows[pivot][c]
-			}
-		}
-	}
-	return overLine(rows[sincSide+t][n]/rows[sincSide+t][sincSide+t], t, u)
 }

@@ -118,260 +118,117 @@ func arrivalGo(dst []float32, s2 []float32, x2 float32, first float32, n int) {
 	}
 }
 
-// SplitPositions sets starts to origin plus the whole part of at, and parts to the rest.
-// Positions more than slack before 0 count as -2, and those as far past last as last+1.
-func SplitPositions(starts []int32, parts []float32, at []float32, last float32, slack float32, origin int) {
-	n := len(starts)
+// AnyRise reports whether some x[i+1] - x[i], for i below count, is at least least.
+func AnyRise(count int, x []float32, least float32) bool {
+	n := count
 	if n <= 0 {
-		return
+		return false
 	}
-	_ = at[n-1]
-	_ = starts[n-1]
-	_ = parts[n-1]
+	_ = x[n]
 	switch {
 	case vectors && active == AVX512:
-		splitPositionsAVX512(starts, parts, at, last, slack, origin, n)
+		return anyRiseAVX512(count, x, least, n)
 	case vectors && active == AVX2:
-		splitPositionsAVX2(starts, parts, at, last, slack, origin, n)
+		return anyRiseAVX2(count, x, least, n)
 	default:
-		splitPositionsGo(starts, parts, at, last, slack, origin, n)
+		return anyRiseGo(count, x, least, n)
 	}
 }
 
 //go:noescape
-func splitPositionsAVX512(starts []int32, parts []float32, at []float32, last float32, slack float32, origin int, n int)
+func anyRiseAVX512(count int, x []float32, least float32, n int) bool
 
 //go:noescape
-func splitPositionsAVX2(starts []int32, parts []float32, at []float32, last float32, slack float32, origin int, n int)
+func anyRiseAVX2(count int, x []float32, least float32, n int) bool
 
-func splitPositionsGo(starts []int32, parts []float32, at []float32, last float32, slack float32, origin int, n int) {
-	view0 := at[:n]
-	view1 := starts[:n]
-	view2 := parts[:n]
-	for i := range n {
-		v1 := view0[i]
-		v2 := int32(origin)
-		v3 := -slack
-		v4 := last + slack
-		v5 := max(v1, float32(0))
-		v6 := min(v5, last)
-		v7 := last + float32(1)
-		v8 := choose32(v1 <= v4, v6, v7)
-		v9 := choose32(v3 <= v1, v8, float32(-2))
-		v10 := float32(math.Floor(float64(v9)))
-		v11 := int32(v10)
-		v12 := v11 + v2
-		view1[i] = v12
-		v14 := v9 - v10
-		view2[i] = v14
-	}
-}
-
-// Between interpolates eight rows of x, parts[i] of the way from the fourth to the fifth.
-// It gives 0 where both are.
-func Between(dst []float32, x []float32, stride int, parts []float32) {
-	n := len(dst)
-	if n <= 0 {
-		return
-	}
-	_ = parts[n-1]
-	_ = x[n-1]
-	_ = x[stride]
-	_ = x[stride+n-1]
-	_ = x[2*stride]
-	_ = x[2*stride+n-1]
-	_ = x[3*stride]
-	_ = x[3*stride+n-1]
-	_ = x[4*stride]
-	_ = x[4*stride+n-1]
-	_ = x[5*stride]
-	_ = x[5*stride+n-1]
-	_ = x[6*stride]
-	_ = x[6*stride+n-1]
-	_ = x[7*stride]
-	_ = x[7*stride+n-1]
-	_ = dst[n-1]
-	switch {
-	case vectors && active == AVX512:
-		betweenAVX512(dst, x, stride, parts, n)
-	case vectors && active == AVX2:
-		betweenAVX2(dst, x, stride, parts, n)
-	default:
-		betweenGo(dst, x, stride, parts, n)
-	}
-}
-
-//go:noescape
-func betweenAVX512(dst []float32, x []float32, stride int, parts []float32, n int)
-
-//go:noescape
-func betweenAVX2(dst []float32, x []float32, stride int, parts []float32, n int)
-
-func betweenGo(dst []float32, x []float32, stride int, parts []float32, n int) {
-	view0 := parts[:n]
+func anyRiseGo(count int, x []float32, least float32, n int) bool {
+	view0 := x[1:][:n]
 	view1 := x[:n]
-	view2 := x[stride:][:n]
-	view3 := x[2*stride:][:n]
-	view4 := x[3*stride:][:n]
-	view5 := x[4*stride:][:n]
-	view6 := x[5*stride:][:n]
-	view7 := x[6*stride:][:n]
-	view8 := x[7*stride:][:n]
-	view9 := dst[:n]
 	for i := range n {
 		v1 := view0[i]
 		v2 := view1[i]
-		v3 := view2[i]
-		v4 := view3[i]
-		v5 := view4[i]
-		v6 := view5[i]
-		v7 := view6[i]
-		v8 := view7[i]
-		v9 := view8[i]
-		v10 := float32(1) - v1
-		v11 := v1 - float32(0.5)
-		v12 := float32(v11 * v11)
-		v13 := float32(0.013059775)*v12 + float32(-0.11782303)
-		v14 := v13*v12 + float32(0.45617282)
-		v15 := float32(0.023935799)*v12 + float32(-0.22617352)
-		v16 := v15*v12 + float32(0.9000898)
-		v17 := v6 + v5
-		v18 := float32(v17 * v14)
-		v19 := v6 - v5
-		v20 := float32(v19 * v16)
-		v21 := float32(-0.025869677)*v12 + float32(0.21051808)
-		v22 := v21*v12 + float32(-0.60757476)
-		v23 := float32(-0.015602473)*v12 + float32(0.13321546)
-		v24 := v23*v12 + float32(-0.39582568)
-		v25 := v7 + v4
-		v26 := v25*v22 + v18
-		v27 := v7 - v4
-		v28 := v27*v24 + v20
-		v29 := float32(0.01791533)*v12 + float32(-0.119365126)
-		v30 := v29*v12 + float32(0.18908107)
-		v31 := float32(0.006270981)*v12 + float32(-0.04386386)
-		v32 := v31*v12 + float32(0.07060999)
-		v33 := v8 + v3
-		v34 := v33*v30 + v26
-		v35 := v8 - v3
-		v36 := v35*v32 + v28
-		v37 := float32(-0.00536042)*v12 + float32(0.027806554)
-		v38 := v37*v12 + float32(-0.03916864)
-		v39 := float32(-0.001258758)*v12 + float32(0.006762362)
-		v40 := v39*v12 + float32(-0.009661835)
-		v41 := v9 + v2
-		v42 := v41*v38 + v34
-		v43 := v9 - v2
-		v44 := v43*v40 + v36
-		v45 := v44*v11 + v42
-		v46 := float32(v1 * v10)
-		v47 := float32(v10 * v5)
-		v48 := v6*v1 + v47
-		v49 := v45*v46 + v48
-		v50 := int32(math.Float32bits(v5))
-		v51 := int32(math.Float32bits(v6))
-		v52 := v50 | v51
-		v53 := shl(v52, int32(1))
-		v54 := choose32(v53 == int32(0), float32(0), v49)
-		view9[i] = v54
+		v3 := v1 - v2
+		if least <= v3 {
+			return true
+		}
 	}
+	return false
 }
 
-// Delay is [Between] for eight consecutive samples and one part.
-func Delay(dst []float32, x []float32, part float32) {
+// Delay sets dst[i] to the sum of weights[t] * x[i+t], for t below 8, or to 0 where the
+// middle two of those samples are.
+func Delay(dst []float32, x []float32, weights []float32) {
 	n := len(dst)
 	if n <= 0 {
 		return
 	}
 	_ = x[n+6]
+	_ = weights[7]
 	_ = dst[n-1]
 	switch {
 	case vectors && active == AVX512:
-		delayAVX512(dst, x, part, n)
+		delayAVX512(dst, x, weights, n)
 	case vectors && active == AVX2:
-		delayAVX2(dst, x, part, n)
+		delayAVX2(dst, x, weights, n)
 	default:
-		delayGo(dst, x, part, n)
+		delayGo(dst, x, weights, n)
 	}
 }
 
 //go:noescape
-func delayAVX512(dst []float32, x []float32, part float32, n int)
+func delayAVX512(dst []float32, x []float32, weights []float32, n int)
 
 //go:noescape
-func delayAVX2(dst []float32, x []float32, part float32, n int)
+func delayAVX2(dst []float32, x []float32, weights []float32, n int)
 
-func delayGo(dst []float32, x []float32, part float32, n int) {
-	view0 := x[:n]
-	view1 := x[1:][:n]
-	view2 := x[2:][:n]
-	view3 := x[3:][:n]
-	view4 := x[4:][:n]
-	view5 := x[5:][:n]
-	view6 := x[6:][:n]
+func delayGo(dst []float32, x []float32, weights []float32, n int) {
+	view0 := x[3:][:n]
+	view1 := x[4:][:n]
+	view2 := x[:n]
+	view3 := x[5:][:n]
+	view4 := x[1:][:n]
+	view5 := x[6:][:n]
+	view6 := x[2:][:n]
 	view7 := x[7:][:n]
 	view8 := dst[:n]
 	for i := range n {
 		v1 := view0[i]
 		v2 := view1[i]
-		v3 := view2[i]
-		v4 := view3[i]
-		v5 := view4[i]
-		v6 := view5[i]
-		v7 := view6[i]
-		v8 := view7[i]
-		v9 := float32(1) - part
-		v10 := part - float32(0.5)
-		v11 := float32(v10 * v10)
-		v12 := float32(0.013059775)*v11 + float32(-0.11782303)
-		v13 := v12*v11 + float32(0.45617282)
-		v14 := float32(0.023935799)*v11 + float32(-0.22617352)
-		v15 := v14*v11 + float32(0.9000898)
-		v16 := v5 + v4
-		v17 := float32(v16 * v13)
-		v18 := v5 - v4
-		v19 := float32(v18 * v15)
-		v20 := float32(-0.025869677)*v11 + float32(0.21051808)
-		v21 := v20*v11 + float32(-0.60757476)
-		v22 := float32(-0.015602473)*v11 + float32(0.13321546)
-		v23 := v22*v11 + float32(-0.39582568)
-		v24 := v6 + v3
-		v25 := v24*v21 + v17
-		v26 := v6 - v3
-		v27 := v26*v23 + v19
-		v28 := float32(0.01791533)*v11 + float32(-0.119365126)
-		v29 := v28*v11 + float32(0.18908107)
-		v30 := float32(0.006270981)*v11 + float32(-0.04386386)
-		v31 := v30*v11 + float32(0.07060999)
-		v32 := v7 + v2
-		v33 := v32*v29 + v25
-		v34 := v7 - v2
-		v35 := v34*v31 + v27
-		v36 := float32(-0.00536042)*v11 + float32(0.027806554)
-		v37 := v36*v11 + float32(-0.03916864)
-		v38 := float32(-0.001258758)*v11 + float32(0.006762362)
-		v39 := v38*v11 + float32(-0.009661835)
-		v40 := v8 + v1
-		v41 := v40*v37 + v33
-		v42 := v8 - v1
-		v43 := v42*v39 + v35
-		v44 := v43*v10 + v41
-		v45 := float32(part * v9)
-		v46 := float32(v9 * v4)
-		v47 := v5*part + v46
-		v48 := v44*v45 + v47
-		v49 := int32(math.Float32bits(v4))
-		v50 := int32(math.Float32bits(v5))
-		v51 := v49 | v50
-		v52 := shl(v51, int32(1))
-		v53 := choose32(v52 == int32(0), float32(0), v48)
-		view8[i] = v53
+		v3 := weights[3]
+		v4 := float32(v1 * v3)
+		v5 := weights[4]
+		v6 := float32(v2 * v5)
+		v7 := view2[i]
+		v8 := weights[0]
+		v9 := v7*v8 + v4
+		v10 := view3[i]
+		v11 := weights[5]
+		v12 := v10*v11 + v6
+		v13 := view4[i]
+		v14 := weights[1]
+		v15 := v13*v14 + v9
+		v16 := view5[i]
+		v17 := weights[6]
+		v18 := v16*v17 + v12
+		v19 := view6[i]
+		v20 := weights[2]
+		v21 := v19*v20 + v15
+		v22 := view7[i]
+		v23 := weights[7]
+		v24 := v22*v23 + v18
+		v25 := int32(math.Float32bits(v1))
+		v26 := int32(math.Float32bits(v2))
+		v27 := v25 | v26
+		v28 := fromBits(v27)
+		v29 := v21 + v24
+		v30 := choose32(v28 == float32(0), float32(0), v29)
+		view8[i] = v30
 	}
 }
 
-// FourLags sets dst[16*lag+i] to the sum of a[i+16*t] * b[i+16*t+lag], for t below count
-// and lags below 4.
-func FourLags(dst []float32, a []float32, b []float32, count int) {
+// NineLags sets dst[16*lag+i] to the sum of a[i+16*t] * b[i+16*t+lag], for t below count
+// and lags below 9.
+func NineLags(dst []float32, a []float32, b []float32, count int) {
 	n := 16
 	if n <= 0 {
 		return
@@ -380,62 +237,88 @@ func FourLags(dst []float32, a []float32, b []float32, count int) {
 		_ = a[n+16*count-17]
 	}
 	if count > 0 {
-		_ = b[n+16*count-14]
+		_ = b[n+16*count-9]
 	}
-	_ = dst[n+47]
+	_ = dst[n+127]
 	switch {
 	case vectors && active == AVX512:
-		fourLagsAVX512(dst, a, b, count, n)
+		nineLagsAVX512(dst, a, b, count, n)
 	case vectors && active == AVX2:
-		fourLagsAVX2(dst, a, b, count, n)
+		nineLagsAVX2(dst, a, b, count, n)
 	default:
-		fourLagsGo(dst, a, b, count, n)
+		nineLagsGo(dst, a, b, count, n)
 	}
 }
 
 //go:noescape
-func fourLagsAVX512(dst []float32, a []float32, b []float32, count int, n int)
+func nineLagsAVX512(dst []float32, a []float32, b []float32, count int, n int)
 
 //go:noescape
-func fourLagsAVX2(dst []float32, a []float32, b []float32, count int, n int)
+func nineLagsAVX2(dst []float32, a []float32, b []float32, count int, n int)
 
-func fourLagsGo(dst []float32, a []float32, b []float32, count int, n int) {
+func nineLagsGo(dst []float32, a []float32, b []float32, count int, n int) {
 	view0 := dst[:n]
 	view1 := dst[16:][:n]
 	view2 := dst[32:][:n]
 	view3 := dst[48:][:n]
+	view4 := dst[64:][:n]
+	view5 := dst[80:][:n]
+	view6 := dst[96:][:n]
+	view7 := dst[112:][:n]
+	view8 := dst[128:][:n]
 	for i := range n {
 		v1 := float32(0)
 		v2 := float32(0)
 		v3 := float32(0)
 		v4 := float32(0)
+		v5 := float32(0)
+		v6 := float32(0)
+		v7 := float32(0)
+		v8 := float32(0)
+		v9 := float32(0)
 		for t0 := 0; t0 < count; t0++ {
-			v5 := a[16*t0+i]
-			v6 := b[16*t0+i]
-			v7 := v6*v5 + v1
-			v8 := b[16*t0+i+1]
-			v9 := v8*v5 + v2
-			v10 := b[16*t0+i+2]
-			v11 := v10*v5 + v3
-			v12 := b[16*t0+i+3]
-			v13 := v12*v5 + v4
-			v1, v2, v3, v4 = v7, v9, v11, v13
+			v10 := a[16*t0+i]
+			v11 := b[16*t0+i]
+			v12 := v11*v10 + v1
+			v13 := b[16*t0+i+1]
+			v14 := v13*v10 + v2
+			v15 := b[16*t0+i+2]
+			v16 := v15*v10 + v3
+			v17 := b[16*t0+i+3]
+			v18 := v17*v10 + v4
+			v19 := b[16*t0+i+4]
+			v20 := v19*v10 + v5
+			v21 := b[16*t0+i+5]
+			v22 := v21*v10 + v6
+			v23 := b[16*t0+i+6]
+			v24 := v23*v10 + v7
+			v25 := b[16*t0+i+7]
+			v26 := v25*v10 + v8
+			v27 := b[16*t0+i+8]
+			v28 := v27*v10 + v9
+			v1, v2, v3, v4, v5, v6, v7, v8, v9 = v12, v14, v16, v18, v20, v22, v24, v26, v28
 		}
 		view0[i] = v1
 		view1[i] = v2
 		view2[i] = v3
 		view3[i] = v4
+		view4[i] = v5
+		view5[i] = v6
+		view6[i] = v7
+		view7[i] = v8
+		view8[i] = v9
 	}
 }
 
+func fittedBulges() bulges {
+	return bulges([4][4]float32{[4]float32{0.45613766, 0.90002537, -0.115776576, -0.22242312}, [4]float32{-0.6075051, -0.39578366, 0.2064641, 0.13077064}, [4]float32{0.18903281, 0.0705931, -0.11655731, -0.042881127}, [4]float32{-0.03915419, -0.009658443, 0.026966281, 0.0065650693}})
+}
+
 //go:noescape
-func tapsAVX512(dst []float32, stride int, x []float32, starts []int32, last int32)
+func readLiveAVX2(dst, x, at []float32, last, slack float32)
 
 //go:noescape
 func addMovedOutAVX512(sums, squares, counts, x, at []float32, from, one float32, last int)
-
-//go:noescape
-func tapsAVX2(dst []float32, stride int, x []float32, starts []int32, last int32)
 
 //go:noescape
 func addMovedOutAVX2(sums, squares, counts, x, at []float32, from, one float32, last int)

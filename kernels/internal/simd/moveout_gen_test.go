@@ -8,8 +8,7 @@ func TestMoveout(t *testing.T) {
 	checkKernel(t, "AddRamp", AddRamp, "n few few")
 	checkKernel(t, "Slowness", Slowness, "n few few")
 	checkKernel(t, "Arrival", Arrival, "n few few few")
-	checkKernel(t, "SplitPositions", SplitPositions, "n few few few few few")
-	checkKernel(t, "Between", Between, "n few apart few")
+	checkKernel(t, "AnyRise", AnyRise, "n few few")
 	checkKernel(t, "Delay", Delay, "n few few")
-	checkKernel(t, "FourLags", FourLags, "few few few few")
+	checkKernel(t, "NineLags", NineLags, "few few few few")
 }
