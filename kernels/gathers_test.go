@@ -86,6 +86,19 @@ func TestReadingAnywhereKeepsMutes(t *testing.T) {
 				t.Fatalf("at %g it reads %g", p, got[k])
 			}
 		}
+		// A position gives the same bits alone as among neighbours, however fast they rise.
+		scratch := poisoned(Moveout{Samples: 200}.Scratch())
+		for _, rise := range []float32{0.7, 1.6, 4.1} {
+			ramp, together, alone := make([]float32, 37), poisoned(37), poisoned(37)
+			AddRamp(ramp, 45.3, rise)
+			readLive(together, trace, ramp, scratch)
+			for k := range ramp {
+				readLive(alone[k:k+1], trace, ramp[k:], scratch)
+			}
+			if !slices.Equal(together, alone) {
+				t.Errorf("rising by %g, it reads %v together and %v alone", rise, together, alone)
+			}
+		}
 	})
 }
 

@@ -3,6 +3,7 @@ package volume
 import (
 	"fmt"
 	"math"
+	"unsafe"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
@@ -123,24 +124,25 @@ func (g Gather) Offset(n int) float32 { return g.words[n*g.stride+offsetWord] }
 // ID returns the number by which trace n is known however it is regrouped: its place
 // in the file that it came from.
 func (g Gather) ID(n int) int64 {
-	return arrow.Int64Traits.CastFromBytes(g.labelOf(n)[arrow.Float32SizeBytes*idWord:])[0]
+	id := g.words[n*g.stride+idWord:][:2]
+	return int64(math.Float32bits(id[0])) | int64(math.Float32bits(id[1]))<<32
 }
 
 // Header returns the raw header of trace n.
 func (g Gather) Header(n int) []byte {
-	return g.labelOf(n)[arrow.Float32SizeBytes*headerWord:][:g.header]
+	words := g.words[n*g.stride+headerWord : n*g.stride+g.label]
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), arrow.Float32SizeBytes*len(words))[:g.header]
 }
 
 // Label sets the ID and the offset of trace n.
 func (g Gather) Label(n int, id int64, offset float32) {
-	arrow.Int64Traits.CastFromBytes(g.labelOf(n)[arrow.Float32SizeBytes*idWord:])[0] = id
-	g.words[n*g.stride+offsetWord] = offset
+	label := g.words[n*g.stride:][:headerWord]
+	label[offsetWord], label[idWord], label[idWord+1] = offset, math.Float32frombits(uint32(id)), math.Float32frombits(uint32(id>>32))
 }
 
 // CopyLabel gives trace n the ID, offset and header of trace m of another gather.
 func (g Gather) CopyLabel(n int, from Gather, m int) {
-	const start = arrow.Float32SizeBytes * offsetWord
-	copy(g.labelOf(n)[start:], from.labelOf(m)[start:])
+	copy(g.words[n*g.stride:][offsetWord:g.label], from.words[m*from.stride:][offsetWord:from.label])
 }
 
 // CopyLabels gives g the fold of another gather, and the label of each of its traces.
@@ -153,10 +155,6 @@ func (g Gather) CopyLabels(from Gather) {
 
 // Words returns the leading part of the view that holds all of the gather.
 func (g Gather) Words() []float32 { return g.words[:max(g.Fold()*g.stride, g.label)] }
-
-func (g Gather) labelOf(n int) []byte {
-	return arrow.Float32Traits.CastToBytes(g.words[n*g.stride:][:g.label])
-}
 
 // SetEmpty marks position (i, j) of a block of gathers as absent. Unlike
 // [Block.SetAbsent], it takes no longer for a greater fold.

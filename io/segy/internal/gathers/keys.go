@@ -32,16 +32,17 @@ const (
 // the inline and crossline of its CMP.
 func Digest(e *volume.Entry, h header.Header, lines [2]header.Field) {
 	k := &e.Keys
-	if k[flagsKey] = int32(h.Int(header.CoordinateScalar))<<2 | digested; h.Int(header.CoordinateUnit) >= 2 && h.Int(header.CoordinateUnit) <= 4 {
+	k[flagsKey] = int32(h.Int(header.CoordinateScalar))<<2 | digested
+	if unit := h.Int(header.CoordinateUnit); unit >= 2 && unit <= 4 {
 		k[flagsKey] |= angular
 	}
-	for axis, f := range lines {
-		if k[inlineKey+axis] = 0; f.Byte != 0 {
-			k[inlineKey+axis] = int32(h.Int(f))
+	for axis := range lines {
+		if k[inlineKey+axis] = 0; lines[axis].Byte != 0 {
+			k[inlineKey+axis] = int32(h.Int(lines[axis]))
 		}
-		k[sourceKey+axis], k[receiverKey+axis] = int32(h.Int(header.SourceXY[axis])), int32(h.Int(header.ReceiverXY[axis]))
+		k[sourceKey+axis], k[receiverKey+axis] = h.Word(header.SourceXY[axis].Byte), h.Word(header.ReceiverXY[axis].Byte)
 	}
-	k[recordKey], k[pointKey] = int32(h.Int(header.FieldRecord)), int32(h.Int(header.SourcePoint))
+	k[recordKey], k[pointKey] = h.Word(header.FieldRecord.Byte), h.Word(header.SourcePoint.Byte)
 }
 
 // Digested reports whether e has its keys.
@@ -79,12 +80,15 @@ func Distance(e *volume.Entry) float64 {
 }
 
 // Midpoint returns the mean midpoint of some traces.
-func Midpoint(entries []volume.Entry) (xy [2]float64) {
+func Midpoint(entries []volume.Entry) [2]float64 {
+	var x, y float64
 	for n := range entries {
-		source, receiver := Ends(&entries[n])
-		xy[0], xy[1] = xy[0]+source[0]+receiver[0], xy[1]+source[1]+receiver[1]
+		k := &entries[n].Keys
+		scalar := int(k[flagsKey] >> 2)
+		x += header.Scale(int(k[sourceKey])+int(k[receiverKey]), scalar)
+		y += header.Scale(int(k[sourceKey+1])+int(k[receiverKey+1]), scalar)
 	}
-	return [2]float64{xy[0] / float64(2*len(entries)), xy[1] / float64(2*len(entries))}
+	return [2]float64{x / float64(2*len(entries)), y / float64(2*len(entries))}
 }
 
 // DigestAll gives entries of a listing their keys, unless they have them.

@@ -1,9 +1,7 @@
 package gathers
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/seispipe/pipe/io/segy/internal/header"
 	"github.com/seispipe/pipe/io/segy/internal/index"
@@ -48,7 +46,7 @@ func Refine(ctx context.Context, g volume.Geometry, l *volume.Listing, limits in
 			}
 			return err
 		})
-		slices.SortFunc(kept, func(a, b volume.Entry) int { return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.ID, b.ID)) })
+		sortGather(kept)
 		for n := 0; n < len(kept) && err == nil; n++ {
 			err = x.add(&kept[n], x.cell(i, j))
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 
 	"github.com/seispipe/pipe/io/volume"
 )
@@ -157,6 +158,15 @@ func (h Header) Int(f Field) int {
 	}
 	spare := uint(64-8*f.Width) & 63
 	return int(v<<spare) >> spare
+}
+
+// Word is [Header.Int] for the signed 4-byte field at a byte. It is short enough to be inlined.
+func (h Header) Word(at int) int32 {
+	v := binary.BigEndian.Uint32(h.Bytes[at-1:])
+	if h.Little {
+		v = bits.ReverseBytes32(v)
+	}
+	return int32(v)
 }
 
 // Pair returns two fields.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync"
 	"unsafe"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -15,6 +16,8 @@ import (
 // rowBuffer is the bytes that go to or from a scratch file at a time.
 const rowBuffer = 64 << 10
 
+const keptPages, pageBytes = 3, 16 << 10
+
 // Rows is a list that is appended to and then read: from memory if it fits, and else
 // from a scratch file. T must hold no pointer. Once it is sealed, it is safe for
 // concurrent use.
@@ -22,6 +25,10 @@ type Rows[T any] struct {
 	held    vector[T] // all of them, or those that are yet to be written
 	file    *os.File
 	written int64
+
+	// Once a file is sealed, held keeps a few pages of it, for those who read a few rows at a time.
+	mu    sync.Mutex
+	pages [keptPages]int64 // the row after each, or 0
 }
 
 // NewRows returns an empty list with room for so many rows.
@@ -72,8 +79,11 @@ func (r *Rows[T]) Seal() error {
 	if r.file == nil {
 		return nil
 	}
-	defer r.held.free()
-	return r.flush()
+	err := r.flush()
+	if r.held.free(); !r.held.reserve(keptPages * (pageBytes / sizeOf[T]())) {
+		return volume.ErrOverBudget
+	}
+	return err
 }
 
 // Len returns the number of rows.
@@ -83,7 +93,31 @@ func (r *Rows[T]) Len() int64 { return r.written + int64(len(r.held.items)) }
 func (r *Rows[T]) Get(dst []T, first int64) error {
 	if r.file == nil {
 		copy(dst, r.held.items[first:])
-	} else if _, err := r.file.ReadAt(asBytes(dst), first*int64(sizeOf[T]())); err != nil {
+		return nil
+	}
+	length := int64(cap(r.held.items) / keptPages)
+	if int64(len(dst)) > length/2 || !r.mu.TryLock() {
+		return r.read(dst, first)
+	}
+	defer r.mu.Unlock()
+	for len(dst) > 0 {
+		n, start := first/length%keptPages, first/length*length
+		page := r.held.items[n*length : (n+1)*length]
+		if r.pages[n] != start+length {
+			r.pages[n] = 0
+			if err := r.read(page[:min(length, r.written-start)], start); err != nil {
+				return err
+			}
+			r.pages[n] = start + length
+		}
+		count := copy(dst, page[first-start:])
+		dst, first = dst[count:], first+int64(count)
+	}
+	return nil
+}
+
+func (r *Rows[T]) read(dst []T, first int64) error {
+	if _, err := r.file.ReadAt(asBytes(dst), first*int64(sizeOf[T]())); err != nil {
 		return scratchError(err)
 	}
 	return nil

@@ -44,10 +44,11 @@ func (e *evidence) add(position int64, h header.Header) {
 	if !e.seismic(h) {
 		return
 	}
-	source, receiver := h.Pair(header.SourceXY), h.Pair(header.ReceiverXY)
-	record, offset := h.Int(header.FieldRecord), h.Int(e.offset)
+	word := func(f header.Field) int { return int(h.Word(f.Byte)) }
+	source, receiver := [2]int{word(header.SourceXY[0]), word(header.SourceXY[1])}, [2]int{word(header.ReceiverXY[0]), word(header.ReceiverXY[1])}
+	record, offset := word(header.FieldRecord), word(e.offset)
 	e.receivers.add(source[0]<<32+source[1], receiver[0]<<32+receiver[1])
-	e.channels.add(record, h.Int(header.Channel))
+	e.channels.add(record, word(header.Channel))
 	e.recorded = e.recorded || record != 0
 	if !e.receivers.several && offset != 0 {
 		distance := header.Scale(1, h.Int(header.CoordinateScalar)) * math.Hypot(float64(receiver[0]-source[0]), float64(receiver[1]-source[1]))

@@ -16,6 +16,8 @@ import (
 type prestack struct {
 	Spread bool `json:"spread"`
 	Given  bool `json:"given"` // the user named the words of the line numbers
+	// Blank is set if the stated words are zero in every trace.
+	Blank bool `json:"blank,omitempty"`
 }
 
 // A record is what grouping needs of a seismic trace. Its CMP is by the stated words.
@@ -45,12 +47,13 @@ func (r *reader) offsetWord() header.Field {
 }
 
 func (l *ledger) add(position int64, h header.Header) error {
-	t := record{Entry: volume.Entry{ID: position, Slot: position, Offset: float32(h.Int(l.offset))}, cdp: int32(h.Int(header.CDP))}
+	var t record
+	t.ID, t.Slot, t.Offset, t.cdp = position, position, float32(h.Word(l.offset.Byte)), h.Word(header.CDP.Byte)
 	gathers.Digest(&t.Entry, h, [2]header.Field{})
 	inline, crossline := l.stated.numbers(position, h)
-	*gathers.CMP(&t.Entry) = [2]int32{int32(inline), int32(crossline)}
-	for n, at := range inlineWords {
-		t.others[n] = int32(h.Int(header.Word(at)))
+	gathers.CMP(&t.Entry)[0], gathers.CMP(&t.Entry)[1] = int32(inline), int32(crossline)
+	for n := range inlineWords {
+		t.others[n] = h.Word(inlineWords[n])
 	}
 	return l.Append(&t)
 }
@@ -132,15 +135,19 @@ func (r *reader) explainGathers(census *gathers.Census, g volume.Gathers) {
 
 // findCMPs settles which words hold each trace's CMP, and takes the census by them.
 func (r *reader) findCMPs(ctx context.Context) (*gathers.Census, error) {
-	stated, err := r.census(ctx, func(t *record) [2]int32 { return *gathers.CMP(&t.Entry) })
-	if err != nil {
-		return nil, err
+	var stated *gathers.Census
+	var set, vary bool
+	if p := r.found.Prestack; p.Given || !p.Blank {
+		var err error
+		if stated, err = r.census(ctx, func(t *record) (int32, int32) { return gathers.CMP(&t.Entry)[0], gathers.CMP(&t.Entry)[1] }); err != nil {
+			return nil, err
+		}
+		set, vary = stated.HasCMPs()
+		if grid := stated.Grid(); p.Given || vary && withinLimits(grid) && fill(grid, r.ledger.Len()) >= MinFill {
+			return stated, nil
+		}
 	}
-	set, vary := stated.HasCMPs()
-	if grid := stated.Grid(); r.found.Prestack.Given || vary && withinLimits(grid) && fill(grid, r.ledger.Len()) >= MinFill {
-		return stated, nil
-	}
-	line, err := r.census(ctx, func(t *record) [2]int32 { return [2]int32{0, t.cdp} })
+	line, err := r.census(ctx, func(t *record) (int32, int32) { return 0, t.cdp })
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +158,7 @@ func (r *reader) findCMPs(ctx context.Context) (*gathers.Census, error) {
 		}
 	}
 	r.found.numbering = numbering{Words: Words{{}, header.CDP}}
-	if !line.InRuns() {
+	if !line.InRuns() || line.Sorted() {
 		return line, nil
 	}
 	if own, err := r.runsOwnCells(ctx, func(*record) int32 { return 0 }); own || err != nil {
@@ -163,7 +170,7 @@ func (r *reader) findCMPs(ctx context.Context) (*gathers.Census, error) {
 		} else if !own {
 			continue
 		}
-		cube, err := r.census(ctx, func(t *record) [2]int32 { return [2]int32{t.others[n], t.cdp} })
+		cube, err := r.census(ctx, func(t *record) (int32, int32) { return t.others[n], t.cdp })
 		if err != nil || fill(cube.Grid(), r.ledger.Len()) >= MinFill {
 			r.found.Words[0] = header.Word(at)
 			return cube, err
@@ -172,10 +179,11 @@ func (r *reader) findCMPs(ctx context.Context) (*gathers.Census, error) {
 	return line, nil
 }
 
-func (r *reader) census(ctx context.Context, cell func(*record) [2]int32) (*gathers.Census, error) {
+func (r *reader) census(ctx context.Context, cell func(*record) (inline, crossline int32)) (*gathers.Census, error) {
 	return gathers.TakeCensus(func(visit func(*volume.Entry) error) error {
 		return r.ledger.Each(ctx, func(t *record) error {
-			*gathers.CMP(&t.Entry) = cell(t)
+			at := gathers.CMP(&t.Entry)
+			at[0], at[1] = cell(t)
 			return visit(&t.Entry)
 		})
 	}, r.limits)

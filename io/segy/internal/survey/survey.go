@@ -241,11 +241,14 @@ func (r *reader) keepGathers(ctx context.Context, v verdict, stated *candidate, 
 	}
 	one := volume.Lines{Step: 1, Count: 1} // until they are grouped
 	r.found.numbering, r.found.Grid = stated.numbering, index.Grid{one, one}
-	r.found.Prestack = &prestack{Spread: r.evidence.spread(), Given: stated.role == given}
+	r.found.Prestack = &prestack{Spread: r.evidence.spread(), Given: stated.role == given, Blank: stated.allZero()}
 	if err := cmp.Or(r.ledger.Seal(), r.settleSamples(v, axis)); err != nil {
 		return err
 	}
-	r.keep(kept, r.ledger.Record(), r.ledger.Bytes())
+	// Records that are small enough to last are of a file that a local disk scans in a moment.
+	if r.Distant || r.opts.IndexReader == "" {
+		r.keep(kept, r.ledger.Record(), r.ledger.Bytes())
+	}
 	return nil
 }
 
