@@ -56,7 +56,9 @@ func (s *sizer) pass(c choice) Pass {
 		}
 		pass.Reads = append(pass.Reads, read)
 	}
-	if pass.Traffic.Latency > 0 { // a task that is given less would wait on every request
+	if requested := pass.Memory.Buffers - buffers; s.distant && requested > 0 {
+		pass.Memory.Buffers += s.waitingBytes(c, requested)
+		// A task that is given less would wait on every request.
 		pass.Needs += int64(pass.Memory.Busy) * (pass.Memory.Buffers - buffers)
 	}
 	for _, n := range s.stages {

@@ -17,7 +17,7 @@ func (s *sizer) queues(c choice) (bytes int64) {
 			bytes, count = bytes+queue, count+1
 		}
 	}
-	if count == 0 || count > mostQueues || bytes > int64(s.busy(c))*(s.workerBudget(c.workers)-s.needs(c)) {
+	if count == 0 || count > mostQueues || bytes > int64(s.busy(c))*s.spare(c) {
 		return 0
 	}
 	return bytes

@@ -30,6 +30,7 @@ type sizer struct {
 	sweeps         float64   // seconds that its sweeps take for each voxel
 	buffers        int64     // bytes that a worker needs whatever its chunk
 	preferredBatch int
+	distant        bool // some of its storage is
 }
 
 // A choice is one way to run a pass.
@@ -69,7 +70,7 @@ func (p *planning) sizer(pass *draft, model Model) *sizer {
 	for _, list := range [][]Storage{s.sources, s.sinks} {
 		for _, storage := range list {
 			lent = max(lent, int64(storage.Layout.Buffer))
-			heap += storage.Layout.Heap
+			heap, s.distant = heap+storage.Layout.Heap, s.distant || storage.Latency > 0
 			s.preferredBatch = max(s.preferredBatch, batchOf(storage.Layout, volume.MaxLines))
 		}
 	}

@@ -32,8 +32,23 @@ func (s *sizer) ahead(read Storage, c choice) int64 {
 			distant++
 		}
 	}
-	spare := s.workerBudget(c.workers) - s.needs(c) - s.queues(c)/int64(s.busy(c))
+	spare := s.spare(c) - s.queues(c)/int64(s.busy(c))
 	return min(max(spare/distant, 0), read.Ahead) / mebibyte * mebibyte
+}
+
+// spare returns what a choice leaves of each worker's budget for reading ahead and for queues.
+func (s *sizer) spare(c choice) int64 {
+	bytes := s.workerBudget(c.workers) - s.needs(c)
+	if s.distant {
+		bytes -= s.waitingBytes(c, bytes)
+	}
+	return bytes
+}
+
+// waitingBytes returns each worker's part of the threads, and of the runtime's memory,
+// that wait on so many bytes of its requests. These were measured.
+func (s *sizer) waitingBytes(c choice, requested int64) int64 {
+	return 8*mebibyte/int64(s.busy(c)) + requested/16
 }
 
 // requests returns how many move a box, batch planes at a time, and the voxels that

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"syscall"
 	"time"
@@ -38,7 +39,8 @@ func onDistantStorage(b *bench) error {
 	}{
 		{"SEG-Y to SEG-Y", "result.sgy", ieee, 1}, {"SEG-Y to Zarr", "result.zarr", ieee, 1},
 		{"By crossline, to SEG-Y", "result.sgy", crosslineSorted, 2}, {"By crossline, to Zarr", "result.zarr", crosslineSorted, 2},
-		{"Unsorted, to Zarr", "result.zarr", shuffled, 2},
+		{"Unsorted, to SEG-Y", "result.sgy", shuffled, 2}, {"Unsorted, to Zarr", "result.zarr", shuffled, 2},
+		{"Ragged, to SEG-Y", "result.sgy", ragged, 1},
 	} {
 		input := survey{shape: shape, form: row.form}
 		name, err := b.file(input)
@@ -69,7 +71,9 @@ func (b *bench) mounted(server string, counts *served, on func(*bench) contender
 			return c, err
 		}
 		var printed bytes.Buffer
-		cmd := b.command(server, b.dir, m.dir)
+		// An interrupt must not reach the server while the job still holds the mount busy.
+		cmd := exec.Command(server, b.dir, m.dir) //nolint:noctx // it is stopped below
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		cmd.Stdout, cmd.Stderr = &printed, os.Stderr
 		if err := cmd.Start(); err != nil {
 			return c, err

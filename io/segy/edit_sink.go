@@ -69,6 +69,9 @@ func (s editedSink) Close() error {
 	return s.Sink.Close()
 }
 
+// Unwrap returns the format's own sink.
+func (s editedSink) Unwrap() volume.Sink { return s.Sink }
+
 func (s editedSink) Shed() { volume.Shed(s.Sink) }
 
 func (s editedSink) Notice() string {

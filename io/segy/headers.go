@@ -18,7 +18,7 @@ type headers struct {
 	file    *tracefile.File
 	index   *index.Index
 	words   survey.Words
-	recent  *recent
+	from    *shelf
 	scratch sync.Pool
 }
 
@@ -37,22 +37,7 @@ func (h *headers) Traces(i, j int, dst []byte) error {
 	}
 	defer h.scratch.Put(scratch)
 	size := h.file.HeaderBytes
-	return h.read(headerTile{row(i, j, len(dst)/size), size, dst}, scratch[:])
-}
-
-// read is Traces for several inlines, which it reads in the file's order.
-func (h *headers) read(dst headerTile, scratch []byte) error {
-	return h.index.Walk(dst.box, volume.MaxLines, func(span index.Span) error {
-		place := func(n int) []byte { return dst.at(span.Cell(n)) }
-		if span.Position >= 0 {
-			had := h.recent.recall(span.Position, span.Count, place)
-			return h.file.ReadHeaders(span.Position+int64(had), span.Count-had, scratch, func(n int) []byte { return place(had + n) })
-		}
-		for n := range span.Count {
-			clear(place(n))
-		}
-		return nil
-	})
+	return h.from.readHeaders(headerTile{row(i, j, len(dst)/size), size, dst}, scratch[:])
 }
 
 // A headerTile holds the headers of a box's traces, inline by inline.

@@ -39,7 +39,7 @@ func (o origin) read(dst headerTile, scratch []byte) error {
 	if own, ok := o.Headers.(*headers); ok && o.under.Step[0] == 1 && o.under.Step[1] == 1 {
 		i, j := o.under.Trace(box.Min[0], box.Min[1])
 		dst.box = volume.Box{Min: [3]int{i, j}, Max: [3]int{i + box.Shape()[0], j + box.Shape()[1]}}
-		return own.read(dst, scratch)
+		return own.from.readHeaders(dst, scratch)
 	}
 	size := box.Shape()[1] * dst.size
 	for i := box.Min[0]; i < box.Max[0] && size > 0; i++ {

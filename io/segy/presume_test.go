@@ -12,13 +12,14 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 )
 
-// A countingReader counts the bytes that are read from it.
+// A countingReader counts its reads, and their bytes.
 type countingReader struct {
 	io.ReaderAt
-	bytes atomic.Int64
+	bytes, reads atomic.Int64
 }
 
 func (c *countingReader) ReadAt(p []byte, offset int64) (int, error) {
+	c.reads.Add(1)
 	c.bytes.Add(int64(len(p)))
 	return c.ReaderAt.ReadAt(p, offset)
 }

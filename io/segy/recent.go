@@ -14,13 +14,17 @@ const (
 	pageHeaders = 16
 	// pageOverhead is what a page takes in the map and the list.
 	pageOverhead = 80
+	// Headers that are not kept are fetched by up to so many requests at once, of up to so many bytes.
+	fetches, fetchBytes = 16, 128 << 10
 )
 
 // recent keeps the headers that came with the samples that were read last, so that an
 // output which inherits them need not ask distant storage again. A nil one keeps none.
 type recent struct {
-	alloc *volume.Allocator
-	size  int // of a header
+	alloc   *volume.Allocator
+	size    int // of a header
+	memory  []byte
+	buffers chan []byte // for fetching; the idle ones
 
 	mu      sync.Mutex
 	headers []byte
@@ -34,20 +38,32 @@ type page struct {
 	has    [pageHeaders]bool
 }
 
-// newRecent takes at most so many bytes.
-func newRecent(bytes int64, size int, traces int64) (*recent, error) {
-	count := max(min(min(bytes, mostRecent)/int64(pageHeaders*size+pageOverhead), traces/pageHeaders+1), 1)
-	r := &recent{alloc: volume.NewAllocator(math.MaxInt64), size: size, pages: make([]page, count), places: make(map[int64]int, count)}
-	var err error
-	r.headers, err = r.alloc.Bytes(int(count) * pageHeaders * size)
-	return r, err
+// newRecent takes about so many bytes at most.
+func newRecent(bytes int64, size int, traces int64) (_ *recent, err error) {
+	bytes = min(bytes, mostRecent)
+	buffers := int(min(max(bytes/4/fetchBytes, 1), fetches))
+	pages := int(max(min((bytes-int64(buffers)*fetchBytes)/int64(pageHeaders*size+pageOverhead), traces/pageHeaders+1), 1))
+	r := &recent{
+		alloc: volume.NewAllocator(math.MaxInt64), size: size, buffers: make(chan []byte, buffers),
+		pages: make([]page, pages), places: make(map[int64]int, pages),
+	}
+	if r.memory, err = r.alloc.Bytes(buffers*fetchBytes + pages*pageHeaders*size); err != nil {
+		return nil, err
+	}
+	for n := range buffers {
+		r.buffers <- r.memory[n*fetchBytes:][:fetchBytes]
+	}
+	r.headers = r.memory[buffers*fetchBytes:]
+	return r, nil
 }
+
+func (r *recent) capacity() int { return len(r.pages) * pageHeaders }
 
 func (r *recent) resident() int64 {
 	if r == nil {
 		return 0
 	}
-	return int64(len(r.headers) + len(r.pages)*pageOverhead)
+	return int64(len(r.memory) + len(r.pages)*pageOverhead)
 }
 
 // keep notes the headers of so many traces from a position on, which lie stride apart.
@@ -87,9 +103,6 @@ func (r *recent) header(place int, position int64) []byte {
 
 // recall copies headers from a position on to dst(n), and returns how many it had in a row.
 func (r *recent) recall(position int64, count int, dst func(n int) []byte) int {
-	if r == nil {
-		return 0
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var place int
@@ -107,8 +120,15 @@ func (r *recent) recall(position int64, count int, dst func(n int) []byte) int {
 	return count
 }
 
+func (r *recent) forget() {
+	if r != nil {
+		clear(r.places)
+		clear(r.pages)
+	}
+}
+
 func (r *recent) close() {
 	if r != nil {
-		r.alloc.Free(r.headers)
+		r.alloc.Free(r.memory)
 	}
 }

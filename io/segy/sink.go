@@ -16,6 +16,7 @@ import (
 )
 
 type sink struct {
+	*sorter
 	out      volume.Output
 	origin   origin
 	frame    tracefile.Frame
@@ -41,6 +42,7 @@ func newSink(ctx context.Context, out volume.Output, unix bool) (volume.Sink, er
 		s.outline.close()
 		return nil, err
 	}
+	s.sorter = &sorter{frame: s.frame, limits: index.Limits{Memory: out.Memory, Scratch: out.Scratch}, inFile: s.outline.Index}
 	s.warnings = s.headers.Warnings
 	if fill := float64(s.outline.Traces) / float64(out.Geometry.Shape().Traces()); fill < survey.MinFill {
 		s.warnings = append(s.warnings, fmt.Sprintf("the traces fill only %.2g%% of the grid, "+
@@ -98,7 +100,7 @@ func (s *sink) Info() volume.SinkInfo {
 			Buffer:          max(flat.Buffer, tileBytes+s.frame.Stride()),
 		},
 		Bytes:    s.frame.Offset(s.outline.Traces),
-		Resident: s.outline.resident(),
+		Resident: s.outline.resident() + s.sorter.resident(),
 		Disjoint: true, TakesDrops: true, // as dead traces
 		Warnings: s.warnings,
 	}
@@ -141,7 +143,11 @@ func (s *sink) writeTile(store volume.Store, src volume.Block, originals headerT
 			if lead == 0 {
 				continue
 			}
-			trace := rewrite.Trace{I: i, J: j, Position: span.Position + int64(n), Of: s.outline.Traces, Live: src.Live(i, j)}
+			position, err := s.position(i, j, span.Position+int64(n))
+			if err != nil {
+				return err
+			}
+			trace := rewrite.Trace{I: i, J: j, Position: position, Of: s.outline.Traces, Live: src.Live(i, j)}
 			if err := s.headers.Trace(buf[n*size:][:lead], s.outline.inherited(originals.at(i, j)), trace); err != nil {
 				return fmt.Errorf("%s: trace %d: %w", s.out.Path, trace.Position+1, err)
 			}
@@ -187,5 +193,6 @@ func (s *sink) Extent(box volume.Box) (start, end int64) {
 
 func (s *sink) Close() error {
 	s.outline.close()
+	s.sorter.close()
 	return nil
 }

@@ -23,9 +23,10 @@ type traces struct {
 
 type source struct {
 	traces
+	*sorter
 	index    *index.Index
 	presumed *survey.Presumption
-	recent   *recent
+	from     *shelf
 	info     volume.Info
 	closer   io.Closer
 }
@@ -50,13 +51,14 @@ func newSource(ctx context.Context, in tracefile.Input, closer io.Closer, versio
 			return nil, err
 		}
 	}
-	s := &source{traces: t, index: found.Index, presumed: found.Presumed, recent: kept, closer: closer, info: volume.Info{
+	from, sorts := &shelf{f, found.Index, kept}, &sorter{frame: f.Frame, limits: index.Limits{Memory: opts.Memory, Scratch: opts.Scratch}, inFile: found.Index}
+	s := &source{traces: t, sorter: sorts, index: found.Index, presumed: found.Presumed, from: from, closer: closer, info: volume.Info{
 		Geometry:   found.Geometry,
 		Layout:     volume.Layout{CrosslineSorted: found.Index.Along == 0, Buffer: max(flat.Buffer, f.Stride()), Heap: scratchBytes},
 		LiveTraces: found.Index.Live,
 		Resident:   found.Index.Resident() + int64(len(f.Head)) + kept.resident(),
 		Presumed:   found.Presumed != nil,
-		Headers:    &headers{file: f, recent: kept, index: found.Index, words: found.Words},
+		Headers:    &headers{file: f, from: from, index: found.Index, words: found.Words},
 		Inferences: found.Inferences,
 		Warnings:   found.Warnings,
 	}}
@@ -105,17 +107,21 @@ func orderName(o index.Order) string {
 	return name
 }
 
-func (s *source) Info() volume.Info { return s.info }
+func (s *source) Info() volume.Info {
+	info := s.info
+	info.Resident += s.sorter.resident()
+	return info
+}
 
 func (s *source) Read(dst volume.Block, buf []byte) error {
-	f, box := s.file, dst.Box()
+	f, box := s.from.file, dst.Box()
 	stride, skip, wanted := f.Stride(), f.HeaderBytes+box.Min[2]*f.Type.Size, box.Shape()[2]*f.Type.Size
 	decode := f.Stored.Decode
 	if s.decoding != (survey.Decoding{}) {
 		skip, wanted = 0, f.HeaderBytes+min(box.Max[2], f.Samples)*f.Type.Size
 		decode = func(dst []float32, trace []byte) { s.decodeByHeader(dst, box.Min[2], trace) }
 	}
-	if skip > 0 && (s.presumed != nil || s.recent != nil) {
+	if skip > 0 && (s.presumed != nil || s.from.recent != nil) {
 		samples := skip
 		skip, wanted = 0, skip+wanted
 		decode = func(dst []float32, trace []byte) { f.Stored.Decode(dst, trace[samples:]) }
@@ -124,7 +130,7 @@ func (s *source) Read(dst volume.Block, buf []byte) error {
 	if stride-wanted <= f.Gap() {
 		limit += (len(buf) - wanted) / stride
 	}
-	return s.index.Walk(box, limit, func(span index.Span) error {
+	return s.from.index.Walk(box, limit, func(span index.Span) error {
 		if !span.Live() {
 			for n := range span.Count {
 				dst.SetAbsent(span.Cell(n))
@@ -135,7 +141,7 @@ func (s *source) Read(dst volume.Block, buf []byte) error {
 			return err
 		}
 		if skip == 0 && box.Min[2] == 0 {
-			s.recent.keep(span.Position, span.Count, buf, stride)
+			s.from.recent.keep(span.Position, span.Count, buf, stride)
 		}
 		for n := range span.Count {
 			if s.presumed != nil {
@@ -181,7 +187,8 @@ func (s *source) Live(i, j int, dst []bool) error {
 
 func (s *source) Close() error {
 	s.index.Close()
-	s.recent.close()
+	s.sorter.close()
+	s.from.recent.close()
 	return s.closer.Close()
 }
 

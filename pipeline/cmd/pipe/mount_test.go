@@ -5,7 +5,9 @@ package main
 import (
 	"encoding/json"
 	"maps"
+	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,5 +76,45 @@ func TestAHeaderThatWasNotPresumedHasTheFileScanned(t *testing.T) {
 	p.exits(0, "trace 4002 is not like the few that were examined")
 	if got, want := s.outputs("out"), s.local(); !maps.Equal(got, want) {
 		t.Errorf("got %v, not %v", got, want)
+	}
+}
+
+// shuffle puts the traces of the large survey in no order, and leaves some out.
+func (s site) shuffle() {
+	data, err := os.ReadFile(s.path("large.sgy"))
+	s.must(err)
+	traces := slices.Collect(slices.Chunk(data[3600:], 240+4*400))
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(traces), func(a, b int) { traces[a], traces[b] = traces[b], traces[a] })
+	clear(data[3512:3520]) // the count of traces
+	s.must(os.WriteFile(s.path("large.sgy"), slices.Concat(data[:3600], slices.Concat(traces[20:]...)), 0o666))
+}
+
+func TestDistantUnsortedFilesAreSortedAndResumed(t *testing.T) {
+	s := largeSurvey(t)
+	s.shuffle()
+	s.must(os.WriteFile(s.path("smooth.yaml"), []byte("stages:\n  - read: large.sgy\n  - gaussian: 1\n  - normalize: {}\n  - write: out/a.sgy\n"+
+		"  - write: out/b.zarr\n  - crop: {inline: [5, 40]}\n  - headers: {cdp_x: cdp_x + 1}\n  - write: out/c.su\n"), 0o666))
+	want := s.local()
+	run := []string{"env", "PIPE_CHECKPOINT=1ms", "pipe", "run", "smooth.yaml", "--memory=128MiB"}
+	p := s.start(run...)
+	p.exits(0, "large.sgy is unsorted, so it is first copied", "a.sgy is unsorted like its input", "c.su is unsorted like its input")
+	s.finish(want, run...)
+	s.verifies(want)
+
+	const sorted = "out/.a.sgy.pipe/scratch/*sorted*/"
+	for _, kill := range []struct{ once, damaged, says string }{
+		{sorted + "journal.*", "", "reusing 100% of the sorted copy of large.sgy"},
+		{sorted + "journal.*", sorted + "data", "the sorted copy of large.sgy was damaged"},
+		{"out/.a.sgy.pipe/data", "", "of out/a.sgy"},
+	} {
+		s.must(os.RemoveAll(s.path("out")))
+		p := s.start(run...)
+		p.await(func() bool { return s.has(kill.once) })
+		s.must(p.cmd.Process.Kill())
+		if <-p.ended; kill.damaged != "" {
+			s.damage(kill.damaged, func(path string) error { return os.Truncate(path, 5<<20) })
+		}
+		s.start(run...).exits(0, kill.says)
+		s.finish(want, run...)
 	}
 }

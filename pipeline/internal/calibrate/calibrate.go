@@ -34,11 +34,11 @@ type Bench struct {
 func (b Bench) Source(n *workflows.Node) planner.Storage {
 	defer volume.Shed(n.Source)
 	info, shape := n.Source.Info(), n.Stage.Geometry.Shape()
-	key := fmt.Sprint("reading ", n.Spec.Operator, variant(n), shape, info.Layout, info.Facts)
 	var way link.Link
 	if open := n.Stage.Open; open != nil && open.Path != "" && len(n.Stage.Inputs) == 0 {
 		way = b.Links.To(open.Path)
 	}
+	key := fmt.Sprint("reading ", n.Spec.Operator, variant(n), shape, info.Layout, info.Facts, way.Distant())
 	s := planner.Storage{Layout: info.Layout, Resident: info.Resident, Read: cached(b.Cache, key, func() (planner.Cost, error) {
 		return b.timeFormat(n.Stage.Geometry, info.Layout, typicalRead(n), !way.Distant())
 	})}

@@ -2,6 +2,7 @@ package calibrate
 
 import (
 	"math"
+	"time"
 
 	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
@@ -13,6 +14,8 @@ const (
 	// trialVoxels is the size of the box on which a format is timed.
 	trialVoxels = 1 << 16
 	trials      = 3
+	// patience bounds the trials of a format that waits on distant storage.
+	patience = 100 * time.Millisecond
 )
 
 // timeFormat times move on one storage chunk, or else on a run of traces and on
@@ -68,13 +71,13 @@ func (b Bench) timeFormat(g volume.Geometry, l volume.Layout, move func(volume.B
 
 // fastest returns the least processor seconds of a few calls of f.
 func fastest(f func() error) (float64, error) {
-	least := math.Inf(1)
+	least, begun := math.Inf(1), time.Now()
 	for range trials {
 		start := machine.ThreadTime()
 		if err := f(); err != nil {
 			return 0, err
 		}
-		if least = min(least, (machine.ThreadTime() - start).Seconds()); least > 0.01 {
+		if least = min(least, (machine.ThreadTime() - start).Seconds()); least > 0.01 || time.Since(begun) > patience {
 			break
 		}
 	}

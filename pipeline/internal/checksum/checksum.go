@@ -96,6 +96,16 @@ func (s *Sum) Add(p Piece) {
 	s.Parts[n].CRC32 ^= pad(p.Remainder, part.Offset+part.Size-p.Offset-p.Size)
 }
 
+// WriteAt adds bytes of a file, of which none may be added twice.
+func (s *Sum) WriteAt(p []byte, offset int64) (int, error) {
+	for rest := p; len(rest) > 0; {
+		size := min(int64(len(rest)), s.PartBytes-offset%s.PartBytes)
+		s.Add(Piece{Offset: offset, Size: size, Remainder: Update(0, rest[:size])})
+		rest, offset = rest[size:], offset+size
+	}
+	return len(p), nil
+}
+
 // Label notes that a range of a file's bytes holds an inline. Calls come in the
 // order of the file.
 func (s *Sum) Label(start, end int64, inline int) {

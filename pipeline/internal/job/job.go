@@ -18,6 +18,7 @@ import (
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/probe"
 	"github.com/seispipe/pipe/pipeline/internal/recipe"
+	"github.com/seispipe/pipe/pipeline/internal/sorting"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -62,21 +63,23 @@ type Job struct {
 	Workflow *workflows.Workflow
 	Graph    *workflows.Graph
 
-	host     *Host
-	seat     Seat
-	opts     Options
-	config   planner.Config
-	overhead overhead
-	planner  *planner.Planner
-	prober   *probe.Prober
-	sinks    map[*workflows.Node]volume.Sink
-	drawn    derived.Inputs
-	book     recipe.Book
-	scratch  home.Scratch
-	direct   bool // writes may bypass the page cache
-	started  time.Time
-	planning time.Duration
-	closed   bool
+	host      *Host
+	seat      Seat
+	opts      Options
+	config    planner.Config
+	overhead  overhead
+	planner   *planner.Planner
+	prober    *probe.Prober
+	sinks     map[*workflows.Node]volume.Sink
+	drawn     derived.Inputs
+	scattered []scattered
+	sorts     map[*workflows.Node]*sorting.Sort // of those, as the last plan chose
+	book      recipe.Book
+	scratch   home.Scratch
+	direct    bool // writes may bypass the page cache
+	started   time.Time
+	planning  time.Duration
+	closed    bool
 }
 
 // Open opens the whole of a workflow as one job, on a host of its own.
@@ -123,7 +126,10 @@ func (j *Job) openVolumes(ctx context.Context) (err error) {
 	if j.drawn, err = derived.Open(j.Graph); err != nil {
 		return err
 	}
-	return j.layOutSinks(ctx)
+	if err := j.layOutSinks(ctx); err != nil {
+		return err
+	}
+	return j.findScattered(ctx)
 }
 
 func (j *Job) readOptions() volume.ReadOptions {

@@ -14,10 +14,7 @@ import (
 // equipPlanner sets memory aside for the process, now that its stages have their
 // tables, and readies the planner.
 func (j *Job) equipPlanner() {
-	var indexes int64 // which the planner counts itself
-	for _, n := range j.Graph.Nodes {
-		indexes += j.describe(n).Resident
-	}
+	indexes := j.held() // which the planner counts itself
 	if j.seat.Lanes == 0 && !j.seat.Crowded {
 		j.overhead.remeasure(indexes)
 	}
@@ -49,6 +46,7 @@ func (j *Job) Plan(ctx context.Context) (*planner.Plan, error) {
 			plan.Notes = append(plan.Notes, n.Label()+" is taken for a full, sorted grid from a few of its headers; the rest are checked as they are read")
 		}
 	}
+	j.planSorts(plan)
 	// A small job is at its largest as it starts.
 	plan.PredictedPeak = max(plan.PredictedPeak, j.overhead.started)
 	return plan, nil
@@ -95,6 +93,7 @@ func (j *Job) endPlanning(start time.Time) {
 
 // costedConfig returns the planner's configuration, with what each volume costs.
 func (j *Job) costedConfig() planner.Config {
+	defer j.standInForCopies()()
 	c, bench := j.config, j.bench()
 	c.Volumes = map[int]planner.Storage{}
 	for _, n := range j.Graph.Nodes {

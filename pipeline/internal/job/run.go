@@ -37,6 +37,9 @@ func (j *Job) run(ctx context.Context, plan *planner.Plan, m *meter.Meter) (publ
 	if ctx, err = targets.Prepare(ctx); err != nil {
 		return nil, err
 	}
+	if err := j.sortInputs(ctx, targets); err != nil {
+		return nil, err
+	}
 	workers := j.pool(plan, targets, m)
 	for number, pass := range plan.Passes {
 		if err := j.runPass(ctx, workers, targets, number, pass); err != nil {
@@ -63,7 +66,7 @@ func (j *Job) runPass(ctx context.Context, workers *pool.Pool, targets *target.S
 
 func (j *Job) targets(plan *planner.Plan, writer string) *target.Set {
 	return target.NewSet(target.Config{
-		Graph: j.Graph, Sinks: j.sinks, Drawn: j.drawn, Book: &j.book, Scratch: j.scratch, Force: j.opts.Force, Log: j.opts.Log, Running: j.opts.Running,
+		Graph: j.Graph, Sinks: j.sinks, Sorts: j.sorts, Drawn: j.drawn, Book: &j.book, Scratch: j.scratch, Force: j.opts.Force, Log: j.opts.Log, Running: j.opts.Running,
 		Homes: j.host.homes, Links: &j.host.links, Crowded: j.seat.Lanes > 0,
 	}, plan, writer)
 }

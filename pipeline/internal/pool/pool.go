@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,8 +28,8 @@ import (
 
 const (
 	tick = 100 * time.Millisecond
-	// defaultInterval is about the most that a kill loses.
-	defaultInterval = 5 * time.Second
+	// DefaultInterval is about the most that a kill loses.
+	DefaultInterval = 5 * time.Second
 )
 
 // A Pool runs passes, one at a time.
@@ -76,7 +77,7 @@ func (p *Pool) Run(ctx context.Context, number int, plan planner.Pass, work *tar
 	}
 	defer shared.columns.close()
 	executor := p.executorOf(shared)
-	if plan.Traffic.Latency > 0 {
+	if waitsAside(plan) {
 		machine.AllowWaiting()
 	}
 
@@ -106,9 +107,15 @@ func (p *Pool) Run(ctx context.Context, number int, plan planner.Pass, work *tar
 	return err
 }
 
+// waitsAside reports whether other goroutines make the workers' requests to distant storage.
+func waitsAside(plan planner.Pass) bool {
+	return plan.Traffic.Latency > 0 && (slices.ContainsFunc(plan.Reads, func(r planner.Read) bool { return r.Ahead > 0 }) ||
+		slices.ContainsFunc(plan.Targets, func(t planner.Target) bool { return t.Queue > 0 }))
+}
+
 // watch shows progress and makes checkpoints until the workers have finished.
 func (p *Pool) watch(shared *pass, finished <-chan struct{}) error {
-	interval := cmp.Or(p.Interval, defaultInterval)
+	interval := cmp.Or(p.Interval, DefaultInterval)
 	ticker := time.NewTicker(min(tick, interval))
 	defer ticker.Stop()
 	total := shared.Voxels()

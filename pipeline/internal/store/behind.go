@@ -17,21 +17,17 @@ type Behind struct {
 	busy sync.RWMutex
 	// failure is the first write that was lost. Its caller may have returned long before.
 	failure atomic.Pointer[error]
-
-	settle    func() error
-	unsettled atomic.Int64 // bytes
-	settling  sync.Mutex
+	settler Settler
 }
 
 // SlotBytes returns the buffer that a format is lent for distant storage, which is
 // about the most that it writes in one request.
 func SlotBytes(l volume.Layout) int { return max(l.Buffer, 1<<20) }
 
-// NewBehind returns a Behind that cuts its memory into slots of some size. Every few
-// MiB it calls settle, one call at a time, to sync them. A server would otherwise keep
-// all the writes in its own memory, and the run would end with a wait for its disk.
+// NewBehind returns a Behind that cuts its memory into slots of some size, and syncs
+// its stores early with settle.
 func NewBehind(memory []byte, size int, settle func() error) *Behind {
-	b := &Behind{slots: make(chan []byte, len(memory)/size), size: size, settle: settle}
+	b := &Behind{slots: make(chan []byte, len(memory)/size), size: size, settler: Settler{Sync: settle}}
 	for n := range cap(b.slots) {
 		b.slots <- memory[n*size:][:size]
 	}
@@ -72,11 +68,7 @@ func (b *Behind) start(data []byte, write func([]byte) error) {
 		defer b.busy.RUnlock()
 		b.note(write(slot[:size]))
 		b.slots <- slot
-		if b.unsettled.Add(int64(size)) >= writeBehind && b.settling.TryLock() {
-			defer b.settling.Unlock()
-			b.unsettled.Store(0)
-			b.note(b.settle())
-		}
+		b.note(b.settler.Wrote(size))
 	}()
 }
 

@@ -62,7 +62,7 @@ func (f *file) unsound(ctx context.Context) (writers []string, why string, err e
 	return f.written.unsound(ctx)
 }
 
-func (f *file) open() error { return f.openFile(false) }
+func (f *file) open() error { return f.openFile(f.raw) }
 
 func (f *file) start(pass planner.Pass, queue int64) (err error) {
 	whole := f.store.(*store.File)
@@ -124,13 +124,18 @@ func (f *file) finish(ctx context.Context) (*checksum.Sum, error) {
 	if err != nil {
 		return nil, f.fail(err)
 	}
+	f.label(sum, f.sink)
+	return sum, nil
+}
+
+// label notes in a sum where a sink has put each inline.
+func (f *file) label(sum *checksum.Sum, sink volume.Sink) {
 	for i := f.region.Min[0]; i < f.region.Max[0]; i++ {
 		inline := f.region
 		inline.Min[0], inline.Max[0] = i, i+1
-		start, end := f.sink.Extent(inline)
+		start, end := sink.Extent(inline)
 		sum.Label(start, end, f.at.node.Stage.Geometry.Inline.At(i))
 	}
-	return sum, nil
 }
 
 // trim leaves nothing in the file but what was written, and returns its checksum.

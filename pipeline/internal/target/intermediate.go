@@ -1,11 +1,11 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -22,8 +22,6 @@ type intermediate struct {
 	stored
 	node   *workflows.Node
 	volume spill.Volume
-	// recheck is set once a later pass has begun to read it.
-	recheck func() error
 }
 
 func (s *Set) newIntermediate(n *workflows.Node, pass planner.Pass) *intermediate {
@@ -38,7 +36,7 @@ func (s *Set) newIntermediate(n *workflows.Node, pass planner.Pass) *intermediat
 	name := fmt.Sprintf("the intermediate of %s (%v)", n.Spec.Operator, n.Position)
 	dir := filepath.Join(s.Scratch.Dir(), fmt.Sprintf("%d-%s", n.Index, recipe().ID()))
 	v := spill.Volume{Region: region, Geometry: n.Stage.Geometry}
-	s.intermediates[n.Index] = &intermediate{stored{ledger: s.newLedger(name, dir, region, recipe), sink: v, log: s.Log, links: s.Links}, n, v, nil}
+	s.intermediates[n.Index] = &intermediate{stored{ledger: s.newLedger(name, dir, region, recipe), sink: v, log: s.Log, links: s.Links}, n, v}
 	s.intermediates[n.Index].confine(boxes)
 	return s.intermediates[n.Index]
 }
@@ -69,39 +67,25 @@ func (t *intermediate) stop() error { return t.leave(t.stored.stop) }
 
 // reader opens a complete intermediate for a later pass.
 func (t *intermediate) reader(ctx context.Context) (func(dst volume.Block, buf []byte) error, error) {
-	if err := t.incomplete(); err != nil {
+	file, err := t.rely(ctx, t.open)
+	if err != nil {
 		return nil, err
 	}
-	if err := t.checkUntouched(ctx); err != nil {
-		return nil, err
-	}
-	if err := t.open(); err != nil {
-		return nil, err
-	}
-	t.recheck = func() error {
-		if _, err := t.mark(); err != nil {
-			return t.fail(err)
-		}
-		return t.checkUntouched(ctx)
-	}
-	file := t.store.(io.ReaderAt)
 	return func(dst volume.Block, buf []byte) error { return t.volume.Read(file, dst, buf) }, nil
 }
 
 func (t *intermediate) repair(ctx context.Context) (bool, error) { return t.repairFile(ctx, t.open) }
 
-// checkIntermediates returns an error if one was damaged after a pass began to read
-// it. What was made from it since the last checkpoint cannot then be vouched for.
-func (s *Set) checkIntermediates() error {
+// checkIntermediates returns an error if one, or a sorted copy, was damaged after a pass began
+// to read it. What was made from it since the last checkpoint cannot then be vouched for.
+func (s *Set) checkIntermediates() (err error) {
 	for _, t := range s.intermediates {
-		if t.recheck == nil || t.store == nil {
-			continue
-		}
-		if err := t.recheck(); err != nil {
-			return err
-		}
+		err = cmp.Or(err, t.stillSound())
 	}
-	return nil
+	for _, c := range s.copies {
+		err = cmp.Or(err, c.stillSound())
+	}
+	return err
 }
 
 // Free deletes the intermediates of some nodes, once what was made from them is safe.

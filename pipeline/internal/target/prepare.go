@@ -137,6 +137,13 @@ func (s *Set) findWanted(load func(Target) error) error {
 			}
 		}
 	}
+	for _, c := range s.copies {
+		if c.wanted = slices.ContainsFunc(s.all, func(t Target) bool { return isPending(t) && c.serves(t) }); c.wanted {
+			if err := load(c); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }
 

@@ -53,6 +53,11 @@ func (s *Set) checkDisk(diskOf func(dir string) (machine.Disk, error)) error {
 		disks[disk.Device].Needed += max(bytes(disk), 0)
 	}
 	var temporary demand
+	for _, c := range s.copies {
+		if d := c.demand(); c.wanted {
+			temporary.disk, temporary.held = temporary.disk+d.disk, temporary.held+d.held
+		}
+	}
 	for number, targets := range s.passes {
 		for _, t := range targets {
 			switch d, l := t.demand(), t.progress(); {

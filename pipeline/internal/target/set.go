@@ -14,6 +14,7 @@ import (
 	"github.com/seispipe/pipe/pipeline/internal/journal"
 	"github.com/seispipe/pipe/pipeline/internal/link"
 	"github.com/seispipe/pipe/pipeline/internal/recipe"
+	"github.com/seispipe/pipe/pipeline/internal/sorting"
 	"github.com/seispipe/pipe/pipeline/internal/staging"
 	"github.com/seispipe/pipe/pipeline/internal/store"
 	"github.com/seispipe/pipe/planner"
@@ -23,7 +24,8 @@ import (
 // Config is what the targets of a job have in common.
 type Config struct {
 	Graph   *workflows.Graph
-	Sinks   map[*workflows.Node]volume.Sink // of the write stages
+	Sinks   map[*workflows.Node]volume.Sink   // of the write stages
+	Sorts   map[*workflows.Node]*sorting.Sort // of the files that are read or written sorted
 	Drawn   derived.Inputs
 	Book    *recipe.Book
 	Scratch home.Scratch
@@ -55,6 +57,7 @@ type Set struct {
 	all           []Target
 	passes        [][]Target
 	outputs       []output
+	copies        []*sortedCopy
 	intermediates map[int]*intermediate // by node
 	lastTallies   map[*workflows.Node]*tally
 
@@ -76,6 +79,12 @@ func NewSet(c Config, plan *planner.Plan, writer string) *Set {
 	s := &Set{
 		Config: c, plan: plan, writer: writer, alloc: volume.NewAllocator(math.MaxInt64), digests: c.Book.Digests(c.Graph),
 		intermediates: map[int]*intermediate{}, lastTallies: map[*workflows.Node]*tally{}, queueless: map[Target]bool{},
+	}
+	for _, n := range c.Graph.Nodes {
+		if sort := c.Sorts[n]; sort != nil && n.Source != nil {
+			sorted := s.newSortedCopy(n, sort)
+			s.copies, s.all = append(s.copies, sorted), append(s.all, sorted)
+		}
 	}
 	for _, pass := range plan.Passes {
 		var targets []Target
@@ -107,6 +116,8 @@ func (s *Set) newTarget(planned planner.Target, pass planner.Pass) Target {
 		return newStaged(s.newWritten(n, region), raw)
 	case n.Stage.Write.Format.Folder != nil:
 		return &folder{s.newWritten(n, region)}
+	case s.Sorts[n] != nil:
+		return newUnsorted(&file{written: s.newWritten(n, region), alloc: s.alloc}, s.Sorts[n])
 	default:
 		return &file{written: s.newWritten(n, region), alloc: s.alloc}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/store"
@@ -90,6 +91,34 @@ func (s *stored) checkUntouched(ctx context.Context) error {
 	}
 	s.left = now
 	return nil
+}
+
+// rely opens a complete file, to be read from now on.
+func (s *stored) rely(ctx context.Context, open func() error) (io.ReaderAt, error) {
+	if err := s.incomplete(); err != nil {
+		return nil, err
+	}
+	if err := s.checkUntouched(ctx); err != nil {
+		return nil, err
+	}
+	if err := open(); err != nil {
+		return nil, err
+	}
+	s.recheck = func() error {
+		if _, err := s.mark(); err != nil {
+			return s.fail(err)
+		}
+		return s.checkUntouched(ctx)
+	}
+	return s.store.(io.ReaderAt), nil
+}
+
+// stillSound returns an error if a file was damaged after it was relied on.
+func (s *stored) stillSound() error {
+	if s.recheck == nil || s.store == nil {
+		return nil
+	}
+	return s.recheck()
 }
 
 // lastMark returns the latest that any writer saw, or none if they saw different files.

@@ -38,6 +38,8 @@ type stored struct {
 	left store.Mark
 	// endWatch is set while a single file is watched, and reports any other's write.
 	endWatch func() bool
+	// recheck is set once a single file is relied on.
+	recheck func() error
 }
 
 func (*stored) after() []Target { return nil }

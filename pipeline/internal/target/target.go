@@ -2,8 +2,9 @@
 // its publication, across interruptions and across the tasks of a cluster.
 //
 // A [Set] holds all the targets of a plan. Each kind of target is one file here,
-// and one case in [Set.newTarget]: an output that is a file, a folder or staged,
-// an intermediate, a tally, and a tally that is published as a report.
+// and one case in [Set.newTarget]: an output that is a file, a folder, staged or
+// unsorted, an intermediate, a tally, and a tally that is published as a report. The
+// sorted copy of an input is kept in the same way, though no pass makes it.
 package target
 
 import (

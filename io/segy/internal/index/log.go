@@ -89,8 +89,11 @@ func (l *Log) End() error {
 	return l.spill()
 }
 
+// mostHeld returns the bytes past which the log moves to its file.
+func (l *Log) mostHeld() int { return int(min(max(l.limits.bytes()/8, 4<<10), 256<<10)) }
+
 func (l *Log) spill() (err error) {
-	if int64(len(l.encoded)) < min(max(l.limits.bytes()/8, 4<<10), 256<<10) {
+	if len(l.encoded) < l.mostHeld() {
 		return nil
 	}
 	if l.file == nil {
@@ -118,7 +121,9 @@ func (l *Log) Record() Record {
 		if l.file == nil {
 			return bytes.NewReader(l.encoded)
 		}
-		return io.MultiReader(io.NewSectionReader(l.file, 0, l.spilled), bytes.NewReader(l.encoded))
+		// Scratch may be distant, so it is read in pieces as large as it was written in.
+		spilled := bufio.NewReaderSize(io.NewSectionReader(l.file, 0, l.spilled), l.mostHeld())
+		return io.MultiReader(spilled, bytes.NewReader(l.encoded))
 	}
 }
 
