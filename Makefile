@@ -15,7 +15,7 @@ BUILD = CGO_ENABLED=0 $(GO) build -buildvcs=false
 STAMP = -X github.com/seispipe/pipe/pipeline/internal/job.version=$(VERSION)
 MAIN  = ./pipeline/cmd/pipe
 
-.PHONY: build install demo dist test test-compat test-peers test-slurm test-mount test-s3 test-dist baseline bench generate lint clean
+.PHONY: build install demo dist test test-compat test-peers test-slurm test-mount test-s3 test-arm64 test-dist baseline bench generate lint clean
 
 build:
 	$(BUILD) -ldflags '$(STAMP)' -o bin/pipe $(MAIN)
@@ -73,6 +73,11 @@ test-mount:
 # Needs minio, which it starts on loopback.
 test-s3:
 	$(GO) test -count 1 -tags s3 -run S3 $(MAIN)
+
+# Needs qemu-user, and Linux 6.7. The kernels, the formats and the main job, as built for linux/arm64.
+test-arm64:
+	examples/tools/on-arm64 $(GO) test ./kernels/... ./io/...
+	examples/tools/on-arm64 $(GO) test -run 'Scripts/run_chain' $(MAIN)
 
 # Needs git. It tests the last commit, in a clone.
 test-dist:
