@@ -82,8 +82,7 @@ func agc(dst Plane, window []Plane, _ Presence, scratch []float32) {
 		out, x := dst.Row(j), src.Row(j)
 		simd.Product(squares, x, x)
 		sumWindows(out, squares, runs)
-		simd.ScaledRoot(out, out, gain)
-		simd.OverOrZero(out, x[width/2:], out)
+		simd.OverRoot(out, x[width/2:], out, gain)
 	}
 }
 
@@ -109,16 +108,23 @@ func powerWeightedMean(out []Plane, in [][]Plane, _ Presence, _ [3]int, scratch 
 
 // sumWindows sets dst[k] to the sum of the window of x that starts at k and is
 // as wide as x allows. A running sum would leave residue in mutes and depend on
-// where the row starts, so a wide window adds up sums of short runs instead.
+// where the row starts, so a wide window adds up five that are a fifth as wide.
 func sumWindows(dst, x, scratch []float32) {
+	const parts = 5
 	width := len(x) - len(dst) + 1
-	if width < 16 {
+	run, runs := width/parts, x
+	if run < 3 && width != parts {
 		simd.SumRuns(dst, nil, 0, 0, x, width)
 		return
 	}
-	run := int(math.Sqrt(float64(width)))
-	count := width / run
-	runs := scratch[:len(dst)+(count-1)*run]
-	simd.SumRuns(runs, nil, 0, 0, x, run)
-	simd.SumRuns(dst, runs, run, count, x[count*run:], width%run)
+	if run > 1 {
+		// A sum reads nothing before its own place, so all the levels share one row.
+		runs = scratch[:len(dst)+(parts-1)*run]
+		sumWindows(runs, x[:len(runs)+run-1], scratch)
+	}
+	if width%parts == 0 {
+		simd.SumFive(dst, runs, run)
+	} else {
+		simd.SumRuns(dst, runs, run, parts, x[parts*run:], width%parts)
+	}
 }

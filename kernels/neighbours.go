@@ -47,16 +47,6 @@ func NewNeighbourMedian(size [3]int, steer Steering) *Filter {
 	})
 }
 
-// NewSemblance returns the energy of a window's mean trace over the mean energy
-// of its traces.
-func NewSemblance(size [3]int, steer Steering) *Filter {
-	return neighbourFilter(size, steer, 2*neighbourStride(size), func(dst []float32, u Plane, work []float32) {
-		sums, squares := work[:u.Cols], work[u.Stride:]
-		simd.Stack(sums, squares, u.Data, u.Stride, u.Rows)
-		simd.Semblance(dst, sums, squares, size[2], float32(u.Rows))
-	})
-}
-
 // neighbours reduces a window of traces to one value at each sample.
 type neighbours struct {
 	Steering

@@ -30,17 +30,33 @@ func neighbours(f *vec.File) {
 		sums.Set(0, totals[0])
 		squares.Set(0, totals[1])
 	})
-	f.Kernel("Semblance", "sets dst[i] to the semblance, over gate samples from i, of the\n"+
-		"traces that [Stack] has summed.", func(k *vec.Kernel) {
-		dst, sums, squares := k.Floats("dst"), k.Floats("sums"), k.Floats("squares")
-		gate, traces := k.Int("gate"), k.Scalar("traces", vec.F32)
+	f.Kernel("Energies", "sets coherent[i] to the square of the sum of rows[t][i], for t below count, and\n"+
+		"total[i] to the sum of their squares.", func(k *vec.Kernel) {
+		coherent, total, rows, count := k.Floats("coherent"), k.Floats("total"), k.Rows("rows"), k.Int("count")
 		k.Unroll(4, 4)
-		zero := k.Const(vec.F32, 0)
-		energy := k.Loop(gate, []vec.Value{zero, zero}, func(t vec.Int, energy []vec.Value) []vec.Value {
-			sum := sums.At(t)
-			return []vec.Value{sum.MulAdd(sum, energy[0]), energy[1].Add(squares.At(t))}
+		first := rows.Row(0).At(0)
+		sums := k.Loop(k.Cases(count, 9).Sub(1), []vec.Value{first, first.Mul(first)}, func(t vec.Int, sums []vec.Value) []vec.Value {
+			v := rows.Row(t.Add(1)).At(0)
+			return []vec.Value{sums[0].Add(v), v.MulAdd(v, sums[1])}
 		})
-		dst.Set(0, atMostOne(energy[1].Equal(0).Select(0, energy[0].Div(energy[1].Mul(traces)))))
+		coherent.Set(0, sums[0].Mul(sums[0]))
+		total.Set(0, sums[1])
+	})
+	f.Kernel("Semblance", "sets dst[i] to the semblance of so many traces, given what [Energies] gives for\n"+
+		"each sample or run of samples. The gate is count of those from i, stride apart.", func(k *vec.Kernel) {
+		dst, coherent, total := k.Floats("dst"), k.Floats("coherent"), k.Floats("total")
+		stride, count, traces := k.Int("stride"), k.Int("count"), k.Scalar("traces", vec.F32)
+		k.Unroll(4, 4)
+		sums := k.Loop(k.Cases(count, 3).Sub(1), []vec.Value{coherent.At(0), total.At(0)}, func(t vec.Int, sums []vec.Value) []vec.Value {
+			at := t.Add(1).Mul(stride)
+			return []vec.Value{sums[0].Add(coherent.At(at)), sums[1].Add(total.At(at))}
+		})
+		dst.Set(0, atMostOne(sums[1].Equal(0).Select(0, sums[0].Div(sums[1].Mul(traces)))))
+	})
+	f.Kernel("SumThree", "sets dst[i] to x[i] + x[i+1] + x[i+2].", func(k *vec.Kernel) {
+		dst, x := k.Floats("dst"), k.Floats("x")
+		k.Unroll(4, 4)
+		dst.Set(0, x.At(0).Add(x.At(1)).Add(x.At(2)))
 	})
 }
 

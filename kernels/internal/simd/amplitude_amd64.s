@@ -593,6 +593,364 @@ done:
 	VZEROUPPER
 	RET
 
+// func overRootAVX512(dst []float32, a []float32, b []float32, gain float32, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·overRootAVX512(SB), $128-88
+	MOVQ         a_base+24(FP), AX
+	MOVQ         AX, CX
+	MOVQ         b_base+48(FP), AX
+	MOVQ         AX, SI
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, DI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000020
+	JL           rest2
+	VBROADCASTSS x00000000<>+0(SB), Z30
+	VBROADCASTSS gain+72(FP), Z31
+
+samples1:
+	VMOVUPS   (CX)(BX*4), Z29
+	VMOVUPS   64(CX)(BX*4), Z28
+	VMOVUPS   (SI)(BX*4), Z27
+	VMOVUPS   64(SI)(BX*4), Z26
+	VSQRTPS   Z27, Z27
+	VSQRTPS   Z26, Z26
+	VMULPS    Z31, Z27, Z27
+	VMULPS    Z31, Z26, Z26
+	VDIVPS    Z27, Z29, Z29
+	VDIVPS    Z26, Z28, Z28
+	VCMPPS    $0x00, Z30, Z27, K3
+	VBLENDMPS Z30, Z29, K3, Z29
+	VCMPPS    $0x00, Z30, Z26, K3
+	VBLENDMPS Z30, Z28, K3, Z28
+	VMOVUPS   Z29, (DI)(BX*4)
+	VMOVUPS   Z28, 64(DI)(BX*4)
+	ADDQ      $0x00000020, BX
+	LEAQ      32(BX), DX
+	CMPQ      DX, n+80(FP)
+	JLE       samples1
+
+rest2:
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest4
+	VBROADCASTSS x00000000<>+0(SB), Z30
+	VBROADCASTSS gain+72(FP), Z31
+
+samples3:
+	VMOVUPS   (CX)(BX*4), Z29
+	VMOVUPS   (SI)(BX*4), Z28
+	VSQRTPS   Z28, Z28
+	VMULPS    Z31, Z28, Z28
+	VDIVPS    Z28, Z29, Z29
+	VCMPPS    $0x00, Z30, Z28, K3
+	VBLENDMPS Z30, Z29, K3, Z29
+	VMOVUPS   Z29, (DI)(BX*4)
+	ADDQ      $0x00000010, BX
+	LEAQ      16(BX), DX
+	CMPQ      DX, n+80(FP)
+	JLE       samples3
+
+rest4:
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	KSHIFTRW     $0x08, K1, K2
+	VMOVUPS.Z    (CX)(BX*4), K1, Z31
+	VMOVUPS.Z    (SI)(BX*4), K1, Z30
+	VSQRTPS      Z30, Z30
+	VBROADCASTSS gain+72(FP), Z29
+	VMULPS       Z29, Z30, Z30
+	VDIVPS       Z30, Z31, Z31
+	VBROADCASTSS x00000000<>+0(SB), Z29
+	VCMPPS       $0x00, Z29, Z30, K3
+	VBLENDMPS    Z29, Z31, K3, Z31
+	VMOVUPS      Z31, K1, (DI)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func overRootAVX2(dst []float32, a []float32, b []float32, gain float32, n int)
+// Requires: AVX, AVX2
+TEXT ·overRootAVX2(SB), $128-88
+	MOVQ         a_base+24(FP), AX
+	MOVQ         AX, CX
+	MOVQ         b_base+48(FP), AX
+	MOVQ         AX, SI
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, DI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest2
+	VBROADCASTSS x00000000<>+0(SB), Y14
+	VBROADCASTSS gain+72(FP), Y15
+
+samples1:
+	VMOVUPS   (CX)(BX*4), Y13
+	VMOVUPS   32(CX)(BX*4), Y12
+	VMOVUPS   (SI)(BX*4), Y11
+	VMOVUPS   32(SI)(BX*4), Y10
+	VSQRTPS   Y11, Y11
+	VSQRTPS   Y10, Y10
+	VMULPS    Y15, Y11, Y11
+	VMULPS    Y15, Y10, Y10
+	VDIVPS    Y11, Y13, Y13
+	VDIVPS    Y10, Y12, Y12
+	VCMPPS    $0x00, Y14, Y11, Y11
+	VBLENDVPS Y11, Y14, Y13, Y13
+	VCMPPS    $0x00, Y14, Y10, Y11
+	VBLENDVPS Y11, Y14, Y12, Y12
+	VMOVUPS   Y13, (DI)(BX*4)
+	VMOVUPS   Y12, 32(DI)(BX*4)
+	ADDQ      $0x00000010, BX
+	LEAQ      16(BX), DX
+	CMPQ      DX, n+80(FP)
+	JLE       samples1
+
+rest2:
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest4
+	VBROADCASTSS x00000000<>+0(SB), Y14
+	VBROADCASTSS gain+72(FP), Y15
+
+samples3:
+	VMOVUPS   (CX)(BX*4), Y13
+	VMOVUPS   (SI)(BX*4), Y12
+	VSQRTPS   Y12, Y12
+	VMULPS    Y15, Y12, Y12
+	VDIVPS    Y12, Y13, Y13
+	VCMPPS    $0x00, Y14, Y12, Y12
+	VBLENDVPS Y12, Y14, Y13, Y13
+	VMOVUPS   Y13, (DI)(BX*4)
+	ADDQ      $0x00000008, BX
+	LEAQ      8(BX), DX
+	CMPQ      DX, n+80(FP)
+	JLE       samples3
+
+rest4:
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (CX)(BX*4), Y15, Y14
+	VMASKMOVPS   (SI)(BX*4), Y15, Y13
+	VSQRTPS      Y13, Y13
+	VBROADCASTSS gain+72(FP), Y12
+	VMULPS       Y12, Y13, Y13
+	VDIVPS       Y13, Y14, Y14
+	VBROADCASTSS x00000000<>+0(SB), Y12
+	VCMPPS       $0x00, Y12, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y14, Y14
+	VMASKMOVPS   Y14, Y15, (DI)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func sumFiveAVX512(dst []float32, x []float32, stride int, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·sumFiveAVX512(SB), $128-64
+	MOVQ   x_base+24(FP), AX
+	MOVQ   AX, CX
+	MOVQ   stride+48(FP), AX
+	IMUL3Q $+4, AX, AX
+	ADDQ   x_base+24(FP), AX
+	MOVQ   AX, SI
+	MOVQ   stride+48(FP), AX
+	IMUL3Q $+8, AX, AX
+	ADDQ   x_base+24(FP), AX
+	MOVQ   AX, DI
+	MOVQ   stride+48(FP), AX
+	IMUL3Q $+12, AX, AX
+	ADDQ   x_base+24(FP), AX
+	MOVQ   AX, R8
+	MOVQ   stride+48(FP), AX
+	IMUL3Q $+16, AX, AX
+	ADDQ   x_base+24(FP), AX
+	MOVQ   AX, R9
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   AX, R10
+	LEAQ   63(SP), R14
+	ANDQ   $-64, R14
+	MOVQ   $0x00000000, BX
+	MOVQ   n+56(FP), DX
+	SUBQ   BX, DX
+	CMPQ   DX, $0x00000020
+	JL     rest2
+
+samples1:
+	VMOVUPS (CX)(BX*4), Z31
+	VMOVUPS 64(CX)(BX*4), Z30
+	VADDPS  (SI)(BX*4), Z31, Z31
+	VADDPS  64(SI)(BX*4), Z30, Z30
+	VMOVUPS (DI)(BX*4), Z29
+	VMOVUPS 64(DI)(BX*4), Z28
+	VADDPS  (R8)(BX*4), Z29, Z29
+	VADDPS  64(R8)(BX*4), Z28, Z28
+	VADDPS  Z29, Z31, Z31
+	VADDPS  Z28, Z30, Z30
+	VADDPS  (R9)(BX*4), Z31, Z31
+	VADDPS  64(R9)(BX*4), Z30, Z30
+	VMOVUPS Z31, (R10)(BX*4)
+	VMOVUPS Z30, 64(R10)(BX*4)
+	ADDQ    $0x00000020, BX
+	LEAQ    32(BX), DX
+	CMPQ    DX, n+56(FP)
+	JLE     samples1
+
+rest2:
+	MOVQ n+56(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000010
+	JL   rest4
+
+samples3:
+	VMOVUPS (CX)(BX*4), Z31
+	VADDPS  (SI)(BX*4), Z31, Z31
+	VMOVUPS (DI)(BX*4), Z30
+	VADDPS  (R8)(BX*4), Z30, Z30
+	VADDPS  Z30, Z31, Z31
+	VADDPS  (R9)(BX*4), Z31, Z31
+	VMOVUPS Z31, (R10)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), DX
+	CMPQ    DX, n+56(FP)
+	JLE     samples3
+
+rest4:
+	MOVQ      n+56(FP), DX
+	SUBQ      BX, DX
+	JZ        done
+	MOVQ      $-1, AX
+	BZHIQ     DX, AX, AX
+	KMOVW     AX, K1
+	KSHIFTRW  $0x08, K1, K2
+	VMOVUPS.Z (CX)(BX*4), K1, Z31
+	VMOVUPS.Z (SI)(BX*4), K1, Z30
+	VADDPS    Z30, Z31, Z31
+	VMOVUPS.Z (DI)(BX*4), K1, Z30
+	VMOVUPS.Z (R8)(BX*4), K1, Z29
+	VADDPS    Z29, Z30, Z30
+	VADDPS    Z30, Z31, Z31
+	VMOVUPS.Z (R9)(BX*4), K1, Z30
+	VADDPS    Z30, Z31, Z31
+	VMOVUPS   Z31, K1, (R10)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func sumFiveAVX2(dst []float32, x []float32, stride int, n int)
+// Requires: AVX, AVX2
+TEXT ·sumFiveAVX2(SB), $128-64
+	MOVQ   x_base+24(FP), AX
+	MOVQ   AX, CX
+	MOVQ   stride+48(FP), AX
+	IMUL3Q $+4, AX, AX
+	ADDQ   x_base+24(FP), AX
+	MOVQ   AX, SI
+	MOVQ   stride+48(FP), AX
+	IMUL3Q $+8, AX, AX
+	ADDQ   x_base+24(FP), AX
+	MOVQ   AX, DI
+	MOVQ   stride+48(FP), AX
+	IMUL3Q $+12, AX, AX
+	ADDQ   x_base+24(FP), AX
+	MOVQ   AX, R8
+	MOVQ   stride+48(FP), AX
+	IMUL3Q $+16, AX, AX
+	ADDQ   x_base+24(FP), AX
+	MOVQ   AX, R9
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   AX, R10
+	LEAQ   63(SP), R14
+	ANDQ   $-64, R14
+	MOVQ   $0x00000000, BX
+	MOVQ   n+56(FP), DX
+	SUBQ   BX, DX
+	CMPQ   DX, $0x00000010
+	JL     rest2
+
+samples1:
+	VMOVUPS (CX)(BX*4), Y15
+	VMOVUPS 32(CX)(BX*4), Y14
+	VADDPS  (SI)(BX*4), Y15, Y15
+	VADDPS  32(SI)(BX*4), Y14, Y14
+	VMOVUPS (DI)(BX*4), Y13
+	VMOVUPS 32(DI)(BX*4), Y12
+	VADDPS  (R8)(BX*4), Y13, Y13
+	VADDPS  32(R8)(BX*4), Y12, Y12
+	VADDPS  Y13, Y15, Y15
+	VADDPS  Y12, Y14, Y14
+	VADDPS  (R9)(BX*4), Y15, Y15
+	VADDPS  32(R9)(BX*4), Y14, Y14
+	VMOVUPS Y15, (R10)(BX*4)
+	VMOVUPS Y14, 32(R10)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), DX
+	CMPQ    DX, n+56(FP)
+	JLE     samples1
+
+rest2:
+	MOVQ n+56(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000008
+	JL   rest4
+
+samples3:
+	VMOVUPS (CX)(BX*4), Y15
+	VADDPS  (SI)(BX*4), Y15, Y15
+	VMOVUPS (DI)(BX*4), Y14
+	VADDPS  (R8)(BX*4), Y14, Y14
+	VADDPS  Y14, Y15, Y15
+	VADDPS  (R9)(BX*4), Y15, Y15
+	VMOVUPS Y15, (R10)(BX*4)
+	ADDQ    $0x00000008, BX
+	LEAQ    8(BX), DX
+	CMPQ    DX, n+56(FP)
+	JLE     samples3
+
+rest4:
+	MOVQ         n+56(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (CX)(BX*4), Y15, Y14
+	VMASKMOVPS   (SI)(BX*4), Y15, Y13
+	VADDPS       Y13, Y14, Y14
+	VMASKMOVPS   (DI)(BX*4), Y15, Y13
+	VMASKMOVPS   (R8)(BX*4), Y15, Y12
+	VADDPS       Y12, Y13, Y13
+	VADDPS       Y13, Y14, Y14
+	VMASKMOVPS   (R9)(BX*4), Y15, Y13
+	VADDPS       Y13, Y14, Y14
+	VMASKMOVPS   Y14, Y15, (R10)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
 // func sumRunsAVX512(dst []float32, runs []float32, stride int, count int, x []float32, rest int, n int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·sumRunsAVX512(SB), $136-104

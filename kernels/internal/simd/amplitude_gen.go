@@ -187,6 +187,99 @@ func scaledRootGo(dst []float32, x []float32, gain float32, n int) {
 	}
 }
 
+// OverRoot sets dst[i] to a[i] / (gain * sqrt(b[i])), or 0 where that divides by 0.
+func OverRoot(dst []float32, a []float32, b []float32, gain float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = a[n-1]
+	_ = b[n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		overRootAVX512(dst, a, b, gain, n)
+	case vectors && active == AVX2:
+		overRootAVX2(dst, a, b, gain, n)
+	default:
+		overRootGo(dst, a, b, gain, n)
+	}
+}
+
+//go:noescape
+func overRootAVX512(dst []float32, a []float32, b []float32, gain float32, n int)
+
+//go:noescape
+func overRootAVX2(dst []float32, a []float32, b []float32, gain float32, n int)
+
+func overRootGo(dst []float32, a []float32, b []float32, gain float32, n int) {
+	view0 := a[:n]
+	view1 := b[:n]
+	view2 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := view1[i]
+		v3 := float32(math.Sqrt(float64(v2)))
+		v4 := float32(v3 * gain)
+		v5 := v1 / v4
+		v6 := choose32(v4 == float32(0), float32(0), v5)
+		view2[i] = v6
+	}
+}
+
+// SumFive sets dst[i] to the sum of x[i+t*stride], for t below 5.
+func SumFive(dst []float32, x []float32, stride int) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = x[n-1]
+	_ = x[stride]
+	_ = x[stride+n-1]
+	_ = x[2*stride]
+	_ = x[2*stride+n-1]
+	_ = x[3*stride]
+	_ = x[3*stride+n-1]
+	_ = x[4*stride]
+	_ = x[4*stride+n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		sumFiveAVX512(dst, x, stride, n)
+	case vectors && active == AVX2:
+		sumFiveAVX2(dst, x, stride, n)
+	default:
+		sumFiveGo(dst, x, stride, n)
+	}
+}
+
+//go:noescape
+func sumFiveAVX512(dst []float32, x []float32, stride int, n int)
+
+//go:noescape
+func sumFiveAVX2(dst []float32, x []float32, stride int, n int)
+
+func sumFiveGo(dst []float32, x []float32, stride int, n int) {
+	view0 := x[:n]
+	view1 := x[stride:][:n]
+	view2 := x[2*stride:][:n]
+	view3 := x[3*stride:][:n]
+	view4 := x[4*stride:][:n]
+	view5 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := view1[i]
+		v3 := v1 + v2
+		v4 := view2[i]
+		v5 := view3[i]
+		v6 := v4 + v5
+		v7 := v3 + v6
+		v8 := view4[i]
+		v9 := v7 + v8
+		view5[i] = v9
+	}
+}
+
 // SumRuns sets dst[i] to the sum of count terms of runs[i:], stride apart, and of rest
 // consecutive terms of x[i:].
 func SumRuns(dst []float32, runs []float32, stride int, count int, x []float32, rest int) {

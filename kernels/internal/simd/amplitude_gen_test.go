@@ -10,5 +10,7 @@ func TestAmplitude(t *testing.T) {
 	checkKernel(t, "OverOrZero", OverOrZero, "n few few")
 	checkKernel(t, "ScaledDifference", ScaledDifference, "n few few few")
 	checkKernel(t, "ScaledRoot", ScaledRoot, "n few few")
+	checkKernel(t, "OverRoot", OverRoot, "n few few few")
+	checkKernel(t, "SumFive", SumFive, "n few apart")
 	checkKernel(t, "SumRuns", SumRuns, "n few apart few few few")
 }

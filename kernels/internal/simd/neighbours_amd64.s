@@ -1775,62 +1775,868 @@ done:
 	VZEROUPPER
 	RET
 
-// func semblanceAVX512(dst []float32, sums []float32, squares []float32, gate int, traces float32, n int)
+// func energiesAVX512(coherent []float32, total []float32, rows [][]float32, count int, n int)
 // Requires: AVX, AVX512F, BMI2
-TEXT ·semblanceAVX512(SB), $128-96
-	MOVQ         sums_base+24(FP), AX
+TEXT ·energiesAVX512(SB), $128-88
+	MOVQ rows_base+48(FP), AX
+	MOVQ AX, CX
+	MOVQ rows_base+48(FP), R14
+	MOVQ (R14), AX
+	MOVQ AX, R8
+	MOVQ coherent_base+0(FP), AX
+	MOVQ AX, R9
+	MOVQ total_base+24(FP), AX
+	MOVQ AX, R10
+	MOVQ count+72(FP), AX
+	ADDQ $-1, AX
+	MOVQ AX, R11
+	MOVQ $+3, AX
+	MOVQ AX, R12
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+80(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000040
+	JL   rest8
+
+samples7:
+	VMOVUPS (R8)(BX*4), Z0
+	VMOVUPS 64(R8)(BX*4), Z1
+	VMOVUPS 128(R8)(BX*4), Z2
+	VMOVUPS 192(R8)(BX*4), Z3
+	VMULPS  Z0, Z0, Z4
+	VMULPS  Z1, Z1, Z5
+	VMULPS  Z2, Z2, Z6
+	VMULPS  Z3, Z3, Z7
+	MOVQ    $0x00000000, DI
+	MOVQ    $+0, AX
+	MOVQ    AX, SI
+	CMPQ    R11, $0x00
+	JLE     end2
+
+turn1:
+	MOVQ        24(CX)(SI*8), AX
+	VMOVUPS     (AX)(BX*4), Z31
+	VMOVUPS     64(AX)(BX*4), Z30
+	VMOVUPS     128(AX)(BX*4), Z29
+	VMOVUPS     192(AX)(BX*4), Z28
+	VADDPS      Z31, Z0, Z0
+	VADDPS      Z30, Z1, Z1
+	VADDPS      Z29, Z2, Z2
+	VADDPS      Z28, Z3, Z3
+	VFMADD231PS Z31, Z31, Z4
+	VFMADD231PS Z30, Z30, Z5
+	VFMADD231PS Z29, Z29, Z6
+	VFMADD231PS Z28, Z28, Z7
+	ADDQ        R12, SI
+	INCQ        DI
+	CMPQ        DI, R11
+	JL          turn1
+
+end2:
+	VMULPS  Z0, Z0, Z31
+	VMULPS  Z1, Z1, Z30
+	VMULPS  Z2, Z2, Z29
+	VMULPS  Z3, Z3, Z28
+	VMOVUPS Z31, (R9)(BX*4)
+	VMOVUPS Z30, 64(R9)(BX*4)
+	VMOVUPS Z29, 128(R9)(BX*4)
+	VMOVUPS Z28, 192(R9)(BX*4)
+	VMOVUPS Z4, (R10)(BX*4)
+	VMOVUPS Z5, 64(R10)(BX*4)
+	VMOVUPS Z6, 128(R10)(BX*4)
+	VMOVUPS Z7, 192(R10)(BX*4)
+	ADDQ    $0x00000040, BX
+	LEAQ    64(BX), DX
+	CMPQ    DX, n+80(FP)
+	JLE     samples7
+
+rest8:
+	MOVQ n+80(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000010
+	JL   rest10
+
+samples9:
+	VMOVUPS (R8)(BX*4), Z0
+	VMULPS  Z0, Z0, Z1
+	MOVQ    $0x00000000, DI
+	MOVQ    $+0, AX
+	MOVQ    AX, SI
+	CMPQ    R11, $0x00
+	JLE     end4
+
+turn3:
+	MOVQ        24(CX)(SI*8), AX
+	VMOVUPS     (AX)(BX*4), Z31
+	VADDPS      Z31, Z0, Z0
+	VFMADD231PS Z31, Z31, Z1
+	ADDQ        R12, SI
+	INCQ        DI
+	CMPQ        DI, R11
+	JL          turn3
+
+end4:
+	VMULPS  Z0, Z0, Z31
+	VMOVUPS Z31, (R9)(BX*4)
+	VMOVUPS Z1, (R10)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), DX
+	CMPQ    DX, n+80(FP)
+	JLE     samples9
+
+rest10:
+	MOVQ      n+80(FP), DX
+	SUBQ      BX, DX
+	JZ        done
+	MOVQ      $-1, AX
+	BZHIQ     DX, AX, AX
+	KMOVW     AX, K1
+	KSHIFTRW  $0x08, K1, K2
+	VMOVUPS.Z (R8)(BX*4), K1, Z0
+	VMULPS    Z0, Z0, Z1
+	MOVQ      $0x00000000, DI
+	MOVQ      $+0, AX
+	MOVQ      AX, SI
+	CMPQ      R11, $0x00
+	JLE       end6
+
+turn5:
+	MOVQ        24(CX)(SI*8), AX
+	VMOVUPS.Z   (AX)(BX*4), K1, Z31
+	VADDPS      Z31, Z0, Z0
+	VFMADD231PS Z31, Z31, Z1
+	ADDQ        R12, SI
+	INCQ        DI
+	CMPQ        DI, R11
+	JL          turn5
+
+end6:
+	VMULPS  Z0, Z0, Z31
+	VMOVUPS Z31, K1, (R9)(BX*4)
+	VMOVUPS Z1, K1, (R10)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func energiesAVX2(coherent []float32, total []float32, rows [][]float32, count int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·energiesAVX2(SB), $192-88
+	MOVQ rows_base+48(FP), AX
+	MOVQ AX, CX
+	MOVQ rows_base+48(FP), R14
+	MOVQ (R14), AX
+	MOVQ AX, R8
+	MOVQ coherent_base+0(FP), AX
+	MOVQ AX, R9
+	MOVQ total_base+24(FP), AX
+	MOVQ AX, R10
+	MOVQ count+72(FP), AX
+	ADDQ $-1, AX
+	MOVQ AX, R11
+	MOVQ $+3, AX
+	MOVQ AX, R12
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+80(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000020
+	JL   rest8
+
+samples7:
+	VMOVUPS (R8)(BX*4), Y0
+	VMOVUPS 32(R8)(BX*4), Y1
+	VMOVUPS 64(R8)(BX*4), Y2
+	VMOVUPS 96(R8)(BX*4), Y3
+	VMULPS  Y0, Y0, Y4
+	VMULPS  Y1, Y1, Y5
+	VMULPS  Y2, Y2, Y6
+	VMULPS  Y3, Y3, Y7
+	MOVQ    $0x00000000, DI
+	MOVQ    $+0, AX
+	MOVQ    AX, SI
+	CMPQ    R11, $0x00
+	JLE     end2
+
+turn1:
+	MOVQ        24(CX)(SI*8), AX
+	VMOVUPS     (AX)(BX*4), Y15
+	VMOVUPS     32(AX)(BX*4), Y14
+	VMOVUPS     64(AX)(BX*4), Y13
+	VMOVUPS     96(AX)(BX*4), Y12
+	VADDPS      Y15, Y0, Y0
+	VADDPS      Y14, Y1, Y1
+	VADDPS      Y13, Y2, Y2
+	VADDPS      Y12, Y3, Y3
+	VFMADD231PS Y15, Y15, Y4
+	VFMADD231PS Y14, Y14, Y5
+	VFMADD231PS Y13, Y13, Y6
+	VFMADD231PS Y12, Y12, Y7
+	ADDQ        R12, SI
+	INCQ        DI
+	CMPQ        DI, R11
+	JL          turn1
+
+end2:
+	VMULPS  Y0, Y0, Y15
+	VMULPS  Y1, Y1, Y14
+	VMULPS  Y2, Y2, Y13
+	VMULPS  Y3, Y3, Y12
+	VMOVUPS Y15, (R9)(BX*4)
+	VMOVUPS Y14, 32(R9)(BX*4)
+	VMOVUPS Y13, 64(R9)(BX*4)
+	VMOVUPS Y12, 96(R9)(BX*4)
+	VMOVUPS Y4, (R10)(BX*4)
+	VMOVUPS Y5, 32(R10)(BX*4)
+	VMOVUPS Y6, 64(R10)(BX*4)
+	VMOVUPS Y7, 96(R10)(BX*4)
+	ADDQ    $0x00000020, BX
+	LEAQ    32(BX), DX
+	CMPQ    DX, n+80(FP)
+	JLE     samples7
+
+rest8:
+	MOVQ n+80(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000008
+	JL   rest10
+
+samples9:
+	VMOVUPS (R8)(BX*4), Y0
+	VMULPS  Y0, Y0, Y1
+	MOVQ    $0x00000000, DI
+	MOVQ    $+0, AX
+	MOVQ    AX, SI
+	CMPQ    R11, $0x00
+	JLE     end4
+
+turn3:
+	MOVQ        24(CX)(SI*8), AX
+	VMOVUPS     (AX)(BX*4), Y15
+	VADDPS      Y15, Y0, Y0
+	VFMADD231PS Y15, Y15, Y1
+	ADDQ        R12, SI
+	INCQ        DI
+	CMPQ        DI, R11
+	JL          turn3
+
+end4:
+	VMULPS  Y0, Y0, Y15
+	VMOVUPS Y15, (R9)(BX*4)
+	VMOVUPS Y1, (R10)(BX*4)
+	ADDQ    $0x00000008, BX
+	LEAQ    8(BX), DX
+	CMPQ    DX, n+80(FP)
+	JLE     samples9
+
+rest10:
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (R8)(BX*4), Y15, Y0
+	VMULPS       Y0, Y0, Y1
+	VMOVAPS      Y15, 64(R14)
+	MOVQ         $0x00000000, DI
+	MOVQ         $+0, AX
 	MOVQ         AX, SI
-	MOVQ         squares_base+48(FP), AX
+	CMPQ         R11, $0x00
+	JLE          end6
+
+turn5:
+	VMOVAPS     64(R14), Y15
+	MOVQ        24(CX)(SI*8), AX
+	VMASKMOVPS  (AX)(BX*4), Y15, Y14
+	VADDPS      Y14, Y0, Y0
+	VFMADD231PS Y14, Y14, Y1
+	ADDQ        R12, SI
+	INCQ        DI
+	CMPQ        DI, R11
+	JL          turn5
+
+end6:
+	VMULPS     Y0, Y0, Y15
+	VMOVAPS    64(R14), Y14
+	VMASKMOVPS Y15, Y14, (R9)(BX*4)
+	VMASKMOVPS Y1, Y14, (R10)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func energies9AVX512(coherent []float32, total []float32, rows [][]float32, count int, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·energies9AVX512(SB), $144-88
+	MOVQ rows_base+48(FP), R14
+	MOVQ (R14), AX
+	MOVQ AX, CX
+	MOVQ rows_base+48(FP), R14
+	MOVQ 24(R14), AX
+	MOVQ AX, SI
+	MOVQ rows_base+48(FP), R14
+	MOVQ 48(R14), AX
+	MOVQ AX, DI
+	MOVQ rows_base+48(FP), R14
+	MOVQ 72(R14), AX
+	MOVQ AX, R8
+	MOVQ rows_base+48(FP), R14
+	MOVQ 96(R14), AX
+	MOVQ AX, R9
+	MOVQ rows_base+48(FP), R14
+	MOVQ 120(R14), AX
+	MOVQ AX, R10
+	MOVQ rows_base+48(FP), R14
+	MOVQ 144(R14), AX
+	MOVQ AX, R11
+	MOVQ rows_base+48(FP), R14
+	MOVQ 168(R14), AX
+	MOVQ AX, R12
+	MOVQ rows_base+48(FP), R14
+	MOVQ 192(R14), AX
+	MOVQ AX, R13
+	MOVQ coherent_base+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ total_base+24(FP), AX
+	MOVQ AX, 8(SP)
+	LEAQ 79(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+80(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000040
+	JL   rest2
+
+samples1:
+	VMOVUPS     (CX)(BX*4), Z31
+	VMOVUPS     64(CX)(BX*4), Z30
+	VMOVUPS     128(CX)(BX*4), Z29
+	VMOVUPS     192(CX)(BX*4), Z28
+	VMULPS      Z31, Z31, Z27
+	VMULPS      Z30, Z30, Z26
+	VMULPS      Z29, Z29, Z25
+	VMULPS      Z28, Z28, Z24
+	VMOVUPS     (SI)(BX*4), Z23
+	VMOVUPS     64(SI)(BX*4), Z22
+	VMOVUPS     128(SI)(BX*4), Z21
+	VMOVUPS     192(SI)(BX*4), Z20
+	VADDPS      Z23, Z31, Z31
+	VADDPS      Z22, Z30, Z30
+	VADDPS      Z21, Z29, Z29
+	VADDPS      Z20, Z28, Z28
+	VFMADD231PS Z23, Z23, Z27
+	VFMADD231PS Z22, Z22, Z26
+	VFMADD231PS Z21, Z21, Z25
+	VFMADD231PS Z20, Z20, Z24
+	VMOVUPS     (DI)(BX*4), Z23
+	VMOVUPS     64(DI)(BX*4), Z22
+	VMOVUPS     128(DI)(BX*4), Z21
+	VMOVUPS     192(DI)(BX*4), Z20
+	VADDPS      Z23, Z31, Z31
+	VADDPS      Z22, Z30, Z30
+	VADDPS      Z21, Z29, Z29
+	VADDPS      Z20, Z28, Z28
+	VFMADD231PS Z23, Z23, Z27
+	VFMADD231PS Z22, Z22, Z26
+	VFMADD231PS Z21, Z21, Z25
+	VFMADD231PS Z20, Z20, Z24
+	VMOVUPS     (R8)(BX*4), Z23
+	VMOVUPS     64(R8)(BX*4), Z22
+	VMOVUPS     128(R8)(BX*4), Z21
+	VMOVUPS     192(R8)(BX*4), Z20
+	VADDPS      Z23, Z31, Z31
+	VADDPS      Z22, Z30, Z30
+	VADDPS      Z21, Z29, Z29
+	VADDPS      Z20, Z28, Z28
+	VFMADD231PS Z23, Z23, Z27
+	VFMADD231PS Z22, Z22, Z26
+	VFMADD231PS Z21, Z21, Z25
+	VFMADD231PS Z20, Z20, Z24
+	VMOVUPS     (R9)(BX*4), Z23
+	VMOVUPS     64(R9)(BX*4), Z22
+	VMOVUPS     128(R9)(BX*4), Z21
+	VMOVUPS     192(R9)(BX*4), Z20
+	VADDPS      Z23, Z31, Z31
+	VADDPS      Z22, Z30, Z30
+	VADDPS      Z21, Z29, Z29
+	VADDPS      Z20, Z28, Z28
+	VFMADD231PS Z23, Z23, Z27
+	VFMADD231PS Z22, Z22, Z26
+	VFMADD231PS Z21, Z21, Z25
+	VFMADD231PS Z20, Z20, Z24
+	VMOVUPS     (R10)(BX*4), Z23
+	VMOVUPS     64(R10)(BX*4), Z22
+	VMOVUPS     128(R10)(BX*4), Z21
+	VMOVUPS     192(R10)(BX*4), Z20
+	VADDPS      Z23, Z31, Z31
+	VADDPS      Z22, Z30, Z30
+	VADDPS      Z21, Z29, Z29
+	VADDPS      Z20, Z28, Z28
+	VFMADD231PS Z23, Z23, Z27
+	VFMADD231PS Z22, Z22, Z26
+	VFMADD231PS Z21, Z21, Z25
+	VFMADD231PS Z20, Z20, Z24
+	VMOVUPS     (R11)(BX*4), Z23
+	VMOVUPS     64(R11)(BX*4), Z22
+	VMOVUPS     128(R11)(BX*4), Z21
+	VMOVUPS     192(R11)(BX*4), Z20
+	VADDPS      Z23, Z31, Z31
+	VADDPS      Z22, Z30, Z30
+	VADDPS      Z21, Z29, Z29
+	VADDPS      Z20, Z28, Z28
+	VFMADD231PS Z23, Z23, Z27
+	VFMADD231PS Z22, Z22, Z26
+	VFMADD231PS Z21, Z21, Z25
+	VFMADD231PS Z20, Z20, Z24
+	VMOVUPS     (R12)(BX*4), Z23
+	VMOVUPS     64(R12)(BX*4), Z22
+	VMOVUPS     128(R12)(BX*4), Z21
+	VMOVUPS     192(R12)(BX*4), Z20
+	VADDPS      Z23, Z31, Z31
+	VADDPS      Z22, Z30, Z30
+	VADDPS      Z21, Z29, Z29
+	VADDPS      Z20, Z28, Z28
+	VFMADD231PS Z23, Z23, Z27
+	VFMADD231PS Z22, Z22, Z26
+	VFMADD231PS Z21, Z21, Z25
+	VFMADD231PS Z20, Z20, Z24
+	VMOVUPS     (R13)(BX*4), Z23
+	VMOVUPS     64(R13)(BX*4), Z22
+	VMOVUPS     128(R13)(BX*4), Z21
+	VMOVUPS     192(R13)(BX*4), Z20
+	VADDPS      Z23, Z31, Z31
+	VADDPS      Z22, Z30, Z30
+	VADDPS      Z21, Z29, Z29
+	VADDPS      Z20, Z28, Z28
+	VFMADD231PS Z23, Z23, Z27
+	VFMADD231PS Z22, Z22, Z26
+	VFMADD231PS Z21, Z21, Z25
+	VFMADD231PS Z20, Z20, Z24
+	VMULPS      Z31, Z31, Z31
+	VMULPS      Z30, Z30, Z30
+	VMULPS      Z29, Z29, Z29
+	VMULPS      Z28, Z28, Z28
+	MOVQ        (SP), AX
+	VMOVUPS     Z31, (AX)(BX*4)
+	VMOVUPS     Z30, 64(AX)(BX*4)
+	VMOVUPS     Z29, 128(AX)(BX*4)
+	VMOVUPS     Z28, 192(AX)(BX*4)
+	MOVQ        8(SP), AX
+	VMOVUPS     Z27, (AX)(BX*4)
+	VMOVUPS     Z26, 64(AX)(BX*4)
+	VMOVUPS     Z25, 128(AX)(BX*4)
+	VMOVUPS     Z24, 192(AX)(BX*4)
+	ADDQ        $0x00000040, BX
+	LEAQ        64(BX), DX
+	CMPQ        DX, n+80(FP)
+	JLE         samples1
+
+rest2:
+	MOVQ n+80(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000010
+	JL   rest4
+
+samples3:
+	VMOVUPS     (CX)(BX*4), Z31
+	VMULPS      Z31, Z31, Z30
+	VMOVUPS     (SI)(BX*4), Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMOVUPS     (DI)(BX*4), Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMOVUPS     (R8)(BX*4), Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMOVUPS     (R9)(BX*4), Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMOVUPS     (R10)(BX*4), Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMOVUPS     (R11)(BX*4), Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMOVUPS     (R12)(BX*4), Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMOVUPS     (R13)(BX*4), Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMULPS      Z31, Z31, Z31
+	MOVQ        (SP), AX
+	VMOVUPS     Z31, (AX)(BX*4)
+	MOVQ        8(SP), AX
+	VMOVUPS     Z30, (AX)(BX*4)
+	ADDQ        $0x00000010, BX
+	LEAQ        16(BX), DX
+	CMPQ        DX, n+80(FP)
+	JLE         samples3
+
+rest4:
+	MOVQ        n+80(FP), DX
+	SUBQ        BX, DX
+	JZ          done
+	MOVQ        $-1, AX
+	BZHIQ       DX, AX, AX
+	KMOVW       AX, K1
+	KSHIFTRW    $0x08, K1, K2
+	VMOVUPS.Z   (CX)(BX*4), K1, Z31
+	VMULPS      Z31, Z31, Z30
+	VMOVUPS.Z   (SI)(BX*4), K1, Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMOVUPS.Z   (DI)(BX*4), K1, Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMOVUPS.Z   (R8)(BX*4), K1, Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMOVUPS.Z   (R9)(BX*4), K1, Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMOVUPS.Z   (R10)(BX*4), K1, Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMOVUPS.Z   (R11)(BX*4), K1, Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMOVUPS.Z   (R12)(BX*4), K1, Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMOVUPS.Z   (R13)(BX*4), K1, Z29
+	VADDPS      Z29, Z31, Z31
+	VFMADD231PS Z29, Z29, Z30
+	VMULPS      Z31, Z31, Z31
+	MOVQ        (SP), AX
+	VMOVUPS     Z31, K1, (AX)(BX*4)
+	MOVQ        8(SP), AX
+	VMOVUPS     Z30, K1, (AX)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func energies9AVX2(coherent []float32, total []float32, rows [][]float32, count int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·energies9AVX2(SB), $144-88
+	MOVQ rows_base+48(FP), R14
+	MOVQ (R14), AX
+	MOVQ AX, CX
+	MOVQ rows_base+48(FP), R14
+	MOVQ 24(R14), AX
+	MOVQ AX, SI
+	MOVQ rows_base+48(FP), R14
+	MOVQ 48(R14), AX
+	MOVQ AX, DI
+	MOVQ rows_base+48(FP), R14
+	MOVQ 72(R14), AX
+	MOVQ AX, R8
+	MOVQ rows_base+48(FP), R14
+	MOVQ 96(R14), AX
+	MOVQ AX, R9
+	MOVQ rows_base+48(FP), R14
+	MOVQ 120(R14), AX
+	MOVQ AX, R10
+	MOVQ rows_base+48(FP), R14
+	MOVQ 144(R14), AX
+	MOVQ AX, R11
+	MOVQ rows_base+48(FP), R14
+	MOVQ 168(R14), AX
+	MOVQ AX, R12
+	MOVQ rows_base+48(FP), R14
+	MOVQ 192(R14), AX
+	MOVQ AX, R13
+	MOVQ coherent_base+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ total_base+24(FP), AX
+	MOVQ AX, 8(SP)
+	LEAQ 79(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+80(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000020
+	JL   rest2
+
+samples1:
+	VMOVUPS     (CX)(BX*4), Y15
+	VMOVUPS     32(CX)(BX*4), Y14
+	VMOVUPS     64(CX)(BX*4), Y13
+	VMOVUPS     96(CX)(BX*4), Y12
+	VMULPS      Y15, Y15, Y11
+	VMULPS      Y14, Y14, Y10
+	VMULPS      Y13, Y13, Y9
+	VMULPS      Y12, Y12, Y8
+	VMOVUPS     (SI)(BX*4), Y7
+	VMOVUPS     32(SI)(BX*4), Y6
+	VMOVUPS     64(SI)(BX*4), Y5
+	VMOVUPS     96(SI)(BX*4), Y4
+	VADDPS      Y7, Y15, Y15
+	VADDPS      Y6, Y14, Y14
+	VADDPS      Y5, Y13, Y13
+	VADDPS      Y4, Y12, Y12
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y5, Y5, Y9
+	VFMADD231PS Y4, Y4, Y8
+	VMOVUPS     (DI)(BX*4), Y7
+	VMOVUPS     32(DI)(BX*4), Y6
+	VMOVUPS     64(DI)(BX*4), Y5
+	VMOVUPS     96(DI)(BX*4), Y4
+	VADDPS      Y7, Y15, Y15
+	VADDPS      Y6, Y14, Y14
+	VADDPS      Y5, Y13, Y13
+	VADDPS      Y4, Y12, Y12
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y5, Y5, Y9
+	VFMADD231PS Y4, Y4, Y8
+	VMOVUPS     (R8)(BX*4), Y7
+	VMOVUPS     32(R8)(BX*4), Y6
+	VMOVUPS     64(R8)(BX*4), Y5
+	VMOVUPS     96(R8)(BX*4), Y4
+	VADDPS      Y7, Y15, Y15
+	VADDPS      Y6, Y14, Y14
+	VADDPS      Y5, Y13, Y13
+	VADDPS      Y4, Y12, Y12
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y5, Y5, Y9
+	VFMADD231PS Y4, Y4, Y8
+	VMOVUPS     (R9)(BX*4), Y7
+	VMOVUPS     32(R9)(BX*4), Y6
+	VMOVUPS     64(R9)(BX*4), Y5
+	VMOVUPS     96(R9)(BX*4), Y4
+	VADDPS      Y7, Y15, Y15
+	VADDPS      Y6, Y14, Y14
+	VADDPS      Y5, Y13, Y13
+	VADDPS      Y4, Y12, Y12
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y5, Y5, Y9
+	VFMADD231PS Y4, Y4, Y8
+	VMOVUPS     (R10)(BX*4), Y7
+	VMOVUPS     32(R10)(BX*4), Y6
+	VMOVUPS     64(R10)(BX*4), Y5
+	VMOVUPS     96(R10)(BX*4), Y4
+	VADDPS      Y7, Y15, Y15
+	VADDPS      Y6, Y14, Y14
+	VADDPS      Y5, Y13, Y13
+	VADDPS      Y4, Y12, Y12
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y5, Y5, Y9
+	VFMADD231PS Y4, Y4, Y8
+	VMOVUPS     (R11)(BX*4), Y7
+	VMOVUPS     32(R11)(BX*4), Y6
+	VMOVUPS     64(R11)(BX*4), Y5
+	VMOVUPS     96(R11)(BX*4), Y4
+	VADDPS      Y7, Y15, Y15
+	VADDPS      Y6, Y14, Y14
+	VADDPS      Y5, Y13, Y13
+	VADDPS      Y4, Y12, Y12
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y5, Y5, Y9
+	VFMADD231PS Y4, Y4, Y8
+	VMOVUPS     (R12)(BX*4), Y7
+	VMOVUPS     32(R12)(BX*4), Y6
+	VMOVUPS     64(R12)(BX*4), Y5
+	VMOVUPS     96(R12)(BX*4), Y4
+	VADDPS      Y7, Y15, Y15
+	VADDPS      Y6, Y14, Y14
+	VADDPS      Y5, Y13, Y13
+	VADDPS      Y4, Y12, Y12
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y5, Y5, Y9
+	VFMADD231PS Y4, Y4, Y8
+	VMOVUPS     (R13)(BX*4), Y7
+	VMOVUPS     32(R13)(BX*4), Y6
+	VMOVUPS     64(R13)(BX*4), Y5
+	VMOVUPS     96(R13)(BX*4), Y4
+	VADDPS      Y7, Y15, Y15
+	VADDPS      Y6, Y14, Y14
+	VADDPS      Y5, Y13, Y13
+	VADDPS      Y4, Y12, Y12
+	VFMADD231PS Y7, Y7, Y11
+	VFMADD231PS Y6, Y6, Y10
+	VFMADD231PS Y5, Y5, Y9
+	VFMADD231PS Y4, Y4, Y8
+	VMULPS      Y15, Y15, Y15
+	VMULPS      Y14, Y14, Y14
+	VMULPS      Y13, Y13, Y13
+	VMULPS      Y12, Y12, Y12
+	MOVQ        (SP), AX
+	VMOVUPS     Y15, (AX)(BX*4)
+	VMOVUPS     Y14, 32(AX)(BX*4)
+	VMOVUPS     Y13, 64(AX)(BX*4)
+	VMOVUPS     Y12, 96(AX)(BX*4)
+	MOVQ        8(SP), AX
+	VMOVUPS     Y11, (AX)(BX*4)
+	VMOVUPS     Y10, 32(AX)(BX*4)
+	VMOVUPS     Y9, 64(AX)(BX*4)
+	VMOVUPS     Y8, 96(AX)(BX*4)
+	ADDQ        $0x00000020, BX
+	LEAQ        32(BX), DX
+	CMPQ        DX, n+80(FP)
+	JLE         samples1
+
+rest2:
+	MOVQ n+80(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000008
+	JL   rest4
+
+samples3:
+	VMOVUPS     (CX)(BX*4), Y15
+	VMULPS      Y15, Y15, Y14
+	VMOVUPS     (SI)(BX*4), Y13
+	VADDPS      Y13, Y15, Y15
+	VFMADD231PS Y13, Y13, Y14
+	VMOVUPS     (DI)(BX*4), Y13
+	VADDPS      Y13, Y15, Y15
+	VFMADD231PS Y13, Y13, Y14
+	VMOVUPS     (R8)(BX*4), Y13
+	VADDPS      Y13, Y15, Y15
+	VFMADD231PS Y13, Y13, Y14
+	VMOVUPS     (R9)(BX*4), Y13
+	VADDPS      Y13, Y15, Y15
+	VFMADD231PS Y13, Y13, Y14
+	VMOVUPS     (R10)(BX*4), Y13
+	VADDPS      Y13, Y15, Y15
+	VFMADD231PS Y13, Y13, Y14
+	VMOVUPS     (R11)(BX*4), Y13
+	VADDPS      Y13, Y15, Y15
+	VFMADD231PS Y13, Y13, Y14
+	VMOVUPS     (R12)(BX*4), Y13
+	VADDPS      Y13, Y15, Y15
+	VFMADD231PS Y13, Y13, Y14
+	VMOVUPS     (R13)(BX*4), Y13
+	VADDPS      Y13, Y15, Y15
+	VFMADD231PS Y13, Y13, Y14
+	VMULPS      Y15, Y15, Y15
+	MOVQ        (SP), AX
+	VMOVUPS     Y15, (AX)(BX*4)
+	MOVQ        8(SP), AX
+	VMOVUPS     Y14, (AX)(BX*4)
+	ADDQ        $0x00000008, BX
+	LEAQ        8(BX), DX
+	CMPQ        DX, n+80(FP)
+	JLE         samples3
+
+rest4:
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (CX)(BX*4), Y15, Y14
+	VMULPS       Y14, Y14, Y13
+	VMASKMOVPS   (SI)(BX*4), Y15, Y12
+	VADDPS       Y12, Y14, Y14
+	VFMADD231PS  Y12, Y12, Y13
+	VMASKMOVPS   (DI)(BX*4), Y15, Y12
+	VADDPS       Y12, Y14, Y14
+	VFMADD231PS  Y12, Y12, Y13
+	VMASKMOVPS   (R8)(BX*4), Y15, Y12
+	VADDPS       Y12, Y14, Y14
+	VFMADD231PS  Y12, Y12, Y13
+	VMASKMOVPS   (R9)(BX*4), Y15, Y12
+	VADDPS       Y12, Y14, Y14
+	VFMADD231PS  Y12, Y12, Y13
+	VMASKMOVPS   (R10)(BX*4), Y15, Y12
+	VADDPS       Y12, Y14, Y14
+	VFMADD231PS  Y12, Y12, Y13
+	VMASKMOVPS   (R11)(BX*4), Y15, Y12
+	VADDPS       Y12, Y14, Y14
+	VFMADD231PS  Y12, Y12, Y13
+	VMASKMOVPS   (R12)(BX*4), Y15, Y12
+	VADDPS       Y12, Y14, Y14
+	VFMADD231PS  Y12, Y12, Y13
+	VMASKMOVPS   (R13)(BX*4), Y15, Y12
+	VADDPS       Y12, Y14, Y14
+	VFMADD231PS  Y12, Y12, Y13
+	VMULPS       Y14, Y14, Y14
+	MOVQ         (SP), AX
+	VMASKMOVPS   Y14, Y15, (AX)(BX*4)
+	MOVQ         8(SP), AX
+	VMASKMOVPS   Y13, Y15, (AX)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func semblanceAVX512(dst []float32, coherent []float32, total []float32, stride int, count int, traces float32, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·semblanceAVX512(SB), $128-104
+	MOVQ         stride+72(FP), AX
+	IMUL3Q       $+4, AX, AX
+	ADDQ         coherent_base+24(FP), AX
+	MOVQ         AX, SI
+	MOVQ         stride+72(FP), AX
+	IMUL3Q       $+4, AX, AX
+	ADDQ         total_base+48(FP), AX
 	MOVQ         AX, DI
-	MOVQ         dst_base+0(FP), AX
+	MOVQ         coherent_base+24(FP), AX
 	MOVQ         AX, R9
-	MOVQ         gate+72(FP), AX
+	MOVQ         total_base+48(FP), AX
 	MOVQ         AX, R10
-	MOVQ         $+1, AX
+	MOVQ         dst_base+0(FP), AX
 	MOVQ         AX, R11
+	MOVQ         count+80(FP), AX
+	ADDQ         $-1, AX
+	MOVQ         AX, R12
+	MOVQ         stride+72(FP), AX
+	MOVQ         AX, R13
 	LEAQ         63(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
-	MOVQ         n+88(FP), DX
+	MOVQ         n+96(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000040
 	JL           rest8
 	VBROADCASTSS x00000000<>+0(SB), Z29
 	VBROADCASTSS x3f800000<>+0(SB), Z30
-	VBROADCASTSS traces+80(FP), Z31
+	VBROADCASTSS traces+88(FP), Z31
 
 samples7:
-	VMOVAPS Z29, Z0
-	VMOVAPS Z0, Z1
-	VMOVAPS Z0, Z2
-	VMOVAPS Z0, Z3
-	VMOVAPS Z0, Z4
-	VMOVAPS Z0, Z5
-	VMOVAPS Z0, Z6
-	VMOVAPS Z0, Z7
+	VMOVUPS (R9)(BX*4), Z0
+	VMOVUPS 64(R9)(BX*4), Z1
+	VMOVUPS 128(R9)(BX*4), Z2
+	VMOVUPS 192(R9)(BX*4), Z3
+	VMOVUPS (R10)(BX*4), Z4
+	VMOVUPS 64(R10)(BX*4), Z5
+	VMOVUPS 128(R10)(BX*4), Z6
+	VMOVUPS 192(R10)(BX*4), Z7
 	MOVQ    $0x00000000, R8
 	MOVQ    BX, AX
 	MOVQ    AX, CX
-	CMPQ    R10, $0x00
+	CMPQ    R12, $0x00
 	JLE     end2
 
 turn1:
-	VMOVUPS     (SI)(CX*4), Z28
-	VMOVUPS     64(SI)(CX*4), Z27
-	VMOVUPS     128(SI)(CX*4), Z26
-	VMOVUPS     192(SI)(CX*4), Z25
-	VFMADD231PS Z28, Z28, Z0
-	VFMADD231PS Z27, Z27, Z1
-	VFMADD231PS Z26, Z26, Z2
-	VFMADD231PS Z25, Z25, Z3
-	VADDPS      (DI)(CX*4), Z4, Z4
-	VADDPS      64(DI)(CX*4), Z5, Z5
-	VADDPS      128(DI)(CX*4), Z6, Z6
-	VADDPS      192(DI)(CX*4), Z7, Z7
-	ADDQ        R11, CX
-	INCQ        R8
-	CMPQ        R8, R10
-	JL          turn1
+	VADDPS (SI)(CX*4), Z0, Z0
+	VADDPS 64(SI)(CX*4), Z1, Z1
+	VADDPS 128(SI)(CX*4), Z2, Z2
+	VADDPS 192(SI)(CX*4), Z3, Z3
+	VADDPS (DI)(CX*4), Z4, Z4
+	VADDPS 64(DI)(CX*4), Z5, Z5
+	VADDPS 128(DI)(CX*4), Z6, Z6
+	VADDPS 192(DI)(CX*4), Z7, Z7
+	ADDQ   R13, CX
+	INCQ   R8
+	CMPQ   R8, R12
+	JL     turn1
 
 end2:
 	VMULPS    Z31, Z4, Z28
@@ -1857,41 +2663,40 @@ end2:
 	VBLENDMPS Z30, Z26, K3, Z26
 	VCMPPS    $0x11, Z25, Z30, K3
 	VBLENDMPS Z30, Z25, K3, Z25
-	VMOVUPS   Z28, (R9)(BX*4)
-	VMOVUPS   Z27, 64(R9)(BX*4)
-	VMOVUPS   Z26, 128(R9)(BX*4)
-	VMOVUPS   Z25, 192(R9)(BX*4)
+	VMOVUPS   Z28, (R11)(BX*4)
+	VMOVUPS   Z27, 64(R11)(BX*4)
+	VMOVUPS   Z26, 128(R11)(BX*4)
+	VMOVUPS   Z25, 192(R11)(BX*4)
 	ADDQ      $0x00000040, BX
 	LEAQ      64(BX), DX
-	CMPQ      DX, n+88(FP)
+	CMPQ      DX, n+96(FP)
 	JLE       samples7
 
 rest8:
-	MOVQ         n+88(FP), DX
+	MOVQ         n+96(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000010
 	JL           rest10
 	VBROADCASTSS x00000000<>+0(SB), Z29
 	VBROADCASTSS x3f800000<>+0(SB), Z30
-	VBROADCASTSS traces+80(FP), Z31
+	VBROADCASTSS traces+88(FP), Z31
 
 samples9:
-	VMOVAPS Z29, Z0
-	VMOVAPS Z0, Z1
+	VMOVUPS (R9)(BX*4), Z0
+	VMOVUPS (R10)(BX*4), Z1
 	MOVQ    $0x00000000, R8
 	MOVQ    BX, AX
 	MOVQ    AX, CX
-	CMPQ    R10, $0x00
+	CMPQ    R12, $0x00
 	JLE     end4
 
 turn3:
-	VMOVUPS     (SI)(CX*4), Z28
-	VFMADD231PS Z28, Z28, Z0
-	VADDPS      (DI)(CX*4), Z1, Z1
-	ADDQ        R11, CX
-	INCQ        R8
-	CMPQ        R8, R10
-	JL          turn3
+	VADDPS (SI)(CX*4), Z0, Z0
+	VADDPS (DI)(CX*4), Z1, Z1
+	ADDQ   R13, CX
+	INCQ   R8
+	CMPQ   R8, R12
+	JL     turn3
 
 end4:
 	VMULPS    Z31, Z1, Z28
@@ -1900,40 +2705,40 @@ end4:
 	VBLENDMPS Z29, Z28, K3, Z28
 	VCMPPS    $0x11, Z28, Z30, K3
 	VBLENDMPS Z30, Z28, K3, Z28
-	VMOVUPS   Z28, (R9)(BX*4)
+	VMOVUPS   Z28, (R11)(BX*4)
 	ADDQ      $0x00000010, BX
 	LEAQ      16(BX), DX
-	CMPQ      DX, n+88(FP)
+	CMPQ      DX, n+96(FP)
 	JLE       samples9
 
 rest10:
-	MOVQ         n+88(FP), DX
-	SUBQ         BX, DX
-	JZ           done
-	MOVQ         $-1, AX
-	BZHIQ        DX, AX, AX
-	KMOVW        AX, K1
-	KSHIFTRW     $0x08, K1, K2
-	VBROADCASTSS x00000000<>+0(SB), Z0
-	VMOVAPS      Z0, Z1
-	MOVQ         $0x00000000, R8
-	MOVQ         BX, AX
-	MOVQ         AX, CX
-	CMPQ         R10, $0x00
-	JLE          end6
+	MOVQ      n+96(FP), DX
+	SUBQ      BX, DX
+	JZ        done
+	MOVQ      $-1, AX
+	BZHIQ     DX, AX, AX
+	KMOVW     AX, K1
+	KSHIFTRW  $0x08, K1, K2
+	VMOVUPS.Z (R9)(BX*4), K1, Z0
+	VMOVUPS.Z (R10)(BX*4), K1, Z1
+	MOVQ      $0x00000000, R8
+	MOVQ      BX, AX
+	MOVQ      AX, CX
+	CMPQ      R12, $0x00
+	JLE       end6
 
 turn5:
-	VMOVUPS.Z   (SI)(CX*4), K1, Z31
-	VFMADD231PS Z31, Z31, Z0
-	VMOVUPS.Z   (DI)(CX*4), K1, Z31
-	VADDPS      Z31, Z1, Z1
-	ADDQ        R11, CX
-	INCQ        R8
-	CMPQ        R8, R10
-	JL          turn5
+	VMOVUPS.Z (SI)(CX*4), K1, Z31
+	VADDPS    Z31, Z0, Z0
+	VMOVUPS.Z (DI)(CX*4), K1, Z31
+	VADDPS    Z31, Z1, Z1
+	ADDQ      R13, CX
+	INCQ      R8
+	CMPQ      R8, R12
+	JL        turn5
 
 end6:
-	VBROADCASTSS traces+80(FP), Z31
+	VBROADCASTSS traces+88(FP), Z31
 	VMULPS       Z31, Z1, Z31
 	VDIVPS       Z31, Z0, Z31
 	VBROADCASTSS x00000000<>+0(SB), Z30
@@ -1942,69 +2747,74 @@ end6:
 	VBROADCASTSS x3f800000<>+0(SB), Z30
 	VCMPPS       $0x11, Z31, Z30, K3
 	VBLENDMPS    Z30, Z31, K3, Z31
-	VMOVUPS      Z31, K1, (R9)(BX*4)
+	VMOVUPS      Z31, K1, (R11)(BX*4)
 
 done:
 	VZEROUPPER
 	RET
 
-// func semblanceAVX2(dst []float32, sums []float32, squares []float32, gate int, traces float32, n int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·semblanceAVX2(SB), $192-96
-	MOVQ         sums_base+24(FP), AX
+// func semblanceAVX2(dst []float32, coherent []float32, total []float32, stride int, count int, traces float32, n int)
+// Requires: AVX, AVX2
+TEXT ·semblanceAVX2(SB), $192-104
+	MOVQ         stride+72(FP), AX
+	IMUL3Q       $+4, AX, AX
+	ADDQ         coherent_base+24(FP), AX
 	MOVQ         AX, SI
-	MOVQ         squares_base+48(FP), AX
+	MOVQ         stride+72(FP), AX
+	IMUL3Q       $+4, AX, AX
+	ADDQ         total_base+48(FP), AX
 	MOVQ         AX, DI
-	MOVQ         dst_base+0(FP), AX
+	MOVQ         coherent_base+24(FP), AX
 	MOVQ         AX, R9
-	MOVQ         gate+72(FP), AX
+	MOVQ         total_base+48(FP), AX
 	MOVQ         AX, R10
-	MOVQ         $+1, AX
+	MOVQ         dst_base+0(FP), AX
 	MOVQ         AX, R11
+	MOVQ         count+80(FP), AX
+	ADDQ         $-1, AX
+	MOVQ         AX, R12
+	MOVQ         stride+72(FP), AX
+	MOVQ         AX, R13
 	LEAQ         63(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
-	MOVQ         n+88(FP), DX
+	MOVQ         n+96(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000020
 	JL           rest8
 	VBROADCASTSS x00000000<>+0(SB), Y15
 
 samples7:
-	VMOVAPS Y15, Y0
-	VMOVAPS Y0, Y1
-	VMOVAPS Y0, Y2
-	VMOVAPS Y0, Y3
-	VMOVAPS Y0, Y4
-	VMOVAPS Y0, Y5
-	VMOVAPS Y0, Y6
-	VMOVAPS Y0, Y7
+	VMOVUPS (R9)(BX*4), Y0
+	VMOVUPS 32(R9)(BX*4), Y1
+	VMOVUPS 64(R9)(BX*4), Y2
+	VMOVUPS 96(R9)(BX*4), Y3
+	VMOVUPS (R10)(BX*4), Y4
+	VMOVUPS 32(R10)(BX*4), Y5
+	VMOVUPS 64(R10)(BX*4), Y6
+	VMOVUPS 96(R10)(BX*4), Y7
 	MOVQ    $0x00000000, R8
 	MOVQ    BX, AX
 	MOVQ    AX, CX
-	CMPQ    R10, $0x00
+	CMPQ    R12, $0x00
 	JLE     end2
 
 turn1:
-	VMOVUPS     (SI)(CX*4), Y14
-	VMOVUPS     32(SI)(CX*4), Y13
-	VMOVUPS     64(SI)(CX*4), Y12
-	VMOVUPS     96(SI)(CX*4), Y11
-	VFMADD231PS Y14, Y14, Y0
-	VFMADD231PS Y13, Y13, Y1
-	VFMADD231PS Y12, Y12, Y2
-	VFMADD231PS Y11, Y11, Y3
-	VADDPS      (DI)(CX*4), Y4, Y4
-	VADDPS      32(DI)(CX*4), Y5, Y5
-	VADDPS      64(DI)(CX*4), Y6, Y6
-	VADDPS      96(DI)(CX*4), Y7, Y7
-	ADDQ        R11, CX
-	INCQ        R8
-	CMPQ        R8, R10
-	JL          turn1
+	VADDPS (SI)(CX*4), Y0, Y0
+	VADDPS 32(SI)(CX*4), Y1, Y1
+	VADDPS 64(SI)(CX*4), Y2, Y2
+	VADDPS 96(SI)(CX*4), Y3, Y3
+	VADDPS (DI)(CX*4), Y4, Y4
+	VADDPS 32(DI)(CX*4), Y5, Y5
+	VADDPS 64(DI)(CX*4), Y6, Y6
+	VADDPS 96(DI)(CX*4), Y7, Y7
+	ADDQ   R13, CX
+	INCQ   R8
+	CMPQ   R8, R12
+	JL     turn1
 
 end2:
-	VBROADCASTSS traces+80(FP), Y14
+	VBROADCASTSS traces+88(FP), Y14
 	VMULPS       Y14, Y4, Y13
 	VMULPS       Y14, Y5, Y12
 	VMULPS       Y14, Y6, Y11
@@ -2030,41 +2840,40 @@ end2:
 	VBLENDVPS    Y9, Y10, Y11, Y11
 	VCMPPS       $0x11, Y14, Y10, Y9
 	VBLENDVPS    Y9, Y10, Y14, Y14
-	VMOVUPS      Y13, (R9)(BX*4)
-	VMOVUPS      Y12, 32(R9)(BX*4)
-	VMOVUPS      Y11, 64(R9)(BX*4)
-	VMOVUPS      Y14, 96(R9)(BX*4)
+	VMOVUPS      Y13, (R11)(BX*4)
+	VMOVUPS      Y12, 32(R11)(BX*4)
+	VMOVUPS      Y11, 64(R11)(BX*4)
+	VMOVUPS      Y14, 96(R11)(BX*4)
 	ADDQ         $0x00000020, BX
 	LEAQ         32(BX), DX
-	CMPQ         DX, n+88(FP)
+	CMPQ         DX, n+96(FP)
 	JLE          samples7
 
 rest8:
-	MOVQ         n+88(FP), DX
+	MOVQ         n+96(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000008
 	JL           rest10
 	VBROADCASTSS x00000000<>+0(SB), Y13
 	VBROADCASTSS x3f800000<>+0(SB), Y14
-	VBROADCASTSS traces+80(FP), Y15
+	VBROADCASTSS traces+88(FP), Y15
 
 samples9:
-	VMOVAPS Y13, Y0
-	VMOVAPS Y0, Y1
+	VMOVUPS (R9)(BX*4), Y0
+	VMOVUPS (R10)(BX*4), Y1
 	MOVQ    $0x00000000, R8
 	MOVQ    BX, AX
 	MOVQ    AX, CX
-	CMPQ    R10, $0x00
+	CMPQ    R12, $0x00
 	JLE     end4
 
 turn3:
-	VMOVUPS     (SI)(CX*4), Y12
-	VFMADD231PS Y12, Y12, Y0
-	VADDPS      (DI)(CX*4), Y1, Y1
-	ADDQ        R11, CX
-	INCQ        R8
-	CMPQ        R8, R10
-	JL          turn3
+	VADDPS (SI)(CX*4), Y0, Y0
+	VADDPS (DI)(CX*4), Y1, Y1
+	ADDQ   R13, CX
+	INCQ   R8
+	CMPQ   R8, R12
+	JL     turn3
 
 end4:
 	VMULPS    Y15, Y1, Y12
@@ -2073,42 +2882,42 @@ end4:
 	VBLENDVPS Y11, Y13, Y12, Y12
 	VCMPPS    $0x11, Y12, Y14, Y11
 	VBLENDVPS Y11, Y14, Y12, Y12
-	VMOVUPS   Y12, (R9)(BX*4)
+	VMOVUPS   Y12, (R11)(BX*4)
 	ADDQ      $0x00000008, BX
 	LEAQ      8(BX), DX
-	CMPQ      DX, n+88(FP)
+	CMPQ      DX, n+96(FP)
 	JLE       samples9
 
 rest10:
-	MOVQ         n+88(FP), DX
+	MOVQ         n+96(FP), DX
 	SUBQ         BX, DX
 	JZ           done
 	MOVL         DX, (R14)
 	VBROADCASTSS (R14), Y15
 	VMOVUPS      lanes<>+0(SB), Y14
 	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (R9)(BX*4), Y15, Y0
+	VMASKMOVPS   (R10)(BX*4), Y15, Y1
 	VMOVAPS      Y15, 64(R14)
-	VBROADCASTSS x00000000<>+0(SB), Y0
-	VMOVAPS      Y0, Y1
 	MOVQ         $0x00000000, R8
 	MOVQ         BX, AX
 	MOVQ         AX, CX
-	CMPQ         R10, $0x00
+	CMPQ         R12, $0x00
 	JLE          end6
 
 turn5:
-	VMOVAPS     64(R14), Y15
-	VMASKMOVPS  (SI)(CX*4), Y15, Y14
-	VFMADD231PS Y14, Y14, Y0
-	VMASKMOVPS  (DI)(CX*4), Y15, Y14
-	VADDPS      Y14, Y1, Y1
-	ADDQ        R11, CX
-	INCQ        R8
-	CMPQ        R8, R10
-	JL          turn5
+	VMOVAPS    64(R14), Y15
+	VMASKMOVPS (SI)(CX*4), Y15, Y14
+	VADDPS     Y14, Y0, Y0
+	VMASKMOVPS (DI)(CX*4), Y15, Y14
+	VADDPS     Y14, Y1, Y1
+	ADDQ       R13, CX
+	INCQ       R8
+	CMPQ       R8, R12
+	JL         turn5
 
 end6:
-	VBROADCASTSS traces+80(FP), Y15
+	VBROADCASTSS traces+88(FP), Y15
 	VMULPS       Y15, Y1, Y15
 	VDIVPS       Y15, Y0, Y15
 	VBROADCASTSS x00000000<>+0(SB), Y14
@@ -2118,7 +2927,461 @@ end6:
 	VCMPPS       $0x11, Y15, Y14, Y13
 	VBLENDVPS    Y13, Y14, Y15, Y15
 	VMOVAPS      64(R14), Y14
-	VMASKMOVPS   Y15, Y14, (R9)(BX*4)
+	VMASKMOVPS   Y15, Y14, (R11)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func semblance3AVX512(dst []float32, coherent []float32, total []float32, stride int, count int, traces float32, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·semblance3AVX512(SB), $128-104
+	MOVQ         coherent_base+24(FP), AX
+	MOVQ         AX, CX
+	MOVQ         total_base+48(FP), AX
+	MOVQ         AX, SI
+	MOVQ         stride+72(FP), AX
+	IMUL3Q       $+4, AX, AX
+	ADDQ         coherent_base+24(FP), AX
+	MOVQ         AX, DI
+	MOVQ         stride+72(FP), AX
+	IMUL3Q       $+4, AX, AX
+	ADDQ         total_base+48(FP), AX
+	MOVQ         AX, R8
+	MOVQ         stride+72(FP), AX
+	IMUL3Q       $+8, AX, AX
+	ADDQ         coherent_base+24(FP), AX
+	MOVQ         AX, R9
+	MOVQ         stride+72(FP), AX
+	IMUL3Q       $+8, AX, AX
+	ADDQ         total_base+48(FP), AX
+	MOVQ         AX, R10
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, R11
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000040
+	JL           rest2
+	VBROADCASTSS x00000000<>+0(SB), Z29
+	VBROADCASTSS x3f800000<>+0(SB), Z30
+	VBROADCASTSS traces+88(FP), Z31
+
+samples1:
+	VMOVUPS   (CX)(BX*4), Z28
+	VMOVUPS   64(CX)(BX*4), Z27
+	VMOVUPS   128(CX)(BX*4), Z26
+	VMOVUPS   192(CX)(BX*4), Z25
+	VMOVUPS   (SI)(BX*4), Z24
+	VMOVUPS   64(SI)(BX*4), Z23
+	VMOVUPS   128(SI)(BX*4), Z22
+	VMOVUPS   192(SI)(BX*4), Z21
+	VADDPS    (DI)(BX*4), Z28, Z28
+	VADDPS    64(DI)(BX*4), Z27, Z27
+	VADDPS    128(DI)(BX*4), Z26, Z26
+	VADDPS    192(DI)(BX*4), Z25, Z25
+	VADDPS    (R8)(BX*4), Z24, Z24
+	VADDPS    64(R8)(BX*4), Z23, Z23
+	VADDPS    128(R8)(BX*4), Z22, Z22
+	VADDPS    192(R8)(BX*4), Z21, Z21
+	VADDPS    (R9)(BX*4), Z28, Z28
+	VADDPS    64(R9)(BX*4), Z27, Z27
+	VADDPS    128(R9)(BX*4), Z26, Z26
+	VADDPS    192(R9)(BX*4), Z25, Z25
+	VADDPS    (R10)(BX*4), Z24, Z24
+	VADDPS    64(R10)(BX*4), Z23, Z23
+	VADDPS    128(R10)(BX*4), Z22, Z22
+	VADDPS    192(R10)(BX*4), Z21, Z21
+	VMULPS    Z31, Z24, Z20
+	VMULPS    Z31, Z23, Z19
+	VMULPS    Z31, Z22, Z18
+	VMULPS    Z31, Z21, Z17
+	VDIVPS    Z20, Z28, Z28
+	VDIVPS    Z19, Z27, Z27
+	VDIVPS    Z18, Z26, Z26
+	VDIVPS    Z17, Z25, Z25
+	VCMPPS    $0x00, Z29, Z24, K3
+	VBLENDMPS Z29, Z28, K3, Z28
+	VCMPPS    $0x00, Z29, Z23, K3
+	VBLENDMPS Z29, Z27, K3, Z27
+	VCMPPS    $0x00, Z29, Z22, K3
+	VBLENDMPS Z29, Z26, K3, Z26
+	VCMPPS    $0x00, Z29, Z21, K3
+	VBLENDMPS Z29, Z25, K3, Z25
+	VCMPPS    $0x11, Z28, Z30, K3
+	VBLENDMPS Z30, Z28, K3, Z28
+	VCMPPS    $0x11, Z27, Z30, K3
+	VBLENDMPS Z30, Z27, K3, Z27
+	VCMPPS    $0x11, Z26, Z30, K3
+	VBLENDMPS Z30, Z26, K3, Z26
+	VCMPPS    $0x11, Z25, Z30, K3
+	VBLENDMPS Z30, Z25, K3, Z25
+	VMOVUPS   Z28, (R11)(BX*4)
+	VMOVUPS   Z27, 64(R11)(BX*4)
+	VMOVUPS   Z26, 128(R11)(BX*4)
+	VMOVUPS   Z25, 192(R11)(BX*4)
+	ADDQ      $0x00000040, BX
+	LEAQ      64(BX), DX
+	CMPQ      DX, n+96(FP)
+	JLE       samples1
+
+rest2:
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest4
+	VBROADCASTSS x00000000<>+0(SB), Z29
+	VBROADCASTSS x3f800000<>+0(SB), Z30
+	VBROADCASTSS traces+88(FP), Z31
+
+samples3:
+	VMOVUPS   (CX)(BX*4), Z28
+	VMOVUPS   (SI)(BX*4), Z27
+	VADDPS    (DI)(BX*4), Z28, Z28
+	VADDPS    (R8)(BX*4), Z27, Z27
+	VADDPS    (R9)(BX*4), Z28, Z28
+	VADDPS    (R10)(BX*4), Z27, Z27
+	VMULPS    Z31, Z27, Z26
+	VDIVPS    Z26, Z28, Z28
+	VCMPPS    $0x00, Z29, Z27, K3
+	VBLENDMPS Z29, Z28, K3, Z28
+	VCMPPS    $0x11, Z28, Z30, K3
+	VBLENDMPS Z30, Z28, K3, Z28
+	VMOVUPS   Z28, (R11)(BX*4)
+	ADDQ      $0x00000010, BX
+	LEAQ      16(BX), DX
+	CMPQ      DX, n+96(FP)
+	JLE       samples3
+
+rest4:
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	KSHIFTRW     $0x08, K1, K2
+	VMOVUPS.Z    (CX)(BX*4), K1, Z31
+	VMOVUPS.Z    (SI)(BX*4), K1, Z30
+	VMOVUPS.Z    (DI)(BX*4), K1, Z29
+	VADDPS       Z29, Z31, Z31
+	VMOVUPS.Z    (R8)(BX*4), K1, Z29
+	VADDPS       Z29, Z30, Z30
+	VMOVUPS.Z    (R9)(BX*4), K1, Z29
+	VADDPS       Z29, Z31, Z31
+	VMOVUPS.Z    (R10)(BX*4), K1, Z29
+	VADDPS       Z29, Z30, Z30
+	VBROADCASTSS traces+88(FP), Z29
+	VMULPS       Z29, Z30, Z29
+	VDIVPS       Z29, Z31, Z31
+	VBROADCASTSS x00000000<>+0(SB), Z29
+	VCMPPS       $0x00, Z29, Z30, K3
+	VBLENDMPS    Z29, Z31, K3, Z31
+	VBROADCASTSS x3f800000<>+0(SB), Z30
+	VCMPPS       $0x11, Z31, Z30, K3
+	VBLENDMPS    Z30, Z31, K3, Z31
+	VMOVUPS      Z31, K1, (R11)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func semblance3AVX2(dst []float32, coherent []float32, total []float32, stride int, count int, traces float32, n int)
+// Requires: AVX, AVX2
+TEXT ·semblance3AVX2(SB), $128-104
+	MOVQ         coherent_base+24(FP), AX
+	MOVQ         AX, CX
+	MOVQ         total_base+48(FP), AX
+	MOVQ         AX, SI
+	MOVQ         stride+72(FP), AX
+	IMUL3Q       $+4, AX, AX
+	ADDQ         coherent_base+24(FP), AX
+	MOVQ         AX, DI
+	MOVQ         stride+72(FP), AX
+	IMUL3Q       $+4, AX, AX
+	ADDQ         total_base+48(FP), AX
+	MOVQ         AX, R8
+	MOVQ         stride+72(FP), AX
+	IMUL3Q       $+8, AX, AX
+	ADDQ         coherent_base+24(FP), AX
+	MOVQ         AX, R9
+	MOVQ         stride+72(FP), AX
+	IMUL3Q       $+8, AX, AX
+	ADDQ         total_base+48(FP), AX
+	MOVQ         AX, R10
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, R11
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000020
+	JL           rest2
+	VBROADCASTSS x00000000<>+0(SB), Y15
+
+samples1:
+	VMOVUPS      (CX)(BX*4), Y14
+	VMOVUPS      32(CX)(BX*4), Y13
+	VMOVUPS      64(CX)(BX*4), Y12
+	VMOVUPS      96(CX)(BX*4), Y11
+	VMOVUPS      (SI)(BX*4), Y10
+	VMOVUPS      32(SI)(BX*4), Y9
+	VMOVUPS      64(SI)(BX*4), Y8
+	VMOVUPS      96(SI)(BX*4), Y7
+	VADDPS       (DI)(BX*4), Y14, Y14
+	VADDPS       32(DI)(BX*4), Y13, Y13
+	VADDPS       64(DI)(BX*4), Y12, Y12
+	VADDPS       96(DI)(BX*4), Y11, Y11
+	VADDPS       (R8)(BX*4), Y10, Y10
+	VADDPS       32(R8)(BX*4), Y9, Y9
+	VADDPS       64(R8)(BX*4), Y8, Y8
+	VADDPS       96(R8)(BX*4), Y7, Y7
+	VADDPS       (R9)(BX*4), Y14, Y14
+	VADDPS       32(R9)(BX*4), Y13, Y13
+	VADDPS       64(R9)(BX*4), Y12, Y12
+	VADDPS       96(R9)(BX*4), Y11, Y11
+	VADDPS       (R10)(BX*4), Y10, Y10
+	VADDPS       32(R10)(BX*4), Y9, Y9
+	VADDPS       64(R10)(BX*4), Y8, Y8
+	VADDPS       96(R10)(BX*4), Y7, Y7
+	VBROADCASTSS traces+88(FP), Y6
+	VMULPS       Y6, Y10, Y5
+	VMULPS       Y6, Y9, Y4
+	VMULPS       Y6, Y8, Y3
+	VMULPS       Y6, Y7, Y6
+	VDIVPS       Y5, Y14, Y14
+	VDIVPS       Y4, Y13, Y13
+	VDIVPS       Y3, Y12, Y12
+	VDIVPS       Y6, Y11, Y11
+	VCMPPS       $0x00, Y15, Y10, Y10
+	VBLENDVPS    Y10, Y15, Y14, Y14
+	VCMPPS       $0x00, Y15, Y9, Y10
+	VBLENDVPS    Y10, Y15, Y13, Y13
+	VCMPPS       $0x00, Y15, Y8, Y10
+	VBLENDVPS    Y10, Y15, Y12, Y12
+	VCMPPS       $0x00, Y15, Y7, Y10
+	VBLENDVPS    Y10, Y15, Y11, Y11
+	VBROADCASTSS x3f800000<>+0(SB), Y10
+	VCMPPS       $0x11, Y14, Y10, Y9
+	VBLENDVPS    Y9, Y10, Y14, Y14
+	VCMPPS       $0x11, Y13, Y10, Y9
+	VBLENDVPS    Y9, Y10, Y13, Y13
+	VCMPPS       $0x11, Y12, Y10, Y9
+	VBLENDVPS    Y9, Y10, Y12, Y12
+	VCMPPS       $0x11, Y11, Y10, Y9
+	VBLENDVPS    Y9, Y10, Y11, Y11
+	VMOVUPS      Y14, (R11)(BX*4)
+	VMOVUPS      Y13, 32(R11)(BX*4)
+	VMOVUPS      Y12, 64(R11)(BX*4)
+	VMOVUPS      Y11, 96(R11)(BX*4)
+	ADDQ         $0x00000020, BX
+	LEAQ         32(BX), DX
+	CMPQ         DX, n+96(FP)
+	JLE          samples1
+
+rest2:
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest4
+	VBROADCASTSS x00000000<>+0(SB), Y13
+	VBROADCASTSS x3f800000<>+0(SB), Y14
+	VBROADCASTSS traces+88(FP), Y15
+
+samples3:
+	VMOVUPS   (CX)(BX*4), Y12
+	VMOVUPS   (SI)(BX*4), Y11
+	VADDPS    (DI)(BX*4), Y12, Y12
+	VADDPS    (R8)(BX*4), Y11, Y11
+	VADDPS    (R9)(BX*4), Y12, Y12
+	VADDPS    (R10)(BX*4), Y11, Y11
+	VMULPS    Y15, Y11, Y10
+	VDIVPS    Y10, Y12, Y12
+	VCMPPS    $0x00, Y13, Y11, Y11
+	VBLENDVPS Y11, Y13, Y12, Y12
+	VCMPPS    $0x11, Y12, Y14, Y11
+	VBLENDVPS Y11, Y14, Y12, Y12
+	VMOVUPS   Y12, (R11)(BX*4)
+	ADDQ      $0x00000008, BX
+	LEAQ      8(BX), DX
+	CMPQ      DX, n+96(FP)
+	JLE       samples3
+
+rest4:
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (CX)(BX*4), Y15, Y14
+	VMASKMOVPS   (SI)(BX*4), Y15, Y13
+	VMASKMOVPS   (DI)(BX*4), Y15, Y12
+	VADDPS       Y12, Y14, Y14
+	VMASKMOVPS   (R8)(BX*4), Y15, Y12
+	VADDPS       Y12, Y13, Y13
+	VMASKMOVPS   (R9)(BX*4), Y15, Y12
+	VADDPS       Y12, Y14, Y14
+	VMASKMOVPS   (R10)(BX*4), Y15, Y12
+	VADDPS       Y12, Y13, Y13
+	VBROADCASTSS traces+88(FP), Y12
+	VMULPS       Y12, Y13, Y12
+	VDIVPS       Y12, Y14, Y14
+	VBROADCASTSS x00000000<>+0(SB), Y12
+	VCMPPS       $0x00, Y12, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y14, Y14
+	VBROADCASTSS x3f800000<>+0(SB), Y13
+	VCMPPS       $0x11, Y14, Y13, Y12
+	VBLENDVPS    Y12, Y13, Y14, Y14
+	VMASKMOVPS   Y14, Y15, (R11)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func sumThreeAVX512(dst []float32, x []float32, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·sumThreeAVX512(SB), $128-56
+	MOVQ x_base+24(FP), AX
+	MOVQ AX, CX
+	MOVQ dst_base+0(FP), AX
+	MOVQ AX, SI
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+48(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000040
+	JL   rest2
+
+samples1:
+	VMOVUPS (CX)(BX*4), Z31
+	VMOVUPS 64(CX)(BX*4), Z30
+	VMOVUPS 128(CX)(BX*4), Z29
+	VMOVUPS 192(CX)(BX*4), Z28
+	VADDPS  4(CX)(BX*4), Z31, Z31
+	VADDPS  68(CX)(BX*4), Z30, Z30
+	VADDPS  132(CX)(BX*4), Z29, Z29
+	VADDPS  196(CX)(BX*4), Z28, Z28
+	VADDPS  8(CX)(BX*4), Z31, Z31
+	VADDPS  72(CX)(BX*4), Z30, Z30
+	VADDPS  136(CX)(BX*4), Z29, Z29
+	VADDPS  200(CX)(BX*4), Z28, Z28
+	VMOVUPS Z31, (SI)(BX*4)
+	VMOVUPS Z30, 64(SI)(BX*4)
+	VMOVUPS Z29, 128(SI)(BX*4)
+	VMOVUPS Z28, 192(SI)(BX*4)
+	ADDQ    $0x00000040, BX
+	LEAQ    64(BX), DX
+	CMPQ    DX, n+48(FP)
+	JLE     samples1
+
+rest2:
+	MOVQ n+48(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000010
+	JL   rest4
+
+samples3:
+	VMOVUPS (CX)(BX*4), Z31
+	VADDPS  4(CX)(BX*4), Z31, Z31
+	VADDPS  8(CX)(BX*4), Z31, Z31
+	VMOVUPS Z31, (SI)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), DX
+	CMPQ    DX, n+48(FP)
+	JLE     samples3
+
+rest4:
+	MOVQ      n+48(FP), DX
+	SUBQ      BX, DX
+	JZ        done
+	MOVQ      $-1, AX
+	BZHIQ     DX, AX, AX
+	KMOVW     AX, K1
+	KSHIFTRW  $0x08, K1, K2
+	VMOVUPS.Z (CX)(BX*4), K1, Z31
+	VMOVUPS.Z 4(CX)(BX*4), K1, Z30
+	VADDPS    Z30, Z31, Z31
+	VMOVUPS.Z 8(CX)(BX*4), K1, Z30
+	VADDPS    Z30, Z31, Z31
+	VMOVUPS   Z31, K1, (SI)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func sumThreeAVX2(dst []float32, x []float32, n int)
+// Requires: AVX, AVX2
+TEXT ·sumThreeAVX2(SB), $128-56
+	MOVQ x_base+24(FP), AX
+	MOVQ AX, CX
+	MOVQ dst_base+0(FP), AX
+	MOVQ AX, SI
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+48(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000020
+	JL   rest2
+
+samples1:
+	VMOVUPS (CX)(BX*4), Y15
+	VMOVUPS 32(CX)(BX*4), Y14
+	VMOVUPS 64(CX)(BX*4), Y13
+	VMOVUPS 96(CX)(BX*4), Y12
+	VADDPS  4(CX)(BX*4), Y15, Y15
+	VADDPS  36(CX)(BX*4), Y14, Y14
+	VADDPS  68(CX)(BX*4), Y13, Y13
+	VADDPS  100(CX)(BX*4), Y12, Y12
+	VADDPS  8(CX)(BX*4), Y15, Y15
+	VADDPS  40(CX)(BX*4), Y14, Y14
+	VADDPS  72(CX)(BX*4), Y13, Y13
+	VADDPS  104(CX)(BX*4), Y12, Y12
+	VMOVUPS Y15, (SI)(BX*4)
+	VMOVUPS Y14, 32(SI)(BX*4)
+	VMOVUPS Y13, 64(SI)(BX*4)
+	VMOVUPS Y12, 96(SI)(BX*4)
+	ADDQ    $0x00000020, BX
+	LEAQ    32(BX), DX
+	CMPQ    DX, n+48(FP)
+	JLE     samples1
+
+rest2:
+	MOVQ n+48(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000008
+	JL   rest4
+
+samples3:
+	VMOVUPS (CX)(BX*4), Y15
+	VADDPS  4(CX)(BX*4), Y15, Y15
+	VADDPS  8(CX)(BX*4), Y15, Y15
+	VMOVUPS Y15, (SI)(BX*4)
+	ADDQ    $0x00000008, BX
+	LEAQ    8(BX), DX
+	CMPQ    DX, n+48(FP)
+	JLE     samples3
+
+rest4:
+	MOVQ         n+48(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (CX)(BX*4), Y15, Y14
+	VMASKMOVPS   4(CX)(BX*4), Y15, Y13
+	VADDPS       Y13, Y14, Y14
+	VMASKMOVPS   8(CX)(BX*4), Y15, Y13
+	VADDPS       Y13, Y14, Y14
+	VMASKMOVPS   Y14, Y15, (SI)(BX*4)
 
 done:
 	VZEROUPPER

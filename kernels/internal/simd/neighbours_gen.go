@@ -230,52 +230,295 @@ func stackGo(sums []float32, squares []float32, x []float32, stride int, count i
 	}
 }
 
-// Semblance sets dst[i] to the semblance, over gate samples from i, of the
-// traces that [Stack] has summed.
-func Semblance(dst []float32, sums []float32, squares []float32, gate int, traces float32) {
-	n := len(dst)
+// Energies sets coherent[i] to the square of the sum of rows[t][i], for t below count, and
+// total[i] to the sum of their squares.
+func Energies(coherent []float32, total []float32, rows [][]float32, count int) {
+	if count == 9 {
+		energies9(coherent, total, rows, count)
+		return
+	}
+	n := len(coherent)
 	if n <= 0 {
 		return
 	}
-	if gate > 0 {
-		_ = sums[n+gate-2]
+	_ = rows[0][n-1]
+	for t0 := range count - 1 {
+		_ = rows[t0+1][n-1]
 	}
-	if gate > 0 {
-		_ = squares[n+gate-2]
-	}
-	_ = dst[n-1]
+	_ = coherent[n-1]
+	_ = total[n-1]
 	switch {
 	case vectors && active == AVX512:
-		semblanceAVX512(dst, sums, squares, gate, traces, n)
+		energiesAVX512(coherent, total, rows, count, n)
 	case vectors && active == AVX2:
-		semblanceAVX2(dst, sums, squares, gate, traces, n)
+		energiesAVX2(coherent, total, rows, count, n)
 	default:
-		semblanceGo(dst, sums, squares, gate, traces, n)
+		energiesGo(coherent, total, rows, count, n)
 	}
 }
 
 //go:noescape
-func semblanceAVX512(dst []float32, sums []float32, squares []float32, gate int, traces float32, n int)
+func energiesAVX512(coherent []float32, total []float32, rows [][]float32, count int, n int)
 
 //go:noescape
-func semblanceAVX2(dst []float32, sums []float32, squares []float32, gate int, traces float32, n int)
+func energiesAVX2(coherent []float32, total []float32, rows [][]float32, count int, n int)
 
-func semblanceGo(dst []float32, sums []float32, squares []float32, gate int, traces float32, n int) {
-	view0 := dst[:n]
+func energiesGo(coherent []float32, total []float32, rows [][]float32, count int, n int) {
+	view0 := rows[0][:n]
+	view1 := coherent[:n]
+	view2 := total[:n]
 	for i := range n {
-		v1 := float32(0)
-		v2 := float32(0)
-		for t0 := 0; t0 < gate; t0++ {
-			v3 := sums[t0+i]
-			v4 := v3*v3 + v1
-			v5 := squares[t0+i]
-			v6 := v2 + v5
-			v1, v2 = v4, v6
+		v1 := view0[i]
+		v2 := float32(v1 * v1)
+		v3 := v1
+		v4 := v2
+		for t0 := 0; t0 < count-1; t0++ {
+			v5 := rows[t0+1][i]
+			v6 := v3 + v5
+			v7 := v5*v5 + v4
+			v3, v4 = v6, v7
 		}
-		v8 := float32(v2 * traces)
-		v9 := v1 / v8
-		v10 := choose32(v2 == float32(0), float32(0), v9)
-		v11 := choose32(float32(1) < v10, float32(1), v10)
-		view0[i] = v11
+		v9 := float32(v3 * v3)
+		view1[i] = v9
+		view2[i] = v4
+	}
+}
+
+// energies9 is Energies where count is 9.
+func energies9(coherent []float32, total []float32, rows [][]float32, count int) {
+	n := len(coherent)
+	if n <= 0 {
+		return
+	}
+	_ = rows[0][n-1]
+	_ = rows[1][n-1]
+	_ = rows[2][n-1]
+	_ = rows[3][n-1]
+	_ = rows[4][n-1]
+	_ = rows[5][n-1]
+	_ = rows[6][n-1]
+	_ = rows[7][n-1]
+	_ = rows[8][n-1]
+	_ = coherent[n-1]
+	_ = total[n-1]
+	switch {
+	case vectors && active == AVX512:
+		energies9AVX512(coherent, total, rows, count, n)
+	case vectors && active == AVX2:
+		energies9AVX2(coherent, total, rows, count, n)
+	default:
+		energies9Go(coherent, total, rows, count, n)
+	}
+}
+
+//go:noescape
+func energies9AVX512(coherent []float32, total []float32, rows [][]float32, count int, n int)
+
+//go:noescape
+func energies9AVX2(coherent []float32, total []float32, rows [][]float32, count int, n int)
+
+func energies9Go(coherent []float32, total []float32, rows [][]float32, count int, n int) {
+	view0 := rows[0][:n]
+	view1 := rows[1][:n]
+	view2 := rows[2][:n]
+	view3 := rows[3][:n]
+	view4 := rows[4][:n]
+	view5 := rows[5][:n]
+	view6 := rows[6][:n]
+	view7 := rows[7][:n]
+	view8 := rows[8][:n]
+	view9 := coherent[:n]
+	view10 := total[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := float32(v1 * v1)
+		v3 := view1[i]
+		v4 := v1 + v3
+		v5 := v3*v3 + v2
+		v6 := view2[i]
+		v7 := v4 + v6
+		v8 := v6*v6 + v5
+		v9 := view3[i]
+		v10 := v7 + v9
+		v11 := v9*v9 + v8
+		v12 := view4[i]
+		v13 := v10 + v12
+		v14 := v12*v12 + v11
+		v15 := view5[i]
+		v16 := v13 + v15
+		v17 := v15*v15 + v14
+		v18 := view6[i]
+		v19 := v16 + v18
+		v20 := v18*v18 + v17
+		v21 := view7[i]
+		v22 := v19 + v21
+		v23 := v21*v21 + v20
+		v24 := view8[i]
+		v25 := v22 + v24
+		v26 := v24*v24 + v23
+		v27 := float32(v25 * v25)
+		view9[i] = v27
+		view10[i] = v26
+	}
+}
+
+// Semblance sets dst[i] to the semblance of so many traces, given what [Energies] gives for
+// each sample or run of samples. The gate is count of those from i, stride apart.
+func Semblance(dst []float32, coherent []float32, total []float32, stride int, count int, traces float32) {
+	if count == 3 {
+		semblance3(dst, coherent, total, stride, count, traces)
+		return
+	}
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = coherent[n-1]
+	_ = total[n-1]
+	if count-1 > 0 {
+		_ = coherent[stride+min(0, -2*stride+count*stride)]
+		_ = coherent[stride+n-1+max(0, -2*stride+count*stride)]
+	}
+	if count-1 > 0 {
+		_ = total[stride+min(0, -2*stride+count*stride)]
+		_ = total[stride+n-1+max(0, -2*stride+count*stride)]
+	}
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		semblanceAVX512(dst, coherent, total, stride, count, traces, n)
+	case vectors && active == AVX2:
+		semblanceAVX2(dst, coherent, total, stride, count, traces, n)
+	default:
+		semblanceGo(dst, coherent, total, stride, count, traces, n)
+	}
+}
+
+//go:noescape
+func semblanceAVX512(dst []float32, coherent []float32, total []float32, stride int, count int, traces float32, n int)
+
+//go:noescape
+func semblanceAVX2(dst []float32, coherent []float32, total []float32, stride int, count int, traces float32, n int)
+
+func semblanceGo(dst []float32, coherent []float32, total []float32, stride int, count int, traces float32, n int) {
+	view0 := coherent[:n]
+	view1 := total[:n]
+	view2 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := view1[i]
+		v3 := v1
+		v4 := v2
+		for t0 := 0; t0 < count-1; t0++ {
+			v5 := coherent[stride*t0+stride+i]
+			v6 := v3 + v5
+			v7 := total[stride*t0+stride+i]
+			v8 := v4 + v7
+			v3, v4 = v6, v8
+		}
+		v10 := float32(v4 * traces)
+		v11 := v3 / v10
+		v12 := choose32(v4 == float32(0), float32(0), v11)
+		v13 := choose32(float32(1) < v12, float32(1), v12)
+		view2[i] = v13
+	}
+}
+
+// semblance3 is Semblance where count is 3.
+func semblance3(dst []float32, coherent []float32, total []float32, stride int, count int, traces float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = coherent[n-1]
+	_ = total[n-1]
+	_ = coherent[stride]
+	_ = coherent[stride+n-1]
+	_ = total[stride]
+	_ = total[stride+n-1]
+	_ = coherent[2*stride]
+	_ = coherent[2*stride+n-1]
+	_ = total[2*stride]
+	_ = total[2*stride+n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		semblance3AVX512(dst, coherent, total, stride, count, traces, n)
+	case vectors && active == AVX2:
+		semblance3AVX2(dst, coherent, total, stride, count, traces, n)
+	default:
+		semblance3Go(dst, coherent, total, stride, count, traces, n)
+	}
+}
+
+//go:noescape
+func semblance3AVX512(dst []float32, coherent []float32, total []float32, stride int, count int, traces float32, n int)
+
+//go:noescape
+func semblance3AVX2(dst []float32, coherent []float32, total []float32, stride int, count int, traces float32, n int)
+
+func semblance3Go(dst []float32, coherent []float32, total []float32, stride int, count int, traces float32, n int) {
+	view0 := coherent[:n]
+	view1 := total[:n]
+	view2 := coherent[stride:][:n]
+	view3 := total[stride:][:n]
+	view4 := coherent[2*stride:][:n]
+	view5 := total[2*stride:][:n]
+	view6 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := view1[i]
+		v3 := view2[i]
+		v4 := v1 + v3
+		v5 := view3[i]
+		v6 := v2 + v5
+		v7 := view4[i]
+		v8 := v4 + v7
+		v9 := view5[i]
+		v10 := v6 + v9
+		v11 := float32(v10 * traces)
+		v12 := v8 / v11
+		v13 := choose32(v10 == float32(0), float32(0), v12)
+		v14 := choose32(float32(1) < v13, float32(1), v13)
+		view6[i] = v14
+	}
+}
+
+// SumThree sets dst[i] to x[i] + x[i+1] + x[i+2].
+func SumThree(dst []float32, x []float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = x[n+1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		sumThreeAVX512(dst, x, n)
+	case vectors && active == AVX2:
+		sumThreeAVX2(dst, x, n)
+	default:
+		sumThreeGo(dst, x, n)
+	}
+}
+
+//go:noescape
+func sumThreeAVX512(dst []float32, x []float32, n int)
+
+//go:noescape
+func sumThreeAVX2(dst []float32, x []float32, n int)
+
+func sumThreeGo(dst []float32, x []float32, n int) {
+	view0 := x[:n]
+	view1 := x[1:][:n]
+	view2 := x[2:][:n]
+	view3 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := view1[i]
+		v3 := v1 + v2
+		v4 := view2[i]
+		v5 := v3 + v4
+		view3[i] = v5
 	}
 }

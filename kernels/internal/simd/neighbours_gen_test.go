@@ -8,5 +8,7 @@ func TestNeighbours(t *testing.T) {
 	checkKernel(t, "Shift", Shift, "n few few few few few few")
 	checkKernel(t, "ShiftSinc", ShiftSinc, "n few few few few few few")
 	checkKernel(t, "Stack", Stack, "n few few apart few")
-	checkKernel(t, "Semblance", Semblance, "n few few few few")
+	checkKernel(t, "Energies", Energies, "n few few cases")
+	checkKernel(t, "Semblance", Semblance, "n few few apart cases few")
+	checkKernel(t, "SumThree", SumThree, "n few")
 }
