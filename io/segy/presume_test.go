@@ -67,3 +67,40 @@ func TestASortedFileIsReadOnceAndCheckedMeanwhile(t *testing.T) {
 		}
 	}
 }
+
+func TestARaggedFileIsPresumedToBeWhatAScanFinds(t *testing.T) {
+	const inlines, crosslines, samples = 24, 200, 800
+	// It is a wedge with a hole and a missing line, and starts with a lone trace.
+	ragged := slices.DeleteFunc(cells(inlines, crosslines), func(c [2]int) bool {
+		i, j := c[0]-10, c[1]-20
+		return j < 3*i || i == 0 && j > 0 || i == 7 || i > 10 && i < 14 && j > 90 && j < 95
+	})
+	turned := slices.Clone(ragged)
+	for n, c := range turned {
+		turned[n] = [2]int{2000 - 3*c[1], 2 * c[0]}
+	}
+	for _, order := range [][][2]int{ragged, turned} {
+		f := build(order, samples, false)
+		scanned, _, _ := openDistant(t, f, false)
+		source, file, size := openDistant(t, f, true)
+		if got, want := source.Info(), scanned.Info(); !got.Presumed || got.Geometry != want.Geometry || got.Layout != want.Layout || !slices.Equal(got.Facts, want.Facts) {
+			t.Fatalf("presumed %+v, but scanned %+v", got, want)
+		}
+		got, gotLive := readAll(t, source)
+		want, wantLive := readAll(t, scanned)
+		if read := file.bytes.Load(); !slices.Equal(got, want) || !slices.Equal(gotLive, wantLive) || read > size*21/20 {
+			t.Errorf("the samples differ, or %d bytes were read of %d", read, size)
+		}
+	}
+
+	// Wherever two traces trade places, either the file is scanned or a read says that it must be.
+	for _, at := range []int{1, 1500, len(ragged) - 2} {
+		order := slices.Clone(ragged)
+		order[at], order[at+1] = order[at+1], order[at]
+		source, _, _ := openDistant(t, build(order, samples, false), true)
+		info := source.Info()
+		if err := source.Read(newBlock(t, info.Geometry.Shape().Box()), make([]byte, info.Layout.Buffer)); errors.Is(err, volume.ErrPresumed) != info.Presumed {
+			t.Errorf("with trace %d out of order, got %v", at, err)
+		}
+	}
+}

@@ -43,7 +43,7 @@ func (j *Job) Plan(ctx context.Context) (*planner.Plan, error) {
 	}
 	for _, n := range j.Graph.Nodes {
 		if n.Source != nil && n.Source.Info().Presumed {
-			plan.Notes = append(plan.Notes, n.Label()+" is taken for a full, sorted grid from a few of its headers; the rest are checked as they are read")
+			plan.Notes = append(plan.Notes, n.Label()+" is taken for a sorted grid from a few of its headers; the rest are checked as they are read")
 		}
 	}
 	j.planSorts(plan)

@@ -73,6 +73,11 @@ func (r *reader) candidates() ([]*candidate, error) {
 // add follows the trace at a position, one of so many in the file.
 func (c *candidate) add(position int64, h header.Header, dead bool, traces int64) error {
 	inline, crossline := c.numbers(position, h)
+	return c.follow(position, inline, crossline, dead, traces)
+}
+
+// follow is add for a trace whose numbers are known.
+func (c *candidate) follow(position int64, inline, crossline int, dead bool, traces int64) error {
 	if position > 0 {
 		c.path.add(inline-c.last[0], crossline-c.last[1])
 		switch c.role {

@@ -154,6 +154,20 @@ func (f *File) Examine(positions []int64) (headers []header.Header, err error) {
 	return headers, nil
 }
 
+// EachHeader visits the headers at any number of positions, in turn, and keeps none.
+func (f *File) EachHeader(positions []int64, visit func(position int64, h header.Header)) error {
+	for some := range slices.Chunk(positions, max(scanBytes/f.HeaderBytes, 1)) {
+		raw, err := f.readEach(some, 0, f.HeaderBytes)
+		if err != nil {
+			return err
+		}
+		for n, position := range some {
+			visit(position, f.Header(raw[n*f.HeaderBytes:][:f.HeaderBytes]))
+		}
+	}
+	return nil
+}
+
 // Forget frees what [File.Examine] has kept.
 func (f *File) Forget() { f.examined = nil }
 
