@@ -10,10 +10,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/stages/builtin"
@@ -40,7 +42,23 @@ func registry() stages.Registry {
 			return nil
 		}})
 	}
+	r.Operators = append(r.Operators, stages.Operator{Name: "toil", Takes: stages.Gathers, Build: buildToil})
 	return r
+}
+
+// buildToil spends a millisecond on each gather, and gives up after a hundred.
+func buildToil(s *stages.Stage, _ *stages.Args) error {
+	done := 0
+	s.AddGathers(stages.GatherStep{Run: func(c *stages.Call, row int, in volume.Gather) error {
+		if done++; done > 100 {
+			panic("too many gathers")
+		}
+		for start := machine.ThreadTime(); machine.ThreadTime()-start < time.Millisecond; {
+			copy(c.Out[0].Row(row), in.Words())
+		}
+		return nil
+	}})
+	return nil
 }
 
 type fataler interface {
@@ -90,6 +108,17 @@ func TestAProbeMeasuresWhatASliceDeclares(t *testing.T) {
 	}
 	if p.Probes != 1 || p.Peak <= m.Peak {
 		t.Errorf("counted %d probes, with a peak of %d for a slice of %d", p.Probes, p.Peak, m.Peak)
+	}
+}
+
+func TestAFewSlowGathersStandForAPlane(t *testing.T) {
+	const width = 300
+	s := sliceOf(t, volume.Shape{1, width}, "synthetic: {shape: [1, 10, 200], channels: 24}", "toil: {}")
+	s.Chunk[2] = s.Results[0].Stage.Geometry.Shape()[2]
+	p := &Prober{Room: mebibyte}
+	m, err := p.Measure(t.Context(), s, 256*mebibyte)
+	if declared := p.Declared(s); err != nil || m.Seconds < width*0.001 || m.Peak < declared*9/10 {
+		t.Errorf("got %+v and %v, where %d bytes are declared", m, err, declared)
 	}
 }
 

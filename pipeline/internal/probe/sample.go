@@ -16,6 +16,8 @@ type sample struct {
 	source volume.Source
 	shape  volume.Shape
 	data   []float32
+	// gathers, if not 0, is how many of each inline are present.
+	gathers int
 }
 
 // take reads the sample of the source that a node descends from, using at most
@@ -94,15 +96,19 @@ func (s sample) position(g volume.Geometry, dst []float32, i, j, k int) {
 	}
 }
 
-// fill makes every position of a block present.
+// fill makes every position of a block present, but for gathers past those wanted.
 func (s sample) fill(g volume.Geometry, dst volume.Block) {
 	box := dst.Box()
+	dst.SetAllLive()
 	for i := box.Min[0]; i < box.Max[0]; i++ {
 		for j := box.Min[1]; j < box.Max[1]; j++ {
-			s.position(g, dst.Trace(i, j), i, j, box.Min[2])
+			if g.Kind == volume.GatherKind && s.gathers > 0 && j-box.Min[1] >= s.gathers {
+				dst.SetEmpty(i, j)
+			} else {
+				s.position(g, dst.Trace(i, j), i, j, box.Min[2])
+			}
 		}
 	}
-	dst.SetAllLive()
 }
 
 // input gives the sample as a stored result of some geometry.

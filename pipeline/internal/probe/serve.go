@@ -31,6 +31,8 @@ const (
 	rolledPlanes = 24
 	// sweptTraces is the traces of each plane that a sweep is timed on.
 	sweptTraces = 48
+	// A gather that takes slowGather is no slower for the caches, so timedGathers of a plane are enough.
+	slowGather, timedGathers = 500 * time.Microsecond, 3
 )
 
 var errEnough = errors.New("enough planes are timed")
@@ -88,9 +90,12 @@ func measure(slice planner.Slice, limit int64, s sample) (r reply, err error) {
 		}
 	}
 	var reading time.Duration
+	var gathers int64 // the most that were read at once
 	schedule := compile(slice, func(g volume.Geometry, dst volume.Block) {
 		defer func(start time.Duration) { reading += machine.ThreadTime() - start }(machine.ThreadTime())
-		s.fill(g, dst)
+		if s.fill(g, dst); g.Kind == volume.GatherKind {
+			gathers = max(gathers, dst.Box().Shape().Traces())
+		}
 	}, facts)
 	clock := func() time.Duration { return machine.ThreadTime() - reading }
 
@@ -99,11 +104,20 @@ func measure(slice planner.Slice, limit int64, s sample) (r reply, err error) {
 	started := machine.PeakRSS()
 	machine.ResetPeakRSS()
 	bare := machine.OwnRSS()
-	_, err = run(schedule, alloc, engine.Chunk{Shape: volume.Shape{1, 1, slice.Chunk[2]}}, 0, 1, clock, func() {
+	thin := engine.Chunk{Shape: volume.Shape{1, 1, slice.Chunk[2]}}
+	one, err := run(schedule, alloc, thin, 0, 1, clock, func() {
 		r.Shared = max(machine.PeakRSS()-machine.FileRSS()-alloc.Used()-bare, 0)
 	})
+	if err == nil && gathers == 1 && one > slowGather.Seconds() { // unless that was the paging
+		one, err = run(schedule, alloc, thin, 0, 1, clock, func() {})
+	}
 	if err != nil {
 		return r, err
+	}
+	// A few slow gathers stand for the rest, which take their memory even when absent.
+	share := 1.0
+	if gathers == 1 && one > slowGather.Seconds() && slice.Chunk[1] > timedGathers {
+		s.gathers, share = timedGathers, timedGathers/float64(slice.Chunk[1])
 	}
 	debug.FreeOSMemory()
 	idle, code := machine.OwnRSS(), machine.FileRSS()
@@ -125,6 +139,7 @@ func measure(slice planner.Slice, limit int64, s sample) (r reply, err error) {
 		peak := machine.PeakRSS()
 		r.Peak, r.Process = max(machine.OwnRSS(), peak-max(code, machine.FileRSS()), idle)-idle, max(peak, started)
 	})
+	r.Seconds /= share
 	return r, err
 }
 
