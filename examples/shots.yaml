@@ -11,8 +11,15 @@ stages:
   - top_mute: {offsets: [100m, 2100m], times: [50ms, 1000ms]}
     as: cmps
 
+  # The CMPs at the ends have too few traces for a pick, and take this guess.
+  - stack:
+  - expr: 0 * x + 1900 + 0.5 * time
+    as: guess
+
   - velocity_scan: {velocities: [1500, 3500, 40], output: velocity}
+    from: cmps
   - gaussian: [0, 10, 0]
+  - merge: {with: guess, by: lines}
     as: velocity
   - write: $out/velocity.sgy
 

@@ -171,6 +171,10 @@ func TestWorkflows(t *testing.T) {
 			t.Errorf("the picked velocity is %g", v)
 		}
 		within(t, "shots/migrated.sgy", -10, 10)
+		const cmps = 2*49 + 80 // each shot moves the spread on by two
+		if info, err := os.Stat("shots/migrated.sgy"); err != nil || info.Size() != 3600+cmps*(240+4*300) {
+			t.Errorf("the migrated line lacks some of its %d CMPs: %v", cmps, err)
+		}
 	})
 	must(t, os.WriteFile("picks.txt", []byte("0 2000\n"), 0o644))
 	example("avo", []string{"gathers=shuey.sgy", "picks=picks.txt", "out=avo"}, func(t *testing.T) {
