@@ -23,6 +23,18 @@ const (
 	picks     = "cdp=1,2500\ntnmo=0,1,2 vnmo=1800,2400,3000\ntnmo=0,0.5,2 vnmo=1790,2110,3020\n"
 )
 
+// shots returns a line of so many, with 80 channels.
+func shots(count int) survey {
+	return survey{shape: volume.Shape{1, count, 500}, form: ieee, channels: 80}
+}
+
+// cmps returns them as gathers of fold 40, but for the ends of the line.
+func cmps(count int) survey {
+	s := shots(count)
+	s.stages = "sort: cmp"
+	return s
+}
+
 // dipsJobs lists them. An input with no shape is the yardstick's, and is named source.
 func dipsJobs() []dipsJob {
 	const (
@@ -37,10 +49,6 @@ func dipsJobs() []dipsJob {
 	turn := fmt.Sprintf("{synthetic: {shape: [%d, %[1]d, %d]}, as: grid}\n{regrid: grid, from: source}", turned(large.shape)[0], large.shape[2])
 	const copier = "import json, sys, numpy\nfor r in map(json.loads, sys.stdin): numpy.save(r['outputs'][0], numpy.load(r['inputs'][0])); print('done')"
 	copying := fmt.Sprintf("exec: {command: [%q, -c, %q], patch: 128, overlap: 16, persistent: true, threads: 1}", cmp.Or(os.Getenv("PYTHON"), "python3"), copier)
-	// Gathers of fold 40, but for the ends of the line.
-	cmps := func(shots int) survey {
-		return survey{shape: volume.Shape{1, shots, 500}, form: ieee, channels: 80, stages: "sort: cmp"}
-	}
 	return []dipsJob{
 		{"ormsby", 0.35, job{stages: "ormsby: [5, 10, 60, 80]"}},
 		{"agc", 0.37, job{stages: "agc"}},
@@ -53,12 +61,13 @@ func dipsJobs() []dipsJob {
 		{"exec: Python copies 128³ patches", 5, job{input: survey{shape: cube(400)}, stages: copying, memory: gibibyte}},
 		{"extract: rms in 100 ms", 0.5, job{other: horizon, stages: top + "{extract: {top: top, below: 100ms, statistic: rms}, from: source}"}},
 		{"extract: rms of whole traces", 0.5, job{stages: "extract: {statistic: rms}"}},
-		{"sort: shots to CMPs", 0.5, job{input: survey{shape: volume.Shape{1, 1200, 500}, form: ieee, channels: 80}, stages: "sort: cmp"}},
+		{"sort: shots to CMPs", 0.5, job{input: shots(1200), stages: "sort: cmp"}},
 		{"gathers: nmo", 0.6, job{input: cmps(1200), stages: "nmo: " + picksFile}},
 		{"gathers: nmo, stack", 0.4, job{input: cmps(1200), stages: "nmo: " + picksFile + "\nstack"}},
 		{"gathers: avo", 0.4, job{input: cmps(1200), stages: "avo: " + picksFile}},
 		{"gathers: trim_statics", 1, job{input: cmps(1200), stages: "trim_statics"}},
 		{"gathers: velocity_scan of 50, picked", 3, job{input: cmps(400), stages: "velocity_scan: {velocities: [1400, 3360, 40], output: velocity}"}},
+		{"gathers: fk_filter of 80 traces", 4, job{input: shots(400), stages: "fk_filter: {reject: [4, 10]}"}},
 		{"gathers: radon of 76 moveouts", 40, job{input: cmps(100), stages: "radon"}},
 		{"flatten", 1, job{other: horizon, stages: top + "{flatten: {horizon: top}, from: source}"}},
 		{"to_depth: a coarse velocity", 1, job{other: coarse, stages: toDepth}},

@@ -39,6 +39,7 @@ func experiments() []experiment {
 		{"operators", "Every operator against reference.py and a copy", everyOperator},
 		{"ragged", "A ragged survey against a full one", raggedOutline},
 		{"dips", "CPU time for each sample against a yardstick", inDips},
+		{"shots", "Shots to a stack within 96 MiB, at two sizes", shotsToStack},
 		{"distant", "The chain on a slow mount against dd; it needs root", onDistantStorage},
 		{"lines", "A folder of small lines", manyLines},
 		{"budget", "The published experiment within 128 MiB", withinBudget},
