@@ -27,3 +27,20 @@ stages:
 		test ! -e killed/faults.npy && pipe run w.yaml --set out=killed`)
 	f.shell(0, "for name in migrated.sgy faults.npy; do cmp whole/$name nodes/$name && cmp whole/$name killed/$name || exit; done")
 }
+
+func TestGathersOnThreeNodes(t *testing.T) {
+	f := newFolder(t, "work")
+	f.check(os.WriteFile(f.path("shots.yaml"), []byte("stages:\n  - synthetic: {shape: [1, 300, 250], channels: 48}\n  - write: shots.sgy\n"), 0o666))
+	f.check(os.WriteFile(f.path("w.yaml"), []byte(`params: {out: nodes}
+stages:
+  - read: shots.sgy
+  - sort: cmp
+  - nmo: 2200m/s
+  - write: $out/cmps.sgy
+  - stack:
+  - write: $out/stack.sgy
+`), 0o666))
+	f.shell(0, "pipe run shots.yaml && pipe run w.yaml --set out=whole --workers 1")
+	f.contains(f.shell(0, "pipe submit w.yaml --nodes 3 --wait"), "3 done")
+	f.shell(0, "cmp whole/cmps.sgy nodes/cmps.sgy && cmp whole/stack.sgy nodes/stack.sgy")
+}

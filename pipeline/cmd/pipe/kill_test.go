@@ -133,3 +133,27 @@ func TestKillsDuringDirectWrites(t *testing.T) {
 		t.Error("no run reused anything")
 	}
 }
+
+// A run is killed again and again, a little further on each time.
+func TestKillsOfARunOnGathers(t *testing.T) {
+	s, random := newSite(t), rand.New(rand.NewPCG(*killSeed, 2))
+	s.must(os.WriteFile(s.path("shots.yaml"), []byte("stages:\n  - synthetic: {shape: [4, 60, 150], channels: 24}\n  - write: shots.sgy\n"), 0o666))
+	s.start("pipe", "run", "shots.yaml").exits(0)
+	s.start("pipe", "run", "gathers.yaml", "--set=out=whole").exits(0)
+	run := func() []string {
+		return []string{"env", "PIPE_CHECKPOINT=1ms", "pipe", "run", "gathers.yaml", "--workers=2", fmt.Sprintf("--chunking=1x%dx99999", 1+random.IntN(3))}
+	}
+	// A kill can come too late, and then proves nothing.
+	for round, resumed := 0, 0; resumed == 0; round++ {
+		if s.must(os.RemoveAll(s.path("out"))); round == *killCount {
+			t.Fatal("no run reused anything")
+		}
+		for _, home := range []string{"out/.shots.sgy.pipe", "out/.cmps.sgy.pipe", "out/.stack.sgy.pipe"} {
+			p, before := s.start(run()...), s.share(home)
+			p.await(func() bool { return s.share(home) > before+0.1 })
+			_ = p.cmd.Process.Kill() // it may have finished
+			<-p.ended
+		}
+		resumed = s.finish(s.outputs("whole"), run()...)
+	}
+}
