@@ -40,7 +40,7 @@ func (b Bench) Source(n *workflows.Node) planner.Storage {
 	}
 	key := fmt.Sprint("reading ", n.Spec.Operator, variant(n), shape, info.Layout, info.Facts, way.Distant())
 	s := planner.Storage{Layout: info.Layout, Resident: info.Resident, Read: cached(b.Cache, key, func() (planner.Cost, error) {
-		return b.timeFormat(n.Stage.Geometry, info.Layout, typicalRead(n), !way.Distant())
+		return b.timeReads(n.Stage.Geometry, info.Layout, typicalRead(n), !way.Distant())
 	})}
 	if way.Distant() {
 		return across(way, s, false)

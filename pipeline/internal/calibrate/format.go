@@ -1,6 +1,7 @@
 package calibrate
 
 import (
+	"errors"
 	"math"
 	"time"
 
@@ -65,6 +66,18 @@ func (b Bench) timeFormat(g volume.Geometry, l volume.Layout, move func(volume.B
 		cut.Max[2] = (cut.Max[2] + 3) / 4
 		large, err = fastest(func() error { return move(block.Slice(cut), buf) })
 		c.Cut = max(large-c.Voxel*float64(cut.Shape().Voxels()), 0) / float64(cut.Shape().Traces())
+	}
+	return c, err
+}
+
+// timeReads is timeFormat for a source. If there is no room for the samples of a storage
+// chunk that is decoded whole, it asks for one inline, which takes about as long.
+func (b Bench) timeReads(g volume.Geometry, l volume.Layout, read func(volume.Block, []byte) error, cuts bool) (planner.Cost, error) {
+	c, err := b.timeFormat(g, l, read, cuts)
+	if inlines := min(l.Grain[0], g.Inline.Count); errors.Is(err, volume.ErrOverBudget) && inlines > 1 && int64(l.Buffer) >= l.Grain.Voxels() {
+		l.Grain[0] = 1
+		c, err = b.timeFormat(g, l, read, cuts)
+		c.Voxel /= float64(inlines)
 	}
 	return c, err
 }
