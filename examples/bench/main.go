@@ -44,6 +44,7 @@ func experiments() []experiment {
 		{"lines", "A folder of small lines", manyLines},
 		{"budget", "The published experiment within 128 MiB", withinBudget},
 		{"chunks", "The planner's chunks, and the cost of planning", chunkChoice},
+		{"left", "The time left on the progress bar", timeLeft},
 		{"noise", "Safety factors and wrong predictions", underNoise},
 		{"exec", "A greedy program within a budget", greedyProgram},
 	}

@@ -27,6 +27,9 @@ import (
 // so that a day's log stays readable.
 const firstLineAfter, longestLineGap = 2 * time.Second, 5 * time.Minute
 
+// frame is the least time between two drawings of the bar.
+const frame = 50 * time.Millisecond
+
 // An escaper keeps what is written from steering a terminal. All that pipe prints
 // passes through one, since any of it may quote a name, a file or a program.
 type escaper struct{ w io.Writer }
@@ -72,6 +75,8 @@ type console struct {
 	bar           *progressbar.ProgressBar
 	began, latest time.Time
 	first         int64 // what was already done when the task began
+	// expected is the time left that the next progress shows, if it is better known than by proportion.
+	expected time.Duration
 }
 
 func newConsole(w io.Writer) *console {
@@ -136,12 +141,16 @@ func (c *console) clear() {
 	}
 }
 
+func (c *console) showsProgress() bool { return c.Enabled(context.Background(), slog.LevelInfo) }
+
+func (c *console) expect(left time.Duration) { c.expected = left }
+
 // progress shows how far a task has come.
 func (c *console) progress(task string, done, total int64) {
-	if !c.Enabled(context.Background(), slog.LevelInfo) || total <= 0 {
+	now, expected := time.Now(), c.expected
+	if c.expected = 0; !c.showsProgress() || total <= 0 {
 		return
 	}
-	now := time.Now()
 	if task != c.task {
 		c.task, c.began, c.latest, c.first = task, now, now, done
 		c.clear()
@@ -151,13 +160,18 @@ func (c *console) progress(task string, done, total int64) {
 		c.clear()
 		return
 	}
-	left := ""
-	if done > c.first {
-		left = ", " + planner.FormatSeconds(now.Sub(c.began).Seconds()*float64(total-done)/float64(done-c.first)) + " left"
+	seconds, left := expected.Seconds(), ""
+	if seconds == 0 && done > c.first {
+		seconds = now.Sub(c.began).Seconds() * float64(total-done) / float64(done-c.first)
 	}
-	if c.terminal {
+	if seconds > 0 {
+		left = ", " + planner.FormatSeconds(seconds) + " left"
+	}
+	switch since := now.Sub(c.latest); {
+	case c.terminal && (since >= frame || now.Equal(c.began)):
+		c.latest = now
 		c.draw(task, left, done, total)
-	} else if now.Sub(c.latest) >= min(max(now.Sub(c.began)/4, firstLineAfter), longestLineGap) {
+	case !c.terminal && since >= min(max(now.Sub(c.began)/4, firstLineAfter), longestLineGap):
 		c.latest = now
 		c.log.Info(fmt.Sprintf("%s: %.0f%%%s", task, 100*float64(done)/float64(total), left), "task", task, "done", done, "total", total)
 	}
@@ -169,8 +183,8 @@ func (c *console) draw(task, left string, done, total int64) {
 	if c.bar == nil {
 		c.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(c.screen), progressbar.OptionSetWidth(30),
 			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
-			progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionThrottle(50*time.Millisecond))
+			progressbar.OptionShowDescriptionAtLineEnd())
 	}
-	_ = c.bar.Set64(done) // nothing depends on the bar
 	c.bar.Describe(escape(task + left))
+	_ = c.bar.Set64(done) // nothing depends on the bar
 }

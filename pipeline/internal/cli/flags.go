@@ -111,6 +111,9 @@ func (a *app) load(c *cli.Context) (*workflows.Workflow, job.Options, error) {
 func (a *app) options(c *cli.Context) (job.Options, error) {
 	s, err := settings(c)
 	opts := job.Options{Settings: s, Log: a.console.log, Progress: a.console.progress, Running: slurm.Running}
+	if a.console.showsProgress() {
+		opts.TimeLeft = a.console.expect
+	}
 	if text := os.Getenv("PIPE_CHECKPOINT"); text != "" && err == nil {
 		if opts.Checkpoint, err = time.ParseDuration(text); err != nil || opts.Checkpoint <= 0 {
 			err = exit.Usagef("PIPE_CHECKPOINT must be a time such as 30s, not %q", text)

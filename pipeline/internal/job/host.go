@@ -106,6 +106,7 @@ func (h *Host) Open(ctx context.Context, part *workflows.Workflow, seat Seat) (*
 	if c := &j.config; seat.Lanes > 0 {
 		c.Budget = h.overhead.reserved(h.config.Budget) + h.spare()/int64(seat.Lanes)
 		c.Workers, c.CPUs = max(c.Workers/seat.Lanes, 1), max(c.CPUs/seat.Lanes, 1)
+		j.opts.TimeLeft = nil
 		j.direct = false // which costs a small file more than it saves
 	}
 	if err := j.open(ctx); err != nil {

@@ -45,6 +45,8 @@ type Options struct {
 	Log *slog.Logger
 	// Progress, if set, is called now and then, one call at a time.
 	Progress func(task string, done, total int64)
+	// TimeLeft, if set, is told how long the whole run has left, before each call of Progress on a pass.
+	TimeLeft func(time.Duration)
 	// IndexDir, if set, keeps the scans of the inputs for other processes.
 	IndexDir string
 	// Elsewhere is set if the budget is for another machine than this one.

@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/seispipe/pipe/pipeline/internal/forecast"
 	"github.com/seispipe/pipe/pipeline/internal/home"
 	"github.com/seispipe/pipe/pipeline/internal/meter"
 	"github.com/seispipe/pipe/pipeline/internal/pool"
@@ -40,7 +42,7 @@ func (j *Job) run(ctx context.Context, plan *planner.Plan, m *meter.Meter) (publ
 	if err := j.sortInputs(ctx, targets); err != nil {
 		return nil, err
 	}
-	workers := j.pool(plan, targets, m)
+	workers := j.pool(plan, targets, m, j.forecast(plan, targets))
 	for number, pass := range plan.Passes {
 		if err := j.runPass(ctx, workers, targets, number, pass); err != nil {
 			return nil, err
@@ -48,6 +50,7 @@ func (j *Job) run(ctx context.Context, plan *planner.Plan, m *meter.Meter) (publ
 		if err := targets.Free(pass.Frees); err != nil {
 			return nil, err
 		}
+		workers.Forecast.NextPass(time.Now())
 	}
 	return targets.Publish(ctx, j.provenance())
 }
@@ -71,11 +74,14 @@ func (j *Job) targets(plan *planner.Plan, writer string) *target.Set {
 	}, plan, writer)
 }
 
-func (j *Job) pool(plan *planner.Plan, targets *target.Set, m *meter.Meter) *pool.Pool {
+func (j *Job) pool(plan *planner.Plan, targets *target.Set, m *meter.Meter, f *forecast.Forecast) *pool.Pool {
 	return &pool.Pool{
 		Budgets: j.config, Scratch: j.scratch.Dir(), Correct: j.planner.Correct,
-		Checkpoint: targets.Checkpoint, Interval: j.opts.Checkpoint, Meter: m, Log: j.opts.Log,
+		Checkpoint: targets.Checkpoint, Interval: j.opts.Checkpoint, Meter: m, Forecast: f, Log: j.opts.Log,
 		Progress: func(pass int, done, total int64) {
+			if f != nil {
+				j.opts.TimeLeft(f.Left(time.Now()))
+			}
 			j.opts.Progress(fmt.Sprintf("pass %d of %d", pass+1, len(plan.Passes)), done, total)
 		},
 	}

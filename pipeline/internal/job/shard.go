@@ -103,7 +103,7 @@ func (j *Job) RunShard(ctx context.Context, plan *planner.Plan, number, shard in
 	}
 	j.opts.Log.Info(fmt.Sprintf("pass %d, shard %d: %v in chunks of %v, with %d workers and a budget of %s",
 		number+1, shard, band, pass.Chunk, pass.Workers, planner.FormatSize(j.config.Budget)))
-	if err := j.runPass(ctx, j.pool(plan, targets, m), targets, number, pass); err != nil {
+	if err := j.runPass(ctx, j.pool(plan, targets, m, nil), targets, number, pass); err != nil {
 		return nil, err
 	}
 	return nil, targets.Checkpoint()

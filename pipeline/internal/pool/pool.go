@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/forecast"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/pipeline/internal/meter"
 	"github.com/seispipe/pipe/pipeline/internal/target"
@@ -45,6 +46,7 @@ type Pool struct {
 	Interval   time.Duration
 
 	Meter    *meter.Meter
+	Forecast *forecast.Forecast // or nil
 	Log      *slog.Logger
 	Progress func(pass int, done, total int64)
 
@@ -59,6 +61,7 @@ type pass struct {
 	columns  *columns
 	splitter splitter
 	meter    *meter.Meter
+	forecast *forecast.Forecast
 
 	ticks  atomic.Int64   // at each of which the workers commit what they have finished
 	voxels atomic.Int64   // done, for the progress bar
@@ -72,7 +75,7 @@ func (p *Pool) Run(ctx context.Context, number int, plan planner.Pass, work *tar
 		return nil
 	}
 	shared := &pass{
-		Pass: plan, number: number, work: work, columns: newColumns(plan), meter: p.Meter,
+		Pass: plan, number: number, work: work, columns: newColumns(plan), meter: p.Meter, forecast: p.Forecast,
 		splitter: splitter{plan, number, p.Budgets, p.Meter}, zeroed: make([]atomic.Int64, len(work.Reads)),
 	}
 	defer shared.columns.close()

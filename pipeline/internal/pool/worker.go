@@ -8,6 +8,7 @@ import (
 	"github.com/seispipe/pipe/pipeline/internal/ahead"
 	"github.com/seispipe/pipe/pipeline/internal/engine"
 	"github.com/seispipe/pipe/pipeline/internal/finite"
+	"github.com/seispipe/pipe/pipeline/internal/forecast"
 	"github.com/seispipe/pipe/pipeline/internal/target"
 	"github.com/seispipe/pipe/workflows"
 )
@@ -125,6 +126,7 @@ func (w *worker) column(ctx context.Context, column volume.Box, chunks int64) er
 	w.pass.voxels.Add(column.Shape().Voxels() - w.needed.Shape().Voxels())
 
 	start := time.Now()
+	w.pass.forecast.Start(w.id, start)
 	done, err := w.runner.run(ctx, w.needed)
 	if err != nil {
 		return err
@@ -132,6 +134,7 @@ func (w *worker) column(ctx context.Context, column volume.Box, chunks int64) er
 	for target := range w.feeds {
 		w.commit(target, done.Max[0])
 	}
+	w.pass.forecast.Stop(w.id, time.Now())
 	w.pass.meter.Ran(w.pass.number, w.id, start, chunks, done.Shape().Voxels())
 	return nil
 }
@@ -144,6 +147,7 @@ func (w *worker) emit(output int, planes volume.Block, buf []byte) error {
 	intake := w.intakes[out.target]
 	if out.planes = planes; output == 0 {
 		w.pass.voxels.Add(planes.Box().Shape().Voxels())
+		w.pass.forecast.Advance(w.id, workOf(planes), time.Now())
 	}
 	if intake.Final && !intake.NonFinite && out.node.Source == nil {
 		if err := finite.CheckRange(out.node, planes); err != nil {
@@ -177,6 +181,20 @@ func (w *worker) emit(output int, planes volume.Block, buf []byte) error {
 		w.commit(out.target, planes.Box().Max[0])
 	}
 	return nil
+}
+
+func workOf(planes volume.Block) forecast.Work {
+	box, absent := planes.Box(), 0
+	if !planes.AllLive() {
+		for i := box.Min[0]; i < box.Max[0]; i++ {
+			for j := box.Min[1]; j < box.Max[1]; j++ {
+				if !planes.Live(i, j) {
+					absent += box.Shape()[2]
+				}
+			}
+		}
+	}
+	return forecast.Work{Present: float64(box.Shape().Voxels() - int64(absent)), Absent: float64(absent)}
 }
 
 // commit tells a target that it has all of the column before an inline.

@@ -152,6 +152,20 @@ func (s *Set) pending(number int) []Target {
 	return slices.DeleteFunc(slices.Clone(s.passes[number]), func(t Target) bool { return !isPending(t) })
 }
 
+// Left returns the boxes that a pass has yet to compute of the target that lacks most, and
+// the result that it takes.
+func (s *Set) Left(number int) (result *workflows.Node, boxes []volume.Box) {
+	pending := s.pending(number)
+	if len(pending) == 0 {
+		return nil, nil
+	}
+	t := slices.MinFunc(pending, func(a, b Target) int { return cmp.Compare(a.progress().share(), b.progress().share()) })
+	for _, box := range s.plan.Passes[number].Needed() {
+		boxes = append(boxes, t.Missing(box)...)
+	}
+	return t.Intake().Nodes[0], boxes
+}
+
 // computed returns the stages and the reads of a pass that some of its targets need.
 func (s *Set) computed(pass planner.Pass, targets []Target) (stages []*workflows.Node, reads []planner.Read) {
 	needed := map[int]bool{}
