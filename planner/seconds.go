@@ -2,6 +2,7 @@ package planner
 
 import (
 	"math"
+	"slices"
 
 	"github.com/seispipe/pipe/io/volume"
 )
@@ -104,21 +105,37 @@ func (s *sizer) columnSeconds(c choice, crowd float64) (seconds, locked float64)
 		seconds += s.move(read.Layout, read.Read, mean.read(), c, batchOf(read.Layout, c.batch)) + s.readWait(read, mean.read(), c)
 	}
 	queued := s.queues(c) > 0
+	box, written := s.written(mean.own, c)
+	if written != c {
+		seconds += float64(len(s.sinks)) * product(box) * (s.Scratch.Write.Voxel + s.Scratch.Read.Voxel)
+	}
 	for _, write := range s.sinks {
 		layout, batch := write.Layout, writeBatchOf(write.Layout, c.batch)
 		if queued && s.queue(write, c) > 0 {
-			seconds += s.move(layout, write.Direct, mean.own, c, batch) + s.writeWait(write, mean.own, c, s.queue(write, c))
+			seconds += s.move(layout, write.Direct, box, written, batch) + s.writeWait(write, box, written, s.queue(write, c))
 			continue
 		}
-		seconds += s.writeWait(write, mean.own, c, 0)
+		seconds += s.writeWait(write, box, written, 0)
 		oneFile := layout.Grain == volume.Shape{}
 		layout.Grain = volume.Shape{} // a chunk holds whole storage chunks, so none is wasted
-		writing := s.move(layout, write.Write, mean.own, c, batch)
+		writing := s.move(layout, write.Write, box, written, batch)
 		if seconds += writing; oneFile {
 			locked = max(locked, writing)
 		}
 	}
 	return seconds*float64(counts[2]) + columnCost + mergeCost*float64(s.tallies), locked * float64(counts[2])
+}
+
+// written returns the box and the choice that the sinks see of a chunk. The engine's cubes
+// are joined into whole traces, which is like writing fewer planes of those.
+func (s *sizer) written(own [3]float64, c choice) ([3]float64, choice) {
+	chunked := func(write Storage) bool { return write.Layout.Grain != volume.Shape{} }
+	if s.executor.batched(c.resident) || slices.ContainsFunc(s.sinks, chunked) {
+		return own, c
+	}
+	samples := float64(s.extent[2])
+	c.chunk[2] = s.extent[2]
+	return [3]float64{own[0] * own[2] / samples, own[1], samples}, c
 }
 
 // move returns the time to read or write a box, batch planes at a time.

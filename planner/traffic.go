@@ -88,8 +88,9 @@ func (s *sizer) traffic(c choice) (t Traffic) {
 		t.Reads, t.ReadBytes = t.Reads+int64(math.Ceil(chunks*count)), t.ReadBytes+int64(chunks*voxels*sampleBytes)
 		t.Latency = max(t.Latency, read.Latency)
 	}
+	box, written := s.written(mean.own, c)
 	for _, write := range s.sinks {
-		count, _ := s.requests(write.Layout, mean.own, c, writeBatchOf(write.Layout, c.batch))
+		count, _ := s.requests(write.Layout, box, written, writeBatchOf(write.Layout, c.batch))
 		t.Writes, t.WrittenBytes = t.Writes+int64(math.Ceil(chunks*count)), t.WrittenBytes+int64(chunks*product(mean.own)*sampleBytes)
 		t.Latency = max(t.Latency, write.Latency)
 	}
