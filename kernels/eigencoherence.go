@@ -1,52 +1,65 @@
 package kernels
 
-import "github.com/seispipe/pipe/kernels/internal/simd"
+import (
+	"slices"
 
-// gramBlock is the number of matrices that are solved at once.
-const gramBlock = 64
+	"github.com/seispipe/pipe/kernels/internal/simd"
+)
+
+// lagsAtOnce is how many rows simd.EightLags fills.
+const lagsAtOnce = 8
 
 // NewEigenCoherence returns the share of a window's energy that its best single
 // waveform holds: the largest eigenvalue of its Gram matrix, over their sum. The
-// cost is the cube of the lesser of the window's traces and samples.
+// cost is at most the cube of the lesser of the window's traces and samples.
 func NewEigenCoherence(size [3]int, steer Steering) *Filter {
-	stride := neighbourStride(size)
-	order := smallerGram(size[0]*size[1], size[2], stride).order
+	stride, gate := neighbourStride(size), size[2]
+	order := min(size[0]*size[1], gate)
+	room, ones := gramsRoom(order), slices.Repeat([]float32{1}, gramBlock+smallOrder)
 	reduce := func(dst []float32, u Plane, work []float32) {
-		g := smallerGram(u.Rows, size[2], stride)
-		scale, squares, matrix := work[:u.Cols], work[stride:], work[2*stride:]
-		simd.Stack(scale, squares, u.Data, stride, u.Rows)
-		simd.InverseEnergy(scale[:len(dst)], squares, size[2])
+		// The Gram matrices of the traces and of the time slices have the same eigenvalues, but for zeros.
+		g := grams{work[:room], min(u.Rows, gate)}
+		ofSlices := g.order == gate
+		scale, stack, dots := work[room:], work[room+stride:], work[room+2*stride:]
+		simd.Stack(stack[:u.Cols], dots, u.Data, stride, u.Rows)
+		simd.InverseEnergy(scale[:len(dst)], dots, gate)
+		for lag := 1; ofSlices && lag < gate; lag += lagsAtOnce {
+			simd.EightLags(u.Cols-lag, dots[lag*stride:], u.Data, u.Data[lag:], stride, u.Rows)
+		}
 		for k := 0; k < len(dst); k += gramBlock {
 			end := min(k+gramBlock, len(dst))
-			g.largest(dst[k:end], u.Data[k:], scale[k:end], matrix)
+			if ofSlices {
+				g.fillFromLags(scale[k:end], dots[k:], stride)
+				g.largest(dst[k:end], stack[k:], scale[k:])
+			} else {
+				g.fillFromTraces(scale[k:end], u.Data[k:], stride, gate)
+				g.largest(dst[k:end], ones, ones)
+			}
 		}
 	}
-	return neighbourFilter(size, steer, 2*stride+order*order*gramBlock, reduce)
+	return neighbourFilter(size, steer, room+(2+order+lagsAtOnce)*stride, reduce)
 }
 
-// A gram is the matrix of the dot products of order vectors, which start across
-// samples apart and have length elements that lie along samples apart.
-type gram struct{ order, across, length, along int }
-
-// smallerGram returns the Gram matrix of a window's traces or that of its time
-// slices. They have the same eigenvalues, but for zeros.
-func smallerGram(traces, samples, stride int) gram {
-	if samples < traces {
-		return gram{order: samples, across: 1, length: traces, along: stride}
-	}
-	return gram{order: traces, across: stride, length: samples, along: 1}
-}
-
-// largest sets dst[i] to the largest eigenvalue of the Gram matrix of the
-// vectors from x[i], times scale[i], which must make its trace 1 or 0.
-func (g gram) largest(dst, x, scale, matrix []float32) {
-	const right = gramBlock
-	down := g.order * right
+// fillFromTraces makes the Gram matrices of traces that start stride apart.
+func (g grams) fillFromTraces(scale, traces []float32, stride, gate int) {
 	for n := range g.order {
-		simd.GramEdge(scale, matrix[n*(down+right):], down, right, g.order-n, x[n*g.across:], g.across, g.along, g.length)
+		simd.GramEdge(scale, g.from(n), g.down(), gramBlock, g.order-n, traces[n*stride:], stride, gate)
 	}
-	for n := range g.order - 1 {
-		simd.Deflate(len(dst), matrix[n*(down+right):], down, right, g.order-1-n)
+}
+
+// fillFromLags makes those of time slices. Windows down a trace share their entries: row n
+// of dots has the dot product of each slice with the one n later.
+func (g grams) fillFromLags(scale, dots []float32, stride int) {
+	if g.order == smallOrder {
+		for k := 0; k < len(scale); k += gramGroup {
+			simd.NineFromLags(g.data[k:], scale[k:k+gramGroup], dots[k:], stride)
+		}
+		return
 	}
-	simd.LargestEigenvalue(dst, matrix, down, right, g.order-1)
+	for n := range g.order {
+		simd.ScaleRows(scale, g.from(n), gramBlock, dots[n:], stride, g.order-n)
+		if g.order > smallOrder {
+			simd.ScaleRows(scale, g.from(n), g.down(), dots[n:], stride, g.order-n)
+		}
+	}
 }

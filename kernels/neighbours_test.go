@@ -87,6 +87,36 @@ func TestEigenCoherenceWithCloseEigenvalues(t *testing.T) {
 	})
 }
 
+// The quick method must be right where it is used, and know where it is not: these have a second
+// eigenvalue of every size, and a first eigenvector that may lie far from its guess.
+func TestEigenCoherenceWithOneLeadingEigenvalue(t *testing.T) {
+	onEachFamily(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(5, 6))
+		for trial := range 2000 {
+			spectrum, total := make([]float64, 9), 1.0
+			spectrum[0] = 1
+			for n := range 1 + trial%8 {
+				spectrum[1+n] = math.Pow(random.Float64(), float64(2+n))
+				total += spectrum[1+n]
+			}
+			square := withSpectrum(random, spectrum, math.Pow(100, float64(1-random.IntN(4))))
+			// Zeros make the gate the longer side, so that the matrix is that of the traces.
+			traces, size := blankTraces(9, 9+trial%3/2*2), math.Pow(10, float64(random.IntN(20)-9))
+			for r := range 9 {
+				clear(traces.Row(r))
+				for c, v := range square.Row(r) {
+					traces.Row(r)[c] = v * float32(size)
+				}
+			}
+			dst := blankTraces(1, 1)
+			applyFilter(NewEigenCoherence([3]int{1, 9, traces.Cols}, Steering{}), dst, []Plane{traces})
+			if got := float64(dst.Row(0)[0]); !(math.Abs(got*total-1) <= 3e-6) {
+				t.Fatalf("got %g, want %g, for eigenvalues %g", got, 1/total, spectrum)
+			}
+		}
+	})
+}
+
 func BenchmarkNeighbours(b *testing.B) {
 	for _, c := range neighbourCases() {
 		benchmarkWindow(b, c.name, c.filter)

@@ -1,8 +1,12 @@
 package main
 
-import "github.com/seispipe/pipe/kernels/internal/gen/vec"
+import (
+	"slices"
 
-// gram finds the largest eigenvalue of one symmetric matrix at each sample.
+	"github.com/seispipe/pipe/kernels/internal/gen/vec"
+)
+
+// gram makes one symmetric matrix at each sample, and then makes it tridiagonal.
 // Entry (r, c) of matrix i is at i + r*down + c*right. The matrices are scaled
 // to a trace of 1, so nothing here overflows, and what underflows is negligible.
 func gram(f *vec.File) {
@@ -17,12 +21,17 @@ func gram(f *vec.File) {
 	})
 	f.Kernel("GramEdge", "fills the first row and column of matrices of the given order with\n"+
 		"scale[i] times the dot products of vector 0 and the others. Element t of vector\n"+
-		"c is x[i+c*across+t*along].", gramEdge)
+		"c is x[i+c*across+t].", gramEdge)
+	f.Kernel("EightLags", "sets dots[i+l*stride] to the sum of x[i+t*stride] * later[i+l+t*stride] for t\n"+
+		"below rows, for each l below 8.", eightLags)
+	f.Kernel("ScaleRows", "sets dst[i+t*step] to scale[i] * x[i+t*stride] for t below rows.", func(k *vec.Kernel) {
+		scale, dst, step, x, stride := k.Floats("scale").At(0), k.Floats("dst"), k.Int("step"), k.Floats("x"), k.Int("stride")
+		k.Unroll(4, 4)
+		repeat(k, k.Int("rows"), func(t vec.Int) { dst.Set(t.Mul(step), x.At(t.Mul(stride)).Mul(scale)) })
+	})
 	f.Kernel("Deflate", "applies the Householder reflection that clears the first row of\n"+
 		"matrices of order rest+1, beyond entry (0, 1). It leaves the square of that entry\n"+
 		"there, and rubbish in the rest of the first row and column.", deflate)
-	f.Kernel("LargestEigenvalue", "sets dst[i] to the largest eigenvalue of a matrix of order\n"+
-		"rest+1 that [Deflate] has made tridiagonal.", largestEigenvalue)
 }
 
 // matrices are the parameters that locate one matrix for each sample.
@@ -37,13 +46,28 @@ func declareMatrices(k *vec.Kernel) matrices {
 
 func (m matrices) entry(r, c any) vec.Int { return m.down.Mul(r).Add(m.right.Mul(c)) }
 
+func eightLags(k *vec.Kernel) {
+	k.Count(k.Int("samples"))
+	dots, x, later, stride := k.Floats("dots"), k.Floats("x"), k.Floats("later"), k.Int("stride")
+	zeros := slices.Repeat([]vec.Value{k.Const(vec.F32, 0)}, 8)
+	for l, sum := range k.Loop(k.Int("rows"), zeros, func(t vec.Int, sums []vec.Value) []vec.Value {
+		first := x.At(t.Mul(stride))
+		for l, sum := range sums {
+			sums[l] = later.At(t.Mul(stride).Add(l)).MulAdd(first, sum)
+		}
+		return sums
+	}) {
+		dots.Set(stride.Mul(l), sum)
+	}
+}
+
 func gramEdge(k *vec.Kernel) {
 	scale, m, order := k.Floats("scale"), declareMatrices(k), k.Int("order")
-	x, across, along, length := k.Floats("x"), k.Int("across"), k.Int("along"), k.Int("length")
+	x, across, length := k.Floats("x"), k.Int("across"), k.Int("length")
 	k.Unroll(4, 4)
 	k.Loop(order, nil, func(c vec.Int, _ []vec.Value) []vec.Value {
 		dot := k.Accumulate(length, k.Const(vec.F32, 0), func(t vec.Int, sum vec.Value) vec.Value {
-			return x.At(t.Mul(along)).MulAdd(x.At(t.Mul(along).Add(c.Mul(across))), sum)
+			return x.At(t).MulAdd(x.At(t.Add(c.Mul(across))), sum)
 		}).Mul(scale.At(0))
 		m.Set(m.entry(0, c), dot)
 		m.Set(m.entry(c, 0), dot)
@@ -71,11 +95,8 @@ func deflate(k *vec.Kernel) {
 	}
 
 	square := sum(func(n vec.Int) (a, b vec.Value) { a = v(n); return a, a })
-	first, norm := m.At(m.right), square.Sqrt()
-	norm = first.Less(0).Select(norm.Neg(), norm)
-	first = first.Add(norm)
+	first, beta := reflection(k, m.At(m.right), square)
 	m.Set(m.right, first)
-	beta := square.Less(1e-20).Select(0, k.Const(vec.F32, 1).Div(first.Mul(norm)))
 
 	half := sum(func(r vec.Int) (a, b vec.Value) {
 		p := sum(func(c vec.Int) (a, b vec.Value) { return m.At(m.entry(r.Add(1), c.Add(1))), v(c) }).Mul(beta)
@@ -93,31 +114,9 @@ func deflate(k *vec.Kernel) {
 	m.Set(m.right, square)
 }
 
-// largestEigenvalue bisects, which unlike an iteration takes no longer and errs
-// no more where eigenvalues are close.
-func largestEigenvalue(k *vec.Kernel) {
-	const halvings = 21
-	dst, m, rest := k.Floats("dst"), declareMatrices(k), k.Int("rest")
-	k.Unroll(4, 4)
-	diagonal := func(n vec.Int) vec.Value { return m.At(m.entry(n.Add(1), n.Add(1))) }
-	coupling := func(n vec.Int) vec.Value { return m.At(m.entry(n, n.Add(1))) }
-
-	// Eigenvalues that sum to 1 have their largest between the sum of their
-	// squares and its root.
-	corner := m.At(0)
-	squares := k.Accumulate(rest, corner.Mul(corner), func(n vec.Int, sum vec.Value) vec.Value {
-		d := diagonal(n)
-		return coupling(n).MulAdd(2, d.MulAdd(d, sum))
-	})
-	step := squares.Sqrt().Sub(squares).Mul(0.5)
-	guess := k.Loop(halvings, []vec.Value{squares.Add(step), step}, func(_ vec.Int, state []vec.Value) []vec.Value {
-		guess, step := state[0], state[1].Mul(0.5)
-		// A guess is too high if all the pivots of guess*I - T are positive. One that
-		// is not positive is carried to the end.
-		last := k.Accumulate(rest, guess.Sub(m.At(0)), func(n vec.Int, pivot vec.Value) vec.Value {
-			return pivot.Greater(0).Select(guess.Sub(diagonal(n)).Sub(coupling(n).Div(pivot)), 0)
-		})
-		return []vec.Value{last.Greater(0).Select(guess.Sub(step), guess.Add(step)), step}
-	})[0]
-	dst.Set(0, atMostOne(guess))
+// reflection returns v's first element and β, from a row's first element and its sum of squares.
+func reflection(k *vec.Kernel, first, square vec.Value) (v, beta vec.Value) {
+	norm := square.Sqrt().Bits().Or(first.Bits().And(1 << 31)).FromBits()
+	v = first.Add(norm)
+	return v, square.Less(1e-20).Select(0, k.Const(vec.F32, 1).Div(v.Mul(norm)))
 }

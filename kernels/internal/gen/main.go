@@ -40,6 +40,8 @@ func generate(dir string) error {
 		"migrate":     migrate,
 		"neighbours":  neighbours,
 		"gram":        gram,
+		"smallgram":   smallGram,
+		"laguerre":    laguerre,
 		"texture":     texture,
 		"stack":       stack,
 		"moveout":     moveout,

@@ -288,9 +288,9 @@ DATA lanes<>+56(SB)/4, $0x0000000e
 DATA lanes<>+60(SB)/4, $0x0000000f
 GLOBL lanes<>(SB), RODATA|NOPTR, $64
 
-// func gramEdgeAVX512(scale []float32, matrix []float32, down int, right int, order int, x []float32, across int, along int, length int, n int)
+// func gramEdgeAVX512(scale []float32, matrix []float32, down int, right int, order int, x []float32, across int, length int, n int)
 // Requires: AVX, AVX512F, BMI2
-TEXT ·gramEdgeAVX512(SB), $168-128
+TEXT ·gramEdgeAVX512(SB), $168-120
 	MOVQ         x_base+72(FP), AX
 	MOVQ         AX, CX
 	MOVQ         matrix_base+24(FP), AX
@@ -299,9 +299,9 @@ TEXT ·gramEdgeAVX512(SB), $168-128
 	MOVQ         AX, R10
 	MOVQ         order+64(FP), AX
 	MOVQ         AX, (SP)
-	MOVQ         length+112(FP), AX
+	MOVQ         length+104(FP), AX
 	MOVQ         AX, 8(SP)
-	MOVQ         along+104(FP), AX
+	MOVQ         $+1, AX
 	MOVQ         AX, 16(SP)
 	MOVQ         right+56(FP), AX
 	MOVQ         AX, 24(SP)
@@ -310,7 +310,7 @@ TEXT ·gramEdgeAVX512(SB), $168-128
 	LEAQ         103(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
-	MOVQ         n+120(FP), DX
+	MOVQ         n+112(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000040
 	JL           rest14
@@ -381,11 +381,11 @@ end4:
 end2:
 	ADDQ $0x00000040, BX
 	LEAQ 64(BX), DX
-	CMPQ DX, n+120(FP)
+	CMPQ DX, n+112(FP)
 	JLE  samples13
 
 rest14:
-	MOVQ         n+120(FP), DX
+	MOVQ         n+112(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000010
 	JL           rest16
@@ -438,11 +438,11 @@ end8:
 end6:
 	ADDQ $0x00000010, BX
 	LEAQ 16(BX), DX
-	CMPQ DX, n+120(FP)
+	CMPQ DX, n+112(FP)
 	JLE  samples15
 
 rest16:
-	MOVQ     n+120(FP), DX
+	MOVQ     n+112(FP), DX
 	SUBQ     BX, DX
 	JZ       done
 	MOVQ     $-1, AX
@@ -499,9 +499,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func gramEdgeAVX2(scale []float32, matrix []float32, down int, right int, order int, x []float32, across int, along int, length int, n int)
+// func gramEdgeAVX2(scale []float32, matrix []float32, down int, right int, order int, x []float32, across int, length int, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·gramEdgeAVX2(SB), $232-128
+TEXT ·gramEdgeAVX2(SB), $232-120
 	MOVQ         x_base+72(FP), AX
 	MOVQ         AX, CX
 	MOVQ         matrix_base+24(FP), AX
@@ -510,9 +510,9 @@ TEXT ·gramEdgeAVX2(SB), $232-128
 	MOVQ         AX, R10
 	MOVQ         order+64(FP), AX
 	MOVQ         AX, (SP)
-	MOVQ         length+112(FP), AX
+	MOVQ         length+104(FP), AX
 	MOVQ         AX, 8(SP)
-	MOVQ         along+104(FP), AX
+	MOVQ         $+1, AX
 	MOVQ         AX, 16(SP)
 	MOVQ         right+56(FP), AX
 	MOVQ         AX, 24(SP)
@@ -521,7 +521,7 @@ TEXT ·gramEdgeAVX2(SB), $232-128
 	LEAQ         103(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
-	MOVQ         n+120(FP), DX
+	MOVQ         n+112(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000020
 	JL           rest14
@@ -592,11 +592,11 @@ end4:
 end2:
 	ADDQ $0x00000020, BX
 	LEAQ 32(BX), DX
-	CMPQ DX, n+120(FP)
+	CMPQ DX, n+112(FP)
 	JLE  samples13
 
 rest14:
-	MOVQ         n+120(FP), DX
+	MOVQ         n+112(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000008
 	JL           rest16
@@ -649,11 +649,11 @@ end8:
 end6:
 	ADDQ $0x00000008, BX
 	LEAQ 8(BX), DX
-	CMPQ DX, n+120(FP)
+	CMPQ DX, n+112(FP)
 	JLE  samples15
 
 rest16:
-	MOVQ         n+120(FP), DX
+	MOVQ         n+112(FP), DX
 	SUBQ         BX, DX
 	JZ           done
 	MOVL         DX, (R14)
@@ -709,6 +709,597 @@ end12:
 	JL         turn9
 
 end10:
+done:
+	VZEROUPPER
+	RET
+
+// func eightLagsAVX512(samples int, dots []float32, x []float32, later []float32, stride int, rows int, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·eightLagsAVX512(SB), $168-104
+	MOVQ         later_base+56(FP), AX
+	MOVQ         AX, SI
+	MOVQ         x_base+32(FP), AX
+	MOVQ         AX, R8
+	MOVQ         dots_base+8(FP), AX
+	MOVQ         AX, R9
+	MOVQ         stride+80(FP), AX
+	IMUL3Q       $+4, AX, AX
+	ADDQ         dots_base+8(FP), AX
+	MOVQ         AX, R10
+	MOVQ         stride+80(FP), AX
+	IMUL3Q       $+8, AX, AX
+	ADDQ         dots_base+8(FP), AX
+	MOVQ         AX, R11
+	MOVQ         stride+80(FP), AX
+	IMUL3Q       $+12, AX, AX
+	ADDQ         dots_base+8(FP), AX
+	MOVQ         AX, R12
+	MOVQ         stride+80(FP), AX
+	IMUL3Q       $+16, AX, AX
+	ADDQ         dots_base+8(FP), AX
+	MOVQ         AX, R13
+	MOVQ         stride+80(FP), AX
+	IMUL3Q       $+20, AX, AX
+	ADDQ         dots_base+8(FP), AX
+	MOVQ         AX, (SP)
+	MOVQ         stride+80(FP), AX
+	IMUL3Q       $+24, AX, AX
+	ADDQ         dots_base+8(FP), AX
+	MOVQ         AX, 8(SP)
+	MOVQ         stride+80(FP), AX
+	IMUL3Q       $+28, AX, AX
+	ADDQ         dots_base+8(FP), AX
+	MOVQ         AX, 16(SP)
+	MOVQ         rows+88(FP), AX
+	MOVQ         AX, 24(SP)
+	MOVQ         stride+80(FP), AX
+	MOVQ         AX, 32(SP)
+	LEAQ         103(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest6
+	VBROADCASTSS x00000000<>+0(SB), Z31
+
+samples5:
+	VMOVAPS Z31, Z0
+	VMOVAPS Z0, Z1
+	VMOVAPS Z0, Z2
+	VMOVAPS Z0, Z3
+	VMOVAPS Z0, Z4
+	VMOVAPS Z0, Z5
+	VMOVAPS Z0, Z6
+	VMOVAPS Z0, Z7
+	MOVQ    $0x00000000, DI
+	MOVQ    BX, AX
+	MOVQ    AX, CX
+	CMPQ    24(SP), $0x00
+	JLE     end2
+
+turn1:
+	VMOVUPS     (R8)(CX*4), Z30
+	VFMADD231PS (SI)(CX*4), Z30, Z0
+	VFMADD231PS 4(SI)(CX*4), Z30, Z1
+	VFMADD231PS 8(SI)(CX*4), Z30, Z2
+	VFMADD231PS 12(SI)(CX*4), Z30, Z3
+	VFMADD231PS 16(SI)(CX*4), Z30, Z4
+	VFMADD231PS 20(SI)(CX*4), Z30, Z5
+	VFMADD231PS 24(SI)(CX*4), Z30, Z6
+	VFMADD231PS 28(SI)(CX*4), Z30, Z7
+	MOVQ        32(SP), AX
+	ADDQ        AX, CX
+	INCQ        DI
+	CMPQ        DI, 24(SP)
+	JL          turn1
+
+end2:
+	VMOVUPS Z0, (R9)(BX*4)
+	VMOVUPS Z1, (R10)(BX*4)
+	VMOVUPS Z2, (R11)(BX*4)
+	VMOVUPS Z3, (R12)(BX*4)
+	VMOVUPS Z4, (R13)(BX*4)
+	MOVQ    (SP), AX
+	VMOVUPS Z5, (AX)(BX*4)
+	MOVQ    8(SP), AX
+	VMOVUPS Z6, (AX)(BX*4)
+	MOVQ    16(SP), AX
+	VMOVUPS Z7, (AX)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), DX
+	CMPQ    DX, n+96(FP)
+	JLE     samples5
+
+rest6:
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	KSHIFTRW     $0x08, K1, K2
+	VBROADCASTSS x00000000<>+0(SB), Z0
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	VMOVAPS      Z0, Z4
+	VMOVAPS      Z0, Z5
+	VMOVAPS      Z0, Z6
+	VMOVAPS      Z0, Z7
+	MOVQ         $0x00000000, DI
+	MOVQ         BX, AX
+	MOVQ         AX, CX
+	CMPQ         24(SP), $0x00
+	JLE          end4
+
+turn3:
+	VMOVUPS.Z   (R8)(CX*4), K1, Z31
+	VMOVUPS.Z   (SI)(CX*4), K1, Z30
+	VFMADD231PS Z31, Z30, Z0
+	VMOVUPS.Z   4(SI)(CX*4), K1, Z30
+	VFMADD231PS Z31, Z30, Z1
+	VMOVUPS.Z   8(SI)(CX*4), K1, Z30
+	VFMADD231PS Z31, Z30, Z2
+	VMOVUPS.Z   12(SI)(CX*4), K1, Z30
+	VFMADD231PS Z31, Z30, Z3
+	VMOVUPS.Z   16(SI)(CX*4), K1, Z30
+	VFMADD231PS Z31, Z30, Z4
+	VMOVUPS.Z   20(SI)(CX*4), K1, Z30
+	VFMADD231PS Z31, Z30, Z5
+	VMOVUPS.Z   24(SI)(CX*4), K1, Z30
+	VFMADD231PS Z31, Z30, Z6
+	VMOVUPS.Z   28(SI)(CX*4), K1, Z30
+	VFMADD231PS Z31, Z30, Z7
+	MOVQ        32(SP), AX
+	ADDQ        AX, CX
+	INCQ        DI
+	CMPQ        DI, 24(SP)
+	JL          turn3
+
+end4:
+	VMOVUPS Z0, K1, (R9)(BX*4)
+	VMOVUPS Z1, K1, (R10)(BX*4)
+	VMOVUPS Z2, K1, (R11)(BX*4)
+	VMOVUPS Z3, K1, (R12)(BX*4)
+	VMOVUPS Z4, K1, (R13)(BX*4)
+	MOVQ    (SP), AX
+	VMOVUPS Z5, K1, (AX)(BX*4)
+	MOVQ    8(SP), AX
+	VMOVUPS Z6, K1, (AX)(BX*4)
+	MOVQ    16(SP), AX
+	VMOVUPS Z7, K1, (AX)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func eightLagsAVX2(samples int, dots []float32, x []float32, later []float32, stride int, rows int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·eightLagsAVX2(SB), $232-104
+	MOVQ         later_base+56(FP), AX
+	MOVQ         AX, SI
+	MOVQ         x_base+32(FP), AX
+	MOVQ         AX, R8
+	MOVQ         dots_base+8(FP), AX
+	MOVQ         AX, R9
+	MOVQ         stride+80(FP), AX
+	IMUL3Q       $+4, AX, AX
+	ADDQ         dots_base+8(FP), AX
+	MOVQ         AX, R10
+	MOVQ         stride+80(FP), AX
+	IMUL3Q       $+8, AX, AX
+	ADDQ         dots_base+8(FP), AX
+	MOVQ         AX, R11
+	MOVQ         stride+80(FP), AX
+	IMUL3Q       $+12, AX, AX
+	ADDQ         dots_base+8(FP), AX
+	MOVQ         AX, R12
+	MOVQ         stride+80(FP), AX
+	IMUL3Q       $+16, AX, AX
+	ADDQ         dots_base+8(FP), AX
+	MOVQ         AX, R13
+	MOVQ         stride+80(FP), AX
+	IMUL3Q       $+20, AX, AX
+	ADDQ         dots_base+8(FP), AX
+	MOVQ         AX, (SP)
+	MOVQ         stride+80(FP), AX
+	IMUL3Q       $+24, AX, AX
+	ADDQ         dots_base+8(FP), AX
+	MOVQ         AX, 8(SP)
+	MOVQ         stride+80(FP), AX
+	IMUL3Q       $+28, AX, AX
+	ADDQ         dots_base+8(FP), AX
+	MOVQ         AX, 16(SP)
+	MOVQ         rows+88(FP), AX
+	MOVQ         AX, 24(SP)
+	MOVQ         stride+80(FP), AX
+	MOVQ         AX, 32(SP)
+	LEAQ         103(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest6
+	VBROADCASTSS x00000000<>+0(SB), Y15
+
+samples5:
+	VMOVAPS Y15, Y0
+	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y0, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y0, Y7
+	MOVQ    $0x00000000, DI
+	MOVQ    BX, AX
+	MOVQ    AX, CX
+	CMPQ    24(SP), $0x00
+	JLE     end2
+
+turn1:
+	VMOVUPS     (R8)(CX*4), Y14
+	VFMADD231PS (SI)(CX*4), Y14, Y0
+	VFMADD231PS 4(SI)(CX*4), Y14, Y1
+	VFMADD231PS 8(SI)(CX*4), Y14, Y2
+	VFMADD231PS 12(SI)(CX*4), Y14, Y3
+	VFMADD231PS 16(SI)(CX*4), Y14, Y4
+	VFMADD231PS 20(SI)(CX*4), Y14, Y5
+	VFMADD231PS 24(SI)(CX*4), Y14, Y6
+	VFMADD231PS 28(SI)(CX*4), Y14, Y7
+	MOVQ        32(SP), AX
+	ADDQ        AX, CX
+	INCQ        DI
+	CMPQ        DI, 24(SP)
+	JL          turn1
+
+end2:
+	VMOVUPS Y0, (R9)(BX*4)
+	VMOVUPS Y1, (R10)(BX*4)
+	VMOVUPS Y2, (R11)(BX*4)
+	VMOVUPS Y3, (R12)(BX*4)
+	VMOVUPS Y4, (R13)(BX*4)
+	MOVQ    (SP), AX
+	VMOVUPS Y5, (AX)(BX*4)
+	MOVQ    8(SP), AX
+	VMOVUPS Y6, (AX)(BX*4)
+	MOVQ    16(SP), AX
+	VMOVUPS Y7, (AX)(BX*4)
+	ADDQ    $0x00000008, BX
+	LEAQ    8(BX), DX
+	CMPQ    DX, n+96(FP)
+	JLE     samples5
+
+rest6:
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMOVAPS      Y15, 64(R14)
+	VBROADCASTSS x00000000<>+0(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
+	VMOVAPS      Y0, Y4
+	VMOVAPS      Y0, Y5
+	VMOVAPS      Y0, Y6
+	VMOVAPS      Y0, Y7
+	MOVQ         $0x00000000, DI
+	MOVQ         BX, AX
+	MOVQ         AX, CX
+	CMPQ         24(SP), $0x00
+	JLE          end4
+
+turn3:
+	VMOVAPS     64(R14), Y15
+	VMASKMOVPS  (R8)(CX*4), Y15, Y14
+	VMASKMOVPS  (SI)(CX*4), Y15, Y13
+	VFMADD231PS Y14, Y13, Y0
+	VMASKMOVPS  4(SI)(CX*4), Y15, Y13
+	VFMADD231PS Y14, Y13, Y1
+	VMASKMOVPS  8(SI)(CX*4), Y15, Y13
+	VFMADD231PS Y14, Y13, Y2
+	VMASKMOVPS  12(SI)(CX*4), Y15, Y13
+	VFMADD231PS Y14, Y13, Y3
+	VMASKMOVPS  16(SI)(CX*4), Y15, Y13
+	VFMADD231PS Y14, Y13, Y4
+	VMASKMOVPS  20(SI)(CX*4), Y15, Y13
+	VFMADD231PS Y14, Y13, Y5
+	VMASKMOVPS  24(SI)(CX*4), Y15, Y13
+	VFMADD231PS Y14, Y13, Y6
+	VMASKMOVPS  28(SI)(CX*4), Y15, Y13
+	VFMADD231PS Y14, Y13, Y7
+	MOVQ        32(SP), AX
+	ADDQ        AX, CX
+	INCQ        DI
+	CMPQ        DI, 24(SP)
+	JL          turn3
+
+end4:
+	VMOVAPS    64(R14), Y15
+	VMASKMOVPS Y0, Y15, (R9)(BX*4)
+	VMASKMOVPS Y1, Y15, (R10)(BX*4)
+	VMASKMOVPS Y2, Y15, (R11)(BX*4)
+	VMASKMOVPS Y3, Y15, (R12)(BX*4)
+	VMASKMOVPS Y4, Y15, (R13)(BX*4)
+	MOVQ       (SP), AX
+	VMASKMOVPS Y5, Y15, (AX)(BX*4)
+	MOVQ       8(SP), AX
+	VMASKMOVPS Y6, Y15, (AX)(BX*4)
+	MOVQ       16(SP), AX
+	VMASKMOVPS Y7, Y15, (AX)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func scaleRowsAVX512(scale []float32, dst []float32, step int, x []float32, stride int, rows int, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·scaleRowsAVX512(SB), $384-104
+	MOVQ x_base+56(FP), AX
+	MOVQ AX, CX
+	MOVQ dst_base+24(FP), AX
+	MOVQ AX, DI
+	MOVQ scale_base+0(FP), AX
+	MOVQ AX, R10
+	MOVQ rows+88(FP), AX
+	MOVQ AX, R11
+	MOVQ stride+80(FP), AX
+	MOVQ AX, R12
+	MOVQ step+48(FP), AX
+	MOVQ AX, R13
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+96(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000040
+	JL   rest8
+
+samples7:
+	VMOVUPS (R10)(BX*4), Z31
+	VMOVUPS 64(R10)(BX*4), Z30
+	VMOVUPS 128(R10)(BX*4), Z29
+	VMOVUPS 192(R10)(BX*4), Z28
+	VMOVAPS Z28, 64(R14)
+	VMOVAPS Z29, 128(R14)
+	VMOVAPS Z30, 192(R14)
+	VMOVAPS Z31, 256(R14)
+	MOVQ    $0x00000000, R9
+	MOVQ    BX, AX
+	MOVQ    AX, SI
+	MOVQ    BX, AX
+	MOVQ    AX, R8
+	CMPQ    R11, $0x00
+	JLE     end2
+
+turn1:
+	VMOVAPS 256(R14), Z31
+	VMULPS  (CX)(SI*4), Z31, Z31
+	VMOVAPS 192(R14), Z30
+	VMULPS  64(CX)(SI*4), Z30, Z30
+	VMOVAPS 128(R14), Z29
+	VMULPS  128(CX)(SI*4), Z29, Z29
+	VMOVAPS 64(R14), Z28
+	VMULPS  192(CX)(SI*4), Z28, Z28
+	VMOVUPS Z31, (DI)(R8*4)
+	VMOVUPS Z30, 64(DI)(R8*4)
+	VMOVUPS Z29, 128(DI)(R8*4)
+	VMOVUPS Z28, 192(DI)(R8*4)
+	ADDQ    R12, SI
+	ADDQ    R13, R8
+	INCQ    R9
+	CMPQ    R9, R11
+	JL      turn1
+
+end2:
+	ADDQ $0x00000040, BX
+	LEAQ 64(BX), DX
+	CMPQ DX, n+96(FP)
+	JLE  samples7
+
+rest8:
+	MOVQ n+96(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000010
+	JL   rest10
+
+samples9:
+	VMOVUPS (R10)(BX*4), Z31
+	VMOVAPS Z31, 64(R14)
+	MOVQ    $0x00000000, R9
+	MOVQ    BX, AX
+	MOVQ    AX, SI
+	MOVQ    BX, AX
+	MOVQ    AX, R8
+	CMPQ    R11, $0x00
+	JLE     end4
+
+turn3:
+	VMOVAPS 64(R14), Z31
+	VMULPS  (CX)(SI*4), Z31, Z31
+	VMOVUPS Z31, (DI)(R8*4)
+	ADDQ    R12, SI
+	ADDQ    R13, R8
+	INCQ    R9
+	CMPQ    R9, R11
+	JL      turn3
+
+end4:
+	ADDQ $0x00000010, BX
+	LEAQ 16(BX), DX
+	CMPQ DX, n+96(FP)
+	JLE  samples9
+
+rest10:
+	MOVQ      n+96(FP), DX
+	SUBQ      BX, DX
+	JZ        done
+	MOVQ      $-1, AX
+	BZHIQ     DX, AX, AX
+	KMOVW     AX, K1
+	KSHIFTRW  $0x08, K1, K2
+	VMOVUPS.Z (R10)(BX*4), K1, Z31
+	VMOVAPS   Z31, 64(R14)
+	MOVQ      $0x00000000, R9
+	MOVQ      BX, AX
+	MOVQ      AX, SI
+	MOVQ      BX, AX
+	MOVQ      AX, R8
+	CMPQ      R11, $0x00
+	JLE       end6
+
+turn5:
+	VMOVUPS.Z (CX)(SI*4), K1, Z31
+	VMOVAPS   64(R14), Z30
+	VMULPS    Z30, Z31, Z31
+	VMOVUPS   Z31, K1, (DI)(R8*4)
+	ADDQ      R12, SI
+	ADDQ      R13, R8
+	INCQ      R9
+	CMPQ      R9, R11
+	JL        turn5
+
+end6:
+done:
+	VZEROUPPER
+	RET
+
+// func scaleRowsAVX2(scale []float32, dst []float32, step int, x []float32, stride int, rows int, n int)
+// Requires: AVX, AVX2
+TEXT ·scaleRowsAVX2(SB), $384-104
+	MOVQ x_base+56(FP), AX
+	MOVQ AX, CX
+	MOVQ dst_base+24(FP), AX
+	MOVQ AX, DI
+	MOVQ scale_base+0(FP), AX
+	MOVQ AX, R10
+	MOVQ rows+88(FP), AX
+	MOVQ AX, R11
+	MOVQ stride+80(FP), AX
+	MOVQ AX, R12
+	MOVQ step+48(FP), AX
+	MOVQ AX, R13
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+96(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000020
+	JL   rest8
+
+samples7:
+	VMOVUPS (R10)(BX*4), Y15
+	VMOVUPS 32(R10)(BX*4), Y14
+	VMOVUPS 64(R10)(BX*4), Y13
+	VMOVUPS 96(R10)(BX*4), Y12
+	VMOVAPS Y12, 64(R14)
+	VMOVAPS Y13, 128(R14)
+	VMOVAPS Y14, 192(R14)
+	VMOVAPS Y15, 256(R14)
+	MOVQ    $0x00000000, R9
+	MOVQ    BX, AX
+	MOVQ    AX, SI
+	MOVQ    BX, AX
+	MOVQ    AX, R8
+	CMPQ    R11, $0x00
+	JLE     end2
+
+turn1:
+	VMOVAPS 256(R14), Y15
+	VMULPS  (CX)(SI*4), Y15, Y15
+	VMOVAPS 192(R14), Y14
+	VMULPS  32(CX)(SI*4), Y14, Y14
+	VMOVAPS 128(R14), Y13
+	VMULPS  64(CX)(SI*4), Y13, Y13
+	VMOVAPS 64(R14), Y12
+	VMULPS  96(CX)(SI*4), Y12, Y12
+	VMOVUPS Y15, (DI)(R8*4)
+	VMOVUPS Y14, 32(DI)(R8*4)
+	VMOVUPS Y13, 64(DI)(R8*4)
+	VMOVUPS Y12, 96(DI)(R8*4)
+	ADDQ    R12, SI
+	ADDQ    R13, R8
+	INCQ    R9
+	CMPQ    R9, R11
+	JL      turn1
+
+end2:
+	ADDQ $0x00000020, BX
+	LEAQ 32(BX), DX
+	CMPQ DX, n+96(FP)
+	JLE  samples7
+
+rest8:
+	MOVQ n+96(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000008
+	JL   rest10
+
+samples9:
+	VMOVUPS (R10)(BX*4), Y15
+	VMOVAPS Y15, 64(R14)
+	MOVQ    $0x00000000, R9
+	MOVQ    BX, AX
+	MOVQ    AX, SI
+	MOVQ    BX, AX
+	MOVQ    AX, R8
+	CMPQ    R11, $0x00
+	JLE     end4
+
+turn3:
+	VMOVAPS 64(R14), Y15
+	VMULPS  (CX)(SI*4), Y15, Y15
+	VMOVUPS Y15, (DI)(R8*4)
+	ADDQ    R12, SI
+	ADDQ    R13, R8
+	INCQ    R9
+	CMPQ    R9, R11
+	JL      turn3
+
+end4:
+	ADDQ $0x00000008, BX
+	LEAQ 8(BX), DX
+	CMPQ DX, n+96(FP)
+	JLE  samples9
+
+rest10:
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (R10)(BX*4), Y15, Y14
+	VMOVAPS      Y14, 64(R14)
+	VMOVAPS      Y15, 128(R14)
+	MOVQ         $0x00000000, R9
+	MOVQ         BX, AX
+	MOVQ         AX, SI
+	MOVQ         BX, AX
+	MOVQ         AX, R8
+	CMPQ         R11, $0x00
+	JLE          end6
+
+turn5:
+	VMOVAPS    128(R14), Y15
+	VMASKMOVPS (CX)(SI*4), Y15, Y14
+	VMOVAPS    64(R14), Y13
+	VMULPS     Y13, Y14, Y14
+	VMASKMOVPS Y14, Y15, (DI)(R8*4)
+	ADDQ       R12, SI
+	ADDQ       R13, R8
+	INCQ       R9
+	CMPQ       R9, R11
+	JL         turn5
+
+end6:
 done:
 	VZEROUPPER
 	RET
@@ -786,50 +1377,46 @@ end2:
 	VSQRTPS   Z1, Z21
 	VSQRTPS   Z2, Z20
 	VSQRTPS   Z3, Z19
-	VXORPS    Z28, Z22, Z18
-	VXORPS    Z28, Z21, Z17
-	VXORPS    Z28, Z20, Z16
-	VXORPS    Z28, Z19, Z15
-	VCMPPS    $0x11, Z27, Z26, K3
-	VBLENDMPS Z18, Z22, K3, Z22
-	VCMPPS    $0x11, Z27, Z25, K3
-	VBLENDMPS Z17, Z21, K3, Z21
-	VCMPPS    $0x11, Z27, Z24, K3
-	VBLENDMPS Z16, Z20, K3, Z20
-	VCMPPS    $0x11, Z27, Z23, K3
-	VBLENDMPS Z15, Z19, K3, Z19
+	VANDPS    Z28, Z26, Z18
+	VANDPS    Z28, Z25, Z17
+	VANDPS    Z28, Z24, Z16
+	VANDPS    Z28, Z23, Z15
+	VORPS     Z18, Z22, Z22
+	VORPS     Z17, Z21, Z21
+	VORPS     Z16, Z20, Z20
+	VORPS     Z15, Z19, Z19
 	VADDPS    Z22, Z26, Z26
 	VADDPS    Z21, Z25, Z25
 	VADDPS    Z20, Z24, Z24
 	VADDPS    Z19, Z23, Z23
+	VMULPS    Z22, Z26, Z22
+	VMULPS    Z21, Z25, Z21
+	VMULPS    Z20, Z24, Z20
+	VMULPS    Z19, Z23, Z19
+	VDIVPS    Z22, Z29, Z22
+	VDIVPS    Z21, Z29, Z21
+	VDIVPS    Z20, Z29, Z20
+	VDIVPS    Z19, Z29, Z19
+	VCMPPS    $0x11, Z30, Z0, K3
+	VBLENDMPS Z27, Z22, K3, Z22
+	VCMPPS    $0x11, Z30, Z1, K3
+	VBLENDMPS Z27, Z21, K3, Z21
+	VCMPPS    $0x11, Z30, Z2, K3
+	VBLENDMPS Z27, Z20, K3, Z20
+	VCMPPS    $0x11, Z30, Z3, K3
+	VBLENDMPS Z27, Z19, K3, Z19
 	VMOVUPS   Z26, (DI)(BX*4)
 	VMOVUPS   Z25, 64(DI)(BX*4)
 	VMOVUPS   Z24, 128(DI)(BX*4)
 	VMOVUPS   Z23, 192(DI)(BX*4)
-	VMULPS    Z22, Z26, Z26
-	VMULPS    Z21, Z25, Z25
-	VMULPS    Z20, Z24, Z24
-	VMULPS    Z19, Z23, Z23
-	VDIVPS    Z26, Z29, Z26
-	VDIVPS    Z25, Z29, Z25
-	VDIVPS    Z24, Z29, Z24
-	VDIVPS    Z23, Z29, Z23
-	VCMPPS    $0x11, Z30, Z0, K3
-	VBLENDMPS Z27, Z26, K3, Z26
-	VCMPPS    $0x11, Z30, Z1, K3
-	VBLENDMPS Z27, Z25, K3, Z25
-	VCMPPS    $0x11, Z30, Z2, K3
-	VBLENDMPS Z27, Z24, K3, Z24
-	VCMPPS    $0x11, Z30, Z3, K3
-	VBLENDMPS Z27, Z23, K3, Z23
 	VMOVAPS   Z0, 64(R14)
 	VMOVAPS   Z1, 128(R14)
 	VMOVAPS   Z2, 192(R14)
 	VMOVAPS   Z3, 256(R14)
-	VMOVAPS   Z23, 320(R14)
-	VMOVAPS   Z24, 384(R14)
-	VMOVAPS   Z25, 448(R14)
-	VMOVAPS   Z26, 512(R14)
+	VMOVAPS   Z19, 320(R14)
+	VMOVAPS   Z20, 384(R14)
+	VMOVAPS   Z21, 448(R14)
+	VMOVAPS   Z22, 512(R14)
 	VMOVAPS   Z27, Z0
 	VMOVAPS   Z0, Z1
 	VMOVAPS   Z0, Z2
@@ -1093,17 +1680,16 @@ turn13:
 end14:
 	VMOVUPS   (DI)(BX*4), Z26
 	VSQRTPS   Z0, Z25
-	VXORPS    Z28, Z25, Z24
-	VCMPPS    $0x11, Z27, Z26, K3
-	VBLENDMPS Z24, Z25, K3, Z25
+	VANDPS    Z28, Z26, Z24
+	VORPS     Z24, Z25, Z25
 	VADDPS    Z25, Z26, Z26
-	VMOVUPS   Z26, (DI)(BX*4)
-	VMULPS    Z25, Z26, Z26
-	VDIVPS    Z26, Z29, Z26
+	VMULPS    Z25, Z26, Z25
+	VDIVPS    Z25, Z29, Z25
 	VCMPPS    $0x11, Z30, Z0, K3
-	VBLENDMPS Z27, Z26, K3, Z26
+	VBLENDMPS Z27, Z25, K3, Z25
+	VMOVUPS   Z26, (DI)(BX*4)
 	VMOVAPS   Z0, 64(R14)
-	VMOVAPS   Z26, 128(R14)
+	VMOVAPS   Z25, 128(R14)
 	VMOVAPS   Z27, Z0
 	MOVQ      $0x00000000, (SP)
 	MOVQ      BX, AX
@@ -1271,21 +1857,20 @@ end26:
 	VMOVUPS.Z    (DI)(BX*4), K1, Z31
 	VSQRTPS      Z0, Z30
 	VBROADCASTSS x80000000<>+0(SB), Z29
-	VXORPS       Z29, Z30, Z29
-	VBROADCASTSS x00000000<>+0(SB), Z28
-	VCMPPS       $0x11, Z28, Z31, K3
-	VBLENDMPS    Z29, Z30, K3, Z30
+	VANDPS       Z29, Z31, Z29
+	VORPS        Z29, Z30, Z30
 	VADDPS       Z30, Z31, Z31
+	VMULPS       Z30, Z31, Z30
+	VBROADCASTSS x3f800000<>+0(SB), Z29
+	VDIVPS       Z30, Z29, Z30
+	VBROADCASTSS x1e3ce508<>+0(SB), Z29
+	VCMPPS       $0x11, Z29, Z0, K3
+	VBROADCASTSS x00000000<>+0(SB), Z29
+	VBLENDMPS    Z29, Z30, K3, Z30
 	VMOVUPS      Z31, K1, (DI)(BX*4)
-	VMULPS       Z30, Z31, Z31
-	VBROADCASTSS x3f800000<>+0(SB), Z30
-	VDIVPS       Z31, Z30, Z31
-	VBROADCASTSS x1e3ce508<>+0(SB), Z30
-	VCMPPS       $0x11, Z30, Z0, K3
-	VBLENDMPS    Z28, Z31, K3, Z31
 	VMOVAPS      Z0, 64(R14)
-	VMOVAPS      Z31, 128(R14)
-	VMOVAPS      Z28, Z0
+	VMOVAPS      Z30, 128(R14)
+	VMOVAPS      Z29, Z0
 	MOVQ         $0x00000000, (SP)
 	MOVQ         BX, AX
 	MOVQ         AX, R13
@@ -1507,58 +2092,53 @@ end2:
 	VSQRTPS      Y2, Y9
 	VSQRTPS      Y3, Y8
 	VBROADCASTSS x80000000<>+0(SB), Y7
-	VXORPS       Y7, Y11, Y6
-	VXORPS       Y7, Y10, Y5
-	VXORPS       Y7, Y9, Y4
-	VXORPS       Y7, Y8, Y7
-	VMOVAPS      Y3, 64(R14)
-	VBROADCASTSS x00000000<>+0(SB), Y3
-	VMOVAPS      Y2, 128(R14)
-	VCMPPS       $0x11, Y3, Y15, Y2
-	VBLENDVPS    Y2, Y6, Y11, Y11
-	VCMPPS       $0x11, Y3, Y14, Y6
-	VBLENDVPS    Y6, Y5, Y10, Y10
-	VCMPPS       $0x11, Y3, Y13, Y6
-	VBLENDVPS    Y6, Y4, Y9, Y9
-	VCMPPS       $0x11, Y3, Y12, Y6
-	VBLENDVPS    Y6, Y7, Y8, Y8
+	VANDPS       Y7, Y15, Y6
+	VANDPS       Y7, Y14, Y5
+	VANDPS       Y7, Y13, Y4
+	VANDPS       Y7, Y12, Y7
+	VORPS        Y6, Y11, Y11
+	VORPS        Y5, Y10, Y10
+	VORPS        Y4, Y9, Y9
+	VORPS        Y7, Y8, Y8
 	VADDPS       Y11, Y15, Y15
 	VADDPS       Y10, Y14, Y14
 	VADDPS       Y9, Y13, Y13
 	VADDPS       Y8, Y12, Y12
+	VMULPS       Y11, Y15, Y11
+	VMULPS       Y10, Y14, Y10
+	VMULPS       Y9, Y13, Y9
+	VMULPS       Y8, Y12, Y8
+	VBROADCASTSS x3f800000<>+0(SB), Y7
+	VDIVPS       Y11, Y7, Y11
+	VDIVPS       Y10, Y7, Y10
+	VDIVPS       Y9, Y7, Y9
+	VDIVPS       Y8, Y7, Y8
+	VBROADCASTSS x1e3ce508<>+0(SB), Y7
+	VCMPPS       $0x11, Y7, Y0, Y6
+	VBROADCASTSS x00000000<>+0(SB), Y5
+	VBLENDVPS    Y6, Y5, Y11, Y11
+	VCMPPS       $0x11, Y7, Y1, Y6
+	VBLENDVPS    Y6, Y5, Y10, Y10
+	VCMPPS       $0x11, Y7, Y2, Y6
+	VBLENDVPS    Y6, Y5, Y9, Y9
+	VCMPPS       $0x11, Y7, Y3, Y7
+	VBLENDVPS    Y7, Y5, Y8, Y8
 	VMOVUPS      Y15, (DI)(BX*4)
 	VMOVUPS      Y14, 32(DI)(BX*4)
 	VMOVUPS      Y13, 64(DI)(BX*4)
 	VMOVUPS      Y12, 96(DI)(BX*4)
-	VMULPS       Y11, Y15, Y15
-	VMULPS       Y10, Y14, Y14
-	VMULPS       Y9, Y13, Y13
-	VMULPS       Y8, Y12, Y12
-	VBROADCASTSS x3f800000<>+0(SB), Y11
-	VDIVPS       Y15, Y11, Y15
-	VDIVPS       Y14, Y11, Y14
-	VDIVPS       Y13, Y11, Y13
-	VDIVPS       Y12, Y11, Y12
-	VBROADCASTSS x1e3ce508<>+0(SB), Y11
-	VCMPPS       $0x11, Y11, Y0, Y10
-	VBLENDVPS    Y10, Y3, Y15, Y15
-	VCMPPS       $0x11, Y11, Y1, Y10
-	VBLENDVPS    Y10, Y3, Y14, Y14
-	VMOVAPS      128(R14), Y10
-	VCMPPS       $0x11, Y11, Y10, Y9
-	VBLENDVPS    Y9, Y3, Y13, Y13
-	VMOVAPS      64(R14), Y9
-	VCMPPS       $0x11, Y11, Y9, Y11
-	VBLENDVPS    Y11, Y3, Y12, Y12
-	VMOVAPS      Y0, 192(R14)
-	VMOVAPS      Y1, 256(R14)
-	VMOVAPS      Y12, 320(R14)
-	VMOVAPS      Y13, 384(R14)
-	VMOVAPS      Y14, 448(R14)
-	VMOVAPS      Y15, 512(R14)
-	VMOVAPS      Y3, Y0
+	VMOVAPS      Y0, 64(R14)
+	VMOVAPS      Y1, 128(R14)
+	VMOVAPS      Y2, 192(R14)
+	VMOVAPS      Y3, 256(R14)
+	VMOVAPS      Y8, 320(R14)
+	VMOVAPS      Y9, 384(R14)
+	VMOVAPS      Y10, 448(R14)
+	VMOVAPS      Y11, 512(R14)
+	VMOVAPS      Y5, Y0
 	VMOVAPS      Y0, Y1
 	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
 	MOVQ         $0x00000000, (SP)
 	MOVQ         BX, AX
 	MOVQ         AX, R13
@@ -1774,13 +2354,13 @@ end12:
 	JL   turn9
 
 end10:
-	VMOVAPS 192(R14), Y15
-	VMOVUPS Y15, (DI)(BX*4)
-	VMOVAPS 256(R14), Y15
-	VMOVUPS Y15, 32(DI)(BX*4)
-	VMOVAPS 128(R14), Y15
-	VMOVUPS Y15, 64(DI)(BX*4)
 	VMOVAPS 64(R14), Y15
+	VMOVUPS Y15, (DI)(BX*4)
+	VMOVAPS 128(R14), Y15
+	VMOVUPS Y15, 32(DI)(BX*4)
+	VMOVAPS 192(R14), Y15
+	VMOVUPS Y15, 64(DI)(BX*4)
+	VMOVAPS 256(R14), Y15
 	VMOVUPS Y15, 96(DI)(BX*4)
 	ADDQ    $0x00000020, BX
 	LEAQ    32(BX), DX
@@ -1819,17 +2399,16 @@ turn13:
 end14:
 	VMOVUPS   (DI)(BX*4), Y10
 	VSQRTPS   Y0, Y9
-	VXORPS    Y12, Y9, Y8
-	VCMPPS    $0x11, Y11, Y10, Y7
-	VBLENDVPS Y7, Y8, Y9, Y9
+	VANDPS    Y12, Y10, Y8
+	VORPS     Y8, Y9, Y9
 	VADDPS    Y9, Y10, Y10
+	VMULPS    Y9, Y10, Y9
+	VDIVPS    Y9, Y13, Y9
+	VCMPPS    $0x11, Y14, Y0, Y8
+	VBLENDVPS Y8, Y11, Y9, Y9
 	VMOVUPS   Y10, (DI)(BX*4)
-	VMULPS    Y9, Y10, Y10
-	VDIVPS    Y10, Y13, Y10
-	VCMPPS    $0x11, Y14, Y0, Y9
-	VBLENDVPS Y9, Y11, Y10, Y10
 	VMOVAPS   Y0, 64(R14)
-	VMOVAPS   Y10, 128(R14)
+	VMOVAPS   Y9, 128(R14)
 	VMOVAPS   Y11, Y0
 	MOVQ      $0x00000000, (SP)
 	MOVQ      BX, AX
@@ -2000,20 +2579,19 @@ end26:
 	VMASKMOVPS   (DI)(BX*4), Y15, Y14
 	VSQRTPS      Y0, Y13
 	VBROADCASTSS x80000000<>+0(SB), Y12
-	VXORPS       Y12, Y13, Y12
-	VBROADCASTSS x00000000<>+0(SB), Y11
-	VCMPPS       $0x11, Y11, Y14, Y10
-	VBLENDVPS    Y10, Y12, Y13, Y13
+	VANDPS       Y12, Y14, Y12
+	VORPS        Y12, Y13, Y13
 	VADDPS       Y13, Y14, Y14
+	VMULPS       Y13, Y14, Y13
+	VBROADCASTSS x3f800000<>+0(SB), Y12
+	VDIVPS       Y13, Y12, Y13
+	VBROADCASTSS x1e3ce508<>+0(SB), Y12
+	VCMPPS       $0x11, Y12, Y0, Y12
+	VBROADCASTSS x00000000<>+0(SB), Y11
+	VBLENDVPS    Y12, Y11, Y13, Y13
 	VMASKMOVPS   Y14, Y15, (DI)(BX*4)
-	VMULPS       Y13, Y14, Y14
-	VBROADCASTSS x3f800000<>+0(SB), Y13
-	VDIVPS       Y14, Y13, Y14
-	VBROADCASTSS x1e3ce508<>+0(SB), Y13
-	VCMPPS       $0x11, Y13, Y0, Y13
-	VBLENDVPS    Y13, Y11, Y14, Y14
 	VMOVAPS      Y0, 128(R14)
-	VMOVAPS      Y14, 192(R14)
+	VMOVAPS      Y13, 192(R14)
 	VMOVAPS      Y11, Y0
 	MOVQ         $0x00000000, (SP)
 	MOVQ         BX, AX
@@ -2159,769 +2737,6 @@ end34:
 	VMOVAPS    128(R14), Y15
 	VMOVAPS    64(R14), Y14
 	VMASKMOVPS Y15, Y14, (DI)(BX*4)
-
-done:
-	VZEROUPPER
-	RET
-
-// func largestEigenvalueAVX512(dst []float32, matrix []float32, down int, right int, rest int, n int)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·largestEigenvalueAVX512(SB), $656-80
-	MOVQ         down+48(FP), AX
-	IMUL3Q       $+4, AX, AX
-	MOVQ         right+56(FP), DX
-	IMUL3Q       $+4, DX, DX
-	ADDQ         DX, AX
-	ADDQ         matrix_base+24(FP), AX
-	MOVQ         AX, SI
-	MOVQ         right+56(FP), AX
-	IMUL3Q       $+4, AX, AX
-	ADDQ         matrix_base+24(FP), AX
-	MOVQ         AX, DI
-	MOVQ         matrix_base+24(FP), AX
-	MOVQ         AX, R10
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         AX, R12
-	MOVQ         rest+64(FP), AX
-	MOVQ         AX, R13
-	MOVQ         down+48(FP), AX
-	MOVQ         right+56(FP), DX
-	ADDQ         DX, AX
-	MOVQ         AX, (SP)
-	MOVQ         $+21, AX
-	MOVQ         AX, 8(SP)
-	LEAQ         79(SP), R14
-	ANDQ         $-64, R14
-	MOVQ         $0x00000000, BX
-	MOVQ         n+72(FP), DX
-	SUBQ         BX, DX
-	CMPQ         DX, $0x00000040
-	JL           rest20
-	VBROADCASTSS x00000000<>+0(SB), Z28
-	VBROADCASTSS x3f000000<>+0(SB), Z29
-	VBROADCASTSS x3f800000<>+0(SB), Z30
-	VBROADCASTSS x40000000<>+0(SB), Z31
-
-samples19:
-	VMOVUPS (R10)(BX*4), Z27
-	VMOVUPS 64(R10)(BX*4), Z26
-	VMOVUPS 128(R10)(BX*4), Z25
-	VMOVUPS 192(R10)(BX*4), Z24
-	VMULPS  Z27, Z27, Z0
-	VMULPS  Z26, Z26, Z1
-	VMULPS  Z25, Z25, Z2
-	VMULPS  Z24, Z24, Z3
-	MOVQ    $0x00000000, R11
-	MOVQ    BX, AX
-	MOVQ    AX, R9
-	CMPQ    R13, $0x00
-	JLE     end2
-
-turn1:
-	VMOVUPS     (SI)(R9*4), Z27
-	VMOVUPS     64(SI)(R9*4), Z26
-	VMOVUPS     128(SI)(R9*4), Z25
-	VMOVUPS     192(SI)(R9*4), Z24
-	VFMADD231PS Z27, Z27, Z0
-	VFMADD231PS Z26, Z26, Z1
-	VFMADD231PS Z25, Z25, Z2
-	VFMADD231PS Z24, Z24, Z3
-	VFMADD231PS (DI)(R9*4), Z31, Z0
-	VFMADD231PS 64(DI)(R9*4), Z31, Z1
-	VFMADD231PS 128(DI)(R9*4), Z31, Z2
-	VFMADD231PS 192(DI)(R9*4), Z31, Z3
-	MOVQ        (SP), AX
-	ADDQ        AX, R9
-	INCQ        R11
-	CMPQ        R11, R13
-	JL          turn1
-
-end2:
-	VSQRTPS Z0, Z27
-	VSQRTPS Z1, Z26
-	VSQRTPS Z2, Z25
-	VSQRTPS Z3, Z24
-	VSUBPS  Z0, Z27, Z27
-	VSUBPS  Z1, Z26, Z26
-	VSUBPS  Z2, Z25, Z25
-	VSUBPS  Z3, Z24, Z24
-	VMULPS  Z29, Z27, Z4
-	VMULPS  Z29, Z26, Z5
-	VMULPS  Z29, Z25, Z6
-	VMULPS  Z29, Z24, Z7
-	VADDPS  Z4, Z0, Z0
-	VADDPS  Z5, Z1, Z1
-	VADDPS  Z6, Z2, Z2
-	VADDPS  Z7, Z3, Z3
-	MOVQ    $0x00000000, R11
-	CMPQ    8(SP), $0x00
-	JLE     end4
-
-turn3:
-	VMULPS  Z29, Z4, Z4
-	VMULPS  Z29, Z5, Z5
-	VMULPS  Z29, Z6, Z6
-	VMULPS  Z29, Z7, Z7
-	VSUBPS  (R10)(BX*4), Z0, Z27
-	VSUBPS  64(R10)(BX*4), Z1, Z26
-	VSUBPS  128(R10)(BX*4), Z2, Z25
-	VSUBPS  192(R10)(BX*4), Z3, Z24
-	VMOVAPS Z0, 64(R14)
-	VMOVAPS Z1, 128(R14)
-	VMOVAPS Z2, 192(R14)
-	VMOVAPS Z3, 256(R14)
-	VMOVAPS Z4, 320(R14)
-	VMOVAPS Z5, 384(R14)
-	VMOVAPS Z6, 448(R14)
-	VMOVAPS Z7, 512(R14)
-	VMOVAPS Z27, Z0
-	VMOVAPS Z26, Z1
-	VMOVAPS Z25, Z2
-	VMOVAPS Z24, Z3
-	MOVQ    $0x00000000, R8
-	MOVQ    BX, AX
-	MOVQ    AX, CX
-	CMPQ    R13, $0x00
-	JLE     end6
-
-turn5:
-	VMOVAPS   64(R14), Z27
-	VSUBPS    (SI)(CX*4), Z27, Z26
-	VMOVAPS   128(R14), Z25
-	VSUBPS    64(SI)(CX*4), Z25, Z24
-	VMOVAPS   192(R14), Z23
-	VSUBPS    128(SI)(CX*4), Z23, Z22
-	VMOVAPS   256(R14), Z21
-	VSUBPS    192(SI)(CX*4), Z21, Z20
-	VMOVUPS   (DI)(CX*4), Z19
-	VMOVUPS   64(DI)(CX*4), Z18
-	VMOVUPS   128(DI)(CX*4), Z17
-	VMOVUPS   192(DI)(CX*4), Z16
-	VDIVPS    Z0, Z19, Z19
-	VDIVPS    Z1, Z18, Z18
-	VDIVPS    Z2, Z17, Z17
-	VDIVPS    Z3, Z16, Z16
-	VSUBPS    Z19, Z26, Z26
-	VSUBPS    Z18, Z24, Z24
-	VSUBPS    Z17, Z22, Z22
-	VSUBPS    Z16, Z20, Z20
-	VCMPPS    $0x11, Z0, Z28, K3
-	VBLENDMPS Z26, Z28, K3, Z0
-	VCMPPS    $0x11, Z1, Z28, K3
-	VBLENDMPS Z24, Z28, K3, Z1
-	VCMPPS    $0x11, Z2, Z28, K3
-	VBLENDMPS Z22, Z28, K3, Z2
-	VCMPPS    $0x11, Z3, Z28, K3
-	VBLENDMPS Z20, Z28, K3, Z3
-	MOVQ      (SP), AX
-	ADDQ      AX, CX
-	INCQ      R8
-	CMPQ      R8, R13
-	JL        turn5
-
-end6:
-	VMOVAPS   320(R14), Z4
-	VMOVAPS   64(R14), Z27
-	VSUBPS    Z4, Z27, Z26
-	VMOVAPS   384(R14), Z5
-	VMOVAPS   128(R14), Z25
-	VSUBPS    Z5, Z25, Z24
-	VMOVAPS   448(R14), Z6
-	VMOVAPS   192(R14), Z23
-	VSUBPS    Z6, Z23, Z22
-	VMOVAPS   512(R14), Z7
-	VMOVAPS   256(R14), Z21
-	VSUBPS    Z7, Z21, Z20
-	VADDPS    Z4, Z27, Z27
-	VADDPS    Z5, Z25, Z25
-	VADDPS    Z6, Z23, Z23
-	VADDPS    Z7, Z21, Z21
-	VCMPPS    $0x11, Z0, Z28, K3
-	VBLENDMPS Z26, Z27, K3, Z0
-	VCMPPS    $0x11, Z1, Z28, K3
-	VBLENDMPS Z24, Z25, K3, Z1
-	VCMPPS    $0x11, Z2, Z28, K3
-	VBLENDMPS Z22, Z23, K3, Z2
-	VCMPPS    $0x11, Z3, Z28, K3
-	VBLENDMPS Z20, Z21, K3, Z3
-	INCQ      R11
-	CMPQ      R11, 8(SP)
-	JL        turn3
-
-end4:
-	VCMPPS    $0x11, Z0, Z30, K3
-	VBLENDMPS Z30, Z0, K3, Z27
-	VCMPPS    $0x11, Z1, Z30, K3
-	VBLENDMPS Z30, Z1, K3, Z26
-	VCMPPS    $0x11, Z2, Z30, K3
-	VBLENDMPS Z30, Z2, K3, Z25
-	VCMPPS    $0x11, Z3, Z30, K3
-	VBLENDMPS Z30, Z3, K3, Z24
-	VMOVUPS   Z27, (R12)(BX*4)
-	VMOVUPS   Z26, 64(R12)(BX*4)
-	VMOVUPS   Z25, 128(R12)(BX*4)
-	VMOVUPS   Z24, 192(R12)(BX*4)
-	ADDQ      $0x00000040, BX
-	LEAQ      64(BX), DX
-	CMPQ      DX, n+72(FP)
-	JLE       samples19
-
-rest20:
-	MOVQ         n+72(FP), DX
-	SUBQ         BX, DX
-	CMPQ         DX, $0x00000010
-	JL           rest22
-	VBROADCASTSS x00000000<>+0(SB), Z28
-	VBROADCASTSS x3f000000<>+0(SB), Z29
-	VBROADCASTSS x3f800000<>+0(SB), Z30
-	VBROADCASTSS x40000000<>+0(SB), Z31
-
-samples21:
-	VMOVUPS (R10)(BX*4), Z27
-	VMULPS  Z27, Z27, Z0
-	MOVQ    $0x00000000, R11
-	MOVQ    BX, AX
-	MOVQ    AX, R9
-	CMPQ    R13, $0x00
-	JLE     end8
-
-turn7:
-	VMOVUPS     (SI)(R9*4), Z27
-	VFMADD231PS Z27, Z27, Z0
-	VFMADD231PS (DI)(R9*4), Z31, Z0
-	MOVQ        (SP), AX
-	ADDQ        AX, R9
-	INCQ        R11
-	CMPQ        R11, R13
-	JL          turn7
-
-end8:
-	VSQRTPS Z0, Z27
-	VSUBPS  Z0, Z27, Z27
-	VMULPS  Z29, Z27, Z1
-	VADDPS  Z1, Z0, Z0
-	MOVQ    $0x00000000, R11
-	CMPQ    8(SP), $0x00
-	JLE     end10
-
-turn9:
-	VMULPS  Z29, Z1, Z1
-	VSUBPS  (R10)(BX*4), Z0, Z27
-	VMOVAPS Z0, 64(R14)
-	VMOVAPS Z1, 128(R14)
-	VMOVAPS Z27, Z0
-	MOVQ    $0x00000000, R8
-	MOVQ    BX, AX
-	MOVQ    AX, CX
-	CMPQ    R13, $0x00
-	JLE     end12
-
-turn11:
-	VMOVAPS   64(R14), Z27
-	VSUBPS    (SI)(CX*4), Z27, Z26
-	VMOVUPS   (DI)(CX*4), Z25
-	VDIVPS    Z0, Z25, Z25
-	VSUBPS    Z25, Z26, Z26
-	VCMPPS    $0x11, Z0, Z28, K3
-	VBLENDMPS Z26, Z28, K3, Z0
-	MOVQ      (SP), AX
-	ADDQ      AX, CX
-	INCQ      R8
-	CMPQ      R8, R13
-	JL        turn11
-
-end12:
-	VMOVAPS   128(R14), Z1
-	VMOVAPS   64(R14), Z27
-	VSUBPS    Z1, Z27, Z26
-	VADDPS    Z1, Z27, Z27
-	VCMPPS    $0x11, Z0, Z28, K3
-	VBLENDMPS Z26, Z27, K3, Z0
-	INCQ      R11
-	CMPQ      R11, 8(SP)
-	JL        turn9
-
-end10:
-	VCMPPS    $0x11, Z0, Z30, K3
-	VBLENDMPS Z30, Z0, K3, Z27
-	VMOVUPS   Z27, (R12)(BX*4)
-	ADDQ      $0x00000010, BX
-	LEAQ      16(BX), DX
-	CMPQ      DX, n+72(FP)
-	JLE       samples21
-
-rest22:
-	MOVQ      n+72(FP), DX
-	SUBQ      BX, DX
-	JZ        done
-	MOVQ      $-1, AX
-	BZHIQ     DX, AX, AX
-	KMOVW     AX, K1
-	KSHIFTRW  $0x08, K1, K2
-	VMOVUPS.Z (R10)(BX*4), K1, Z31
-	VMULPS    Z31, Z31, Z0
-	MOVQ      $0x00000000, R11
-	MOVQ      BX, AX
-	MOVQ      AX, R9
-	CMPQ      R13, $0x00
-	JLE       end14
-
-turn13:
-	VMOVUPS.Z    (SI)(R9*4), K1, Z31
-	VMOVUPS.Z    (DI)(R9*4), K1, Z30
-	VFMADD231PS  Z31, Z31, Z0
-	VBROADCASTSS x40000000<>+0(SB), Z31
-	VFMADD231PS  Z31, Z30, Z0
-	MOVQ         (SP), AX
-	ADDQ         AX, R9
-	INCQ         R11
-	CMPQ         R11, R13
-	JL           turn13
-
-end14:
-	VSQRTPS      Z0, Z31
-	VSUBPS       Z0, Z31, Z31
-	VBROADCASTSS x3f000000<>+0(SB), Z30
-	VMULPS       Z30, Z31, Z1
-	VADDPS       Z1, Z0, Z0
-	MOVQ         $0x00000000, R11
-	CMPQ         8(SP), $0x00
-	JLE          end16
-
-turn15:
-	VBROADCASTSS x3f000000<>+0(SB), Z31
-	VMULPS       Z31, Z1, Z1
-	VMOVUPS.Z    (R10)(BX*4), K1, Z31
-	VSUBPS       Z31, Z0, Z31
-	VMOVAPS      Z0, 64(R14)
-	VMOVAPS      Z1, 128(R14)
-	VMOVAPS      Z31, Z0
-	MOVQ         $0x00000000, R8
-	MOVQ         BX, AX
-	MOVQ         AX, CX
-	CMPQ         R13, $0x00
-	JLE          end18
-
-turn17:
-	VMOVUPS.Z    (SI)(CX*4), K1, Z31
-	VMOVAPS      64(R14), Z30
-	VSUBPS       Z31, Z30, Z31
-	VMOVUPS.Z    (DI)(CX*4), K1, Z29
-	VDIVPS       Z0, Z29, Z29
-	VSUBPS       Z29, Z31, Z31
-	VBROADCASTSS x00000000<>+0(SB), Z29
-	VCMPPS       $0x11, Z0, Z29, K3
-	VBLENDMPS    Z31, Z29, K3, Z0
-	MOVQ         (SP), AX
-	ADDQ         AX, CX
-	INCQ         R8
-	CMPQ         R8, R13
-	JL           turn17
-
-end18:
-	VMOVAPS      128(R14), Z1
-	VMOVAPS      64(R14), Z31
-	VSUBPS       Z1, Z31, Z30
-	VADDPS       Z1, Z31, Z31
-	VBROADCASTSS x00000000<>+0(SB), Z29
-	VCMPPS       $0x11, Z0, Z29, K3
-	VBLENDMPS    Z30, Z31, K3, Z0
-	INCQ         R11
-	CMPQ         R11, 8(SP)
-	JL           turn15
-
-end16:
-	VBROADCASTSS x3f800000<>+0(SB), Z31
-	VCMPPS       $0x11, Z0, Z31, K3
-	VBLENDMPS    Z31, Z0, K3, Z31
-	VMOVUPS      Z31, K1, (R12)(BX*4)
-
-done:
-	VZEROUPPER
-	RET
-
-DATA x40000000<>+0(SB)/4, $0x40000000
-GLOBL x40000000<>(SB), RODATA|NOPTR, $4
-
-// func largestEigenvalueAVX2(dst []float32, matrix []float32, down int, right int, rest int, n int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·largestEigenvalueAVX2(SB), $656-80
-	MOVQ   down+48(FP), AX
-	IMUL3Q $+4, AX, AX
-	MOVQ   right+56(FP), DX
-	IMUL3Q $+4, DX, DX
-	ADDQ   DX, AX
-	ADDQ   matrix_base+24(FP), AX
-	MOVQ   AX, SI
-	MOVQ   right+56(FP), AX
-	IMUL3Q $+4, AX, AX
-	ADDQ   matrix_base+24(FP), AX
-	MOVQ   AX, DI
-	MOVQ   matrix_base+24(FP), AX
-	MOVQ   AX, R10
-	MOVQ   dst_base+0(FP), AX
-	MOVQ   AX, R12
-	MOVQ   rest+64(FP), AX
-	MOVQ   AX, R13
-	MOVQ   down+48(FP), AX
-	MOVQ   right+56(FP), DX
-	ADDQ   DX, AX
-	MOVQ   AX, (SP)
-	MOVQ   $+21, AX
-	MOVQ   AX, 8(SP)
-	LEAQ   79(SP), R14
-	ANDQ   $-64, R14
-	MOVQ   $0x00000000, BX
-	MOVQ   n+72(FP), DX
-	SUBQ   BX, DX
-	CMPQ   DX, $0x00000020
-	JL     rest20
-
-samples19:
-	VMOVUPS (R10)(BX*4), Y15
-	VMOVUPS 32(R10)(BX*4), Y14
-	VMOVUPS 64(R10)(BX*4), Y13
-	VMOVUPS 96(R10)(BX*4), Y12
-	VMULPS  Y15, Y15, Y0
-	VMULPS  Y14, Y14, Y1
-	VMULPS  Y13, Y13, Y2
-	VMULPS  Y12, Y12, Y3
-	MOVQ    $0x00000000, R11
-	MOVQ    BX, AX
-	MOVQ    AX, R9
-	CMPQ    R13, $0x00
-	JLE     end2
-
-turn1:
-	VMOVUPS      (SI)(R9*4), Y15
-	VMOVUPS      32(SI)(R9*4), Y14
-	VMOVUPS      64(SI)(R9*4), Y13
-	VMOVUPS      96(SI)(R9*4), Y12
-	VFMADD231PS  Y15, Y15, Y0
-	VFMADD231PS  Y14, Y14, Y1
-	VFMADD231PS  Y13, Y13, Y2
-	VFMADD231PS  Y12, Y12, Y3
-	VBROADCASTSS x40000000<>+0(SB), Y15
-	VFMADD231PS  (DI)(R9*4), Y15, Y0
-	VFMADD231PS  32(DI)(R9*4), Y15, Y1
-	VFMADD231PS  64(DI)(R9*4), Y15, Y2
-	VFMADD231PS  96(DI)(R9*4), Y15, Y3
-	MOVQ         (SP), AX
-	ADDQ         AX, R9
-	INCQ         R11
-	CMPQ         R11, R13
-	JL           turn1
-
-end2:
-	VSQRTPS      Y0, Y15
-	VSQRTPS      Y1, Y14
-	VSQRTPS      Y2, Y13
-	VSQRTPS      Y3, Y12
-	VSUBPS       Y0, Y15, Y15
-	VSUBPS       Y1, Y14, Y14
-	VSUBPS       Y2, Y13, Y13
-	VSUBPS       Y3, Y12, Y12
-	VBROADCASTSS x3f000000<>+0(SB), Y11
-	VMULPS       Y11, Y15, Y4
-	VMULPS       Y11, Y14, Y5
-	VMULPS       Y11, Y13, Y6
-	VMULPS       Y11, Y12, Y7
-	VADDPS       Y4, Y0, Y0
-	VADDPS       Y5, Y1, Y1
-	VADDPS       Y6, Y2, Y2
-	VADDPS       Y7, Y3, Y3
-	MOVQ         $0x00000000, R11
-	CMPQ         8(SP), $0x00
-	JLE          end4
-
-turn3:
-	VBROADCASTSS x3f000000<>+0(SB), Y15
-	VMULPS       Y15, Y4, Y4
-	VMULPS       Y15, Y5, Y5
-	VMULPS       Y15, Y6, Y6
-	VMULPS       Y15, Y7, Y7
-	VSUBPS       (R10)(BX*4), Y0, Y15
-	VSUBPS       32(R10)(BX*4), Y1, Y14
-	VSUBPS       64(R10)(BX*4), Y2, Y13
-	VSUBPS       96(R10)(BX*4), Y3, Y12
-	VMOVAPS      Y0, 64(R14)
-	VMOVAPS      Y1, 128(R14)
-	VMOVAPS      Y2, 192(R14)
-	VMOVAPS      Y3, 256(R14)
-	VMOVAPS      Y4, 320(R14)
-	VMOVAPS      Y5, 384(R14)
-	VMOVAPS      Y6, 448(R14)
-	VMOVAPS      Y7, 512(R14)
-	VMOVAPS      Y15, Y0
-	VMOVAPS      Y14, Y1
-	VMOVAPS      Y13, Y2
-	VMOVAPS      Y12, Y3
-	MOVQ         $0x00000000, R8
-	MOVQ         BX, AX
-	MOVQ         AX, CX
-	CMPQ         R13, $0x00
-	JLE          end6
-
-turn5:
-	VMOVAPS      64(R14), Y15
-	VSUBPS       (SI)(CX*4), Y15, Y14
-	VMOVAPS      128(R14), Y13
-	VSUBPS       32(SI)(CX*4), Y13, Y12
-	VMOVAPS      192(R14), Y11
-	VSUBPS       64(SI)(CX*4), Y11, Y10
-	VMOVAPS      256(R14), Y9
-	VSUBPS       96(SI)(CX*4), Y9, Y8
-	VMOVUPS      (DI)(CX*4), Y7
-	VMOVUPS      32(DI)(CX*4), Y6
-	VMOVUPS      64(DI)(CX*4), Y5
-	VMOVUPS      96(DI)(CX*4), Y4
-	VDIVPS       Y0, Y7, Y7
-	VDIVPS       Y1, Y6, Y6
-	VDIVPS       Y2, Y5, Y5
-	VDIVPS       Y3, Y4, Y4
-	VSUBPS       Y7, Y14, Y14
-	VSUBPS       Y6, Y12, Y12
-	VSUBPS       Y5, Y10, Y10
-	VSUBPS       Y4, Y8, Y8
-	VBROADCASTSS x00000000<>+0(SB), Y7
-	VCMPPS       $0x11, Y0, Y7, Y6
-	VBLENDVPS    Y6, Y14, Y7, Y0
-	VCMPPS       $0x11, Y1, Y7, Y14
-	VBLENDVPS    Y14, Y12, Y7, Y1
-	VCMPPS       $0x11, Y2, Y7, Y14
-	VBLENDVPS    Y14, Y10, Y7, Y2
-	VCMPPS       $0x11, Y3, Y7, Y14
-	VBLENDVPS    Y14, Y8, Y7, Y3
-	MOVQ         (SP), AX
-	ADDQ         AX, CX
-	INCQ         R8
-	CMPQ         R8, R13
-	JL           turn5
-
-end6:
-	VMOVAPS      320(R14), Y4
-	VMOVAPS      64(R14), Y15
-	VSUBPS       Y4, Y15, Y14
-	VMOVAPS      384(R14), Y5
-	VMOVAPS      128(R14), Y13
-	VSUBPS       Y5, Y13, Y12
-	VMOVAPS      448(R14), Y6
-	VMOVAPS      192(R14), Y11
-	VSUBPS       Y6, Y11, Y10
-	VMOVAPS      512(R14), Y7
-	VMOVAPS      256(R14), Y9
-	VSUBPS       Y7, Y9, Y8
-	VADDPS       Y4, Y15, Y15
-	VADDPS       Y5, Y13, Y13
-	VADDPS       Y6, Y11, Y11
-	VADDPS       Y7, Y9, Y9
-	VBROADCASTSS x00000000<>+0(SB), Y4
-	VCMPPS       $0x11, Y0, Y4, Y0
-	VBLENDVPS    Y0, Y14, Y15, Y0
-	VCMPPS       $0x11, Y1, Y4, Y15
-	VBLENDVPS    Y15, Y12, Y13, Y1
-	VCMPPS       $0x11, Y2, Y4, Y15
-	VBLENDVPS    Y15, Y10, Y11, Y2
-	VCMPPS       $0x11, Y3, Y4, Y15
-	VBLENDVPS    Y15, Y8, Y9, Y3
-	VMOVAPS      320(R14), Y4
-	INCQ         R11
-	CMPQ         R11, 8(SP)
-	JL           turn3
-
-end4:
-	VBROADCASTSS x3f800000<>+0(SB), Y15
-	VCMPPS       $0x11, Y0, Y15, Y14
-	VBLENDVPS    Y14, Y15, Y0, Y14
-	VCMPPS       $0x11, Y1, Y15, Y13
-	VBLENDVPS    Y13, Y15, Y1, Y13
-	VCMPPS       $0x11, Y2, Y15, Y12
-	VBLENDVPS    Y12, Y15, Y2, Y12
-	VCMPPS       $0x11, Y3, Y15, Y11
-	VBLENDVPS    Y11, Y15, Y3, Y15
-	VMOVUPS      Y14, (R12)(BX*4)
-	VMOVUPS      Y13, 32(R12)(BX*4)
-	VMOVUPS      Y12, 64(R12)(BX*4)
-	VMOVUPS      Y15, 96(R12)(BX*4)
-	ADDQ         $0x00000020, BX
-	LEAQ         32(BX), DX
-	CMPQ         DX, n+72(FP)
-	JLE          samples19
-
-rest20:
-	MOVQ         n+72(FP), DX
-	SUBQ         BX, DX
-	CMPQ         DX, $0x00000008
-	JL           rest22
-	VBROADCASTSS x00000000<>+0(SB), Y12
-	VBROADCASTSS x3f000000<>+0(SB), Y13
-	VBROADCASTSS x3f800000<>+0(SB), Y14
-	VBROADCASTSS x40000000<>+0(SB), Y15
-
-samples21:
-	VMOVUPS (R10)(BX*4), Y11
-	VMULPS  Y11, Y11, Y0
-	MOVQ    $0x00000000, R11
-	MOVQ    BX, AX
-	MOVQ    AX, R9
-	CMPQ    R13, $0x00
-	JLE     end8
-
-turn7:
-	VMOVUPS     (SI)(R9*4), Y11
-	VFMADD231PS Y11, Y11, Y0
-	VFMADD231PS (DI)(R9*4), Y15, Y0
-	MOVQ        (SP), AX
-	ADDQ        AX, R9
-	INCQ        R11
-	CMPQ        R11, R13
-	JL          turn7
-
-end8:
-	VSQRTPS Y0, Y11
-	VSUBPS  Y0, Y11, Y11
-	VMULPS  Y13, Y11, Y1
-	VADDPS  Y1, Y0, Y0
-	MOVQ    $0x00000000, R11
-	CMPQ    8(SP), $0x00
-	JLE     end10
-
-turn9:
-	VMULPS  Y13, Y1, Y1
-	VSUBPS  (R10)(BX*4), Y0, Y11
-	VMOVAPS Y0, 64(R14)
-	VMOVAPS Y1, 128(R14)
-	VMOVAPS Y11, Y0
-	MOVQ    $0x00000000, R8
-	MOVQ    BX, AX
-	MOVQ    AX, CX
-	CMPQ    R13, $0x00
-	JLE     end12
-
-turn11:
-	VMOVAPS   64(R14), Y11
-	VSUBPS    (SI)(CX*4), Y11, Y10
-	VMOVUPS   (DI)(CX*4), Y9
-	VDIVPS    Y0, Y9, Y9
-	VSUBPS    Y9, Y10, Y10
-	VCMPPS    $0x11, Y0, Y12, Y9
-	VBLENDVPS Y9, Y10, Y12, Y0
-	MOVQ      (SP), AX
-	ADDQ      AX, CX
-	INCQ      R8
-	CMPQ      R8, R13
-	JL        turn11
-
-end12:
-	VMOVAPS   128(R14), Y1
-	VMOVAPS   64(R14), Y11
-	VSUBPS    Y1, Y11, Y10
-	VADDPS    Y1, Y11, Y11
-	VCMPPS    $0x11, Y0, Y12, Y9
-	VBLENDVPS Y9, Y10, Y11, Y0
-	INCQ      R11
-	CMPQ      R11, 8(SP)
-	JL        turn9
-
-end10:
-	VCMPPS    $0x11, Y0, Y14, Y11
-	VBLENDVPS Y11, Y14, Y0, Y11
-	VMOVUPS   Y11, (R12)(BX*4)
-	ADDQ      $0x00000008, BX
-	LEAQ      8(BX), DX
-	CMPQ      DX, n+72(FP)
-	JLE       samples21
-
-rest22:
-	MOVQ         n+72(FP), DX
-	SUBQ         BX, DX
-	JZ           done
-	MOVL         DX, (R14)
-	VBROADCASTSS (R14), Y15
-	VMOVUPS      lanes<>+0(SB), Y14
-	VPCMPGTD     Y14, Y15, Y15
-	VMASKMOVPS   (R10)(BX*4), Y15, Y14
-	VMULPS       Y14, Y14, Y0
-	VMOVAPS      Y15, 64(R14)
-	MOVQ         $0x00000000, R11
-	MOVQ         BX, AX
-	MOVQ         AX, R9
-	CMPQ         R13, $0x00
-	JLE          end14
-
-turn13:
-	VMOVAPS      64(R14), Y15
-	VMASKMOVPS   (SI)(R9*4), Y15, Y14
-	VMASKMOVPS   (DI)(R9*4), Y15, Y13
-	VFMADD231PS  Y14, Y14, Y0
-	VBROADCASTSS x40000000<>+0(SB), Y14
-	VFMADD231PS  Y14, Y13, Y0
-	MOVQ         (SP), AX
-	ADDQ         AX, R9
-	INCQ         R11
-	CMPQ         R11, R13
-	JL           turn13
-
-end14:
-	VSQRTPS      Y0, Y15
-	VSUBPS       Y0, Y15, Y15
-	VBROADCASTSS x3f000000<>+0(SB), Y14
-	VMULPS       Y14, Y15, Y1
-	VADDPS       Y1, Y0, Y0
-	MOVQ         $0x00000000, R11
-	CMPQ         8(SP), $0x00
-	JLE          end16
-
-turn15:
-	VBROADCASTSS x3f000000<>+0(SB), Y15
-	VMULPS       Y15, Y1, Y1
-	VMOVAPS      64(R14), Y15
-	VMASKMOVPS   (R10)(BX*4), Y15, Y14
-	VSUBPS       Y14, Y0, Y14
-	VMOVAPS      Y0, 128(R14)
-	VMOVAPS      Y1, 192(R14)
-	VMOVAPS      Y14, Y0
-	MOVQ         $0x00000000, R8
-	MOVQ         BX, AX
-	MOVQ         AX, CX
-	CMPQ         R13, $0x00
-	JLE          end18
-
-turn17:
-	VMOVAPS      64(R14), Y15
-	VMASKMOVPS   (SI)(CX*4), Y15, Y14
-	VMOVAPS      128(R14), Y13
-	VSUBPS       Y14, Y13, Y14
-	VMASKMOVPS   (DI)(CX*4), Y15, Y12
-	VDIVPS       Y0, Y12, Y12
-	VSUBPS       Y12, Y14, Y14
-	VBROADCASTSS x00000000<>+0(SB), Y12
-	VCMPPS       $0x11, Y0, Y12, Y11
-	VBLENDVPS    Y11, Y14, Y12, Y0
-	MOVQ         (SP), AX
-	ADDQ         AX, CX
-	INCQ         R8
-	CMPQ         R8, R13
-	JL           turn17
-
-end18:
-	VMOVAPS      192(R14), Y1
-	VMOVAPS      128(R14), Y15
-	VSUBPS       Y1, Y15, Y14
-	VADDPS       Y1, Y15, Y15
-	VBROADCASTSS x00000000<>+0(SB), Y13
-	VCMPPS       $0x11, Y0, Y13, Y13
-	VBLENDVPS    Y13, Y14, Y15, Y0
-	INCQ         R11
-	CMPQ         R11, 8(SP)
-	JL           turn15
-
-end16:
-	VBROADCASTSS x3f800000<>+0(SB), Y15
-	VCMPPS       $0x11, Y0, Y15, Y14
-	VBLENDVPS    Y14, Y15, Y0, Y15
-	VMOVAPS      64(R14), Y14
-	VMASKMOVPS   Y15, Y14, (R12)(BX*4)
 
 done:
 	VZEROUPPER

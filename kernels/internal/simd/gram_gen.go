@@ -48,22 +48,21 @@ func inverseEnergyGo(dst []float32, squares []float32, gate int, n int) {
 
 // GramEdge fills the first row and column of matrices of the given order with
 // scale[i] times the dot products of vector 0 and the others. Element t of vector
-// c is x[i+c*across+t*along].
-func GramEdge(scale []float32, matrix []float32, down int, right int, order int, x []float32, across int, along int, length int) {
+// c is x[i+c*across+t].
+func GramEdge(scale []float32, matrix []float32, down int, right int, order int, x []float32, across int, length int) {
 	n := len(scale)
 	if n <= 0 {
 		return
 	}
 	if order > 0 {
 		if length > 0 {
-			_ = x[0+min(0, along*length-along)]
-			_ = x[n-1+max(0, along*length-along)]
+			_ = x[n+length-2]
 		}
 	}
 	if order > 0 {
 		if length > 0 {
-			_ = x[0+min(0, across*order-across)+min(0, along*length-along)]
-			_ = x[n-1+max(0, across*order-across)+max(0, along*length-along)]
+			_ = x[0+min(0, across*order-across)]
+			_ = x[n+length-2+max(0, across*order-across)]
 		}
 	}
 	if order > 0 {
@@ -79,27 +78,27 @@ func GramEdge(scale []float32, matrix []float32, down int, right int, order int,
 	}
 	switch {
 	case vectors && active == AVX512:
-		gramEdgeAVX512(scale, matrix, down, right, order, x, across, along, length, n)
+		gramEdgeAVX512(scale, matrix, down, right, order, x, across, length, n)
 	case vectors && active == AVX2:
-		gramEdgeAVX2(scale, matrix, down, right, order, x, across, along, length, n)
+		gramEdgeAVX2(scale, matrix, down, right, order, x, across, length, n)
 	default:
-		gramEdgeGo(scale, matrix, down, right, order, x, across, along, length, n)
+		gramEdgeGo(scale, matrix, down, right, order, x, across, length, n)
 	}
 }
 
 //go:noescape
-func gramEdgeAVX512(scale []float32, matrix []float32, down int, right int, order int, x []float32, across int, along int, length int, n int)
+func gramEdgeAVX512(scale []float32, matrix []float32, down int, right int, order int, x []float32, across int, length int, n int)
 
 //go:noescape
-func gramEdgeAVX2(scale []float32, matrix []float32, down int, right int, order int, x []float32, across int, along int, length int, n int)
+func gramEdgeAVX2(scale []float32, matrix []float32, down int, right int, order int, x []float32, across int, length int, n int)
 
-func gramEdgeGo(scale []float32, matrix []float32, down int, right int, order int, x []float32, across int, along int, length int, n int) {
+func gramEdgeGo(scale []float32, matrix []float32, down int, right int, order int, x []float32, across int, length int, n int) {
 	for i := range n {
 		for t0 := 0; t0 < order; t0++ {
 			v1 := float32(0)
 			for t1 := 0; t1 < length; t1++ {
-				v2 := x[i+along*t1]
-				v3 := x[i+along*t1+across*t0]
+				v2 := x[t1+i]
+				v3 := x[t1+i+across*t0]
 				v4 := v2*v3 + v1
 				v1 = v4
 			}
@@ -107,6 +106,144 @@ func gramEdgeGo(scale []float32, matrix []float32, down int, right int, order in
 			v7 := float32(v1 * v6)
 			matrix[right*t0+i] = v7
 			matrix[i+down*t0] = v7
+		}
+	}
+}
+
+// EightLags sets dots[i+l*stride] to the sum of x[i+t*stride] * later[i+l+t*stride] for t
+// below rows, for each l below 8.
+func EightLags(samples int, dots []float32, x []float32, later []float32, stride int, rows int) {
+	n := samples
+	if n <= 0 {
+		return
+	}
+	if rows > 0 {
+		_ = x[0+min(0, -stride+rows*stride)]
+		_ = x[n-1+max(0, -stride+rows*stride)]
+	}
+	if rows > 0 {
+		_ = later[0+min(0, -stride+rows*stride)]
+		_ = later[n+6+max(0, -stride+rows*stride)]
+	}
+	_ = dots[n-1]
+	_ = dots[stride]
+	_ = dots[stride+n-1]
+	_ = dots[2*stride]
+	_ = dots[2*stride+n-1]
+	_ = dots[3*stride]
+	_ = dots[3*stride+n-1]
+	_ = dots[4*stride]
+	_ = dots[4*stride+n-1]
+	_ = dots[5*stride]
+	_ = dots[5*stride+n-1]
+	_ = dots[6*stride]
+	_ = dots[6*stride+n-1]
+	_ = dots[7*stride]
+	_ = dots[7*stride+n-1]
+	switch {
+	case vectors && active == AVX512:
+		eightLagsAVX512(samples, dots, x, later, stride, rows, n)
+	case vectors && active == AVX2:
+		eightLagsAVX2(samples, dots, x, later, stride, rows, n)
+	default:
+		eightLagsGo(samples, dots, x, later, stride, rows, n)
+	}
+}
+
+//go:noescape
+func eightLagsAVX512(samples int, dots []float32, x []float32, later []float32, stride int, rows int, n int)
+
+//go:noescape
+func eightLagsAVX2(samples int, dots []float32, x []float32, later []float32, stride int, rows int, n int)
+
+func eightLagsGo(samples int, dots []float32, x []float32, later []float32, stride int, rows int, n int) {
+	view0 := dots[:n]
+	view1 := dots[stride:][:n]
+	view2 := dots[2*stride:][:n]
+	view3 := dots[3*stride:][:n]
+	view4 := dots[4*stride:][:n]
+	view5 := dots[5*stride:][:n]
+	view6 := dots[6*stride:][:n]
+	view7 := dots[7*stride:][:n]
+	for i := range n {
+		v1 := float32(0)
+		v2 := float32(0)
+		v3 := float32(0)
+		v4 := float32(0)
+		v5 := float32(0)
+		v6 := float32(0)
+		v7 := float32(0)
+		v8 := float32(0)
+		for t0 := 0; t0 < rows; t0++ {
+			v9 := x[stride*t0+i]
+			v10 := later[stride*t0+i]
+			v11 := v10*v9 + v1
+			v12 := later[stride*t0+i+1]
+			v13 := v12*v9 + v2
+			v14 := later[stride*t0+i+2]
+			v15 := v14*v9 + v3
+			v16 := later[stride*t0+i+3]
+			v17 := v16*v9 + v4
+			v18 := later[stride*t0+i+4]
+			v19 := v18*v9 + v5
+			v20 := later[stride*t0+i+5]
+			v21 := v20*v9 + v6
+			v22 := later[stride*t0+i+6]
+			v23 := v22*v9 + v7
+			v24 := later[stride*t0+i+7]
+			v25 := v24*v9 + v8
+			v1, v2, v3, v4, v5, v6, v7, v8 = v11, v13, v15, v17, v19, v21, v23, v25
+		}
+		view0[i] = v1
+		view1[i] = v2
+		view2[i] = v3
+		view3[i] = v4
+		view4[i] = v5
+		view5[i] = v6
+		view6[i] = v7
+		view7[i] = v8
+	}
+}
+
+// ScaleRows sets dst[i+t*step] to scale[i] * x[i+t*stride] for t below rows.
+func ScaleRows(scale []float32, dst []float32, step int, x []float32, stride int, rows int) {
+	n := len(scale)
+	if n <= 0 {
+		return
+	}
+	_ = scale[n-1]
+	if rows > 0 {
+		_ = x[0+min(0, -stride+rows*stride)]
+		_ = x[n-1+max(0, -stride+rows*stride)]
+	}
+	if rows > 0 {
+		_ = dst[0+min(0, -step+rows*step)]
+		_ = dst[n-1+max(0, -step+rows*step)]
+	}
+	switch {
+	case vectors && active == AVX512:
+		scaleRowsAVX512(scale, dst, step, x, stride, rows, n)
+	case vectors && active == AVX2:
+		scaleRowsAVX2(scale, dst, step, x, stride, rows, n)
+	default:
+		scaleRowsGo(scale, dst, step, x, stride, rows, n)
+	}
+}
+
+//go:noescape
+func scaleRowsAVX512(scale []float32, dst []float32, step int, x []float32, stride int, rows int, n int)
+
+//go:noescape
+func scaleRowsAVX2(scale []float32, dst []float32, step int, x []float32, stride int, rows int, n int)
+
+func scaleRowsGo(scale []float32, dst []float32, step int, x []float32, stride int, rows int, n int) {
+	view0 := scale[:n]
+	for i := range n {
+		v1 := view0[i]
+		for t0 := 0; t0 < rows; t0++ {
+			v2 := x[stride*t0+i]
+			v3 := float32(v2 * v1)
+			dst[step*t0+i] = v3
 		}
 	}
 }
@@ -206,140 +343,51 @@ func deflateGo(samples int, matrix []float32, down int, right int, rest int, n i
 		}
 		v5 := view0[i]
 		v6 := float32(math.Sqrt(float64(v1)))
-		v7 := -v6
-		v8 := choose32(v5 < float32(0), v7, v6)
-		v9 := v5 + v8
-		view0[i] = v9
-		v11 := float32(v9 * v8)
-		v12 := float32(1) / v11
-		v13 := choose32(v1 < float32(1e-20), float32(0), v12)
-		v14 := float32(0)
+		v7 := int32(math.Float32bits(v6))
+		v8 := int32(math.Float32bits(v5))
+		v9 := v8 & int32(-2147483648)
+		v10 := v7 | v9
+		v11 := fromBits(v10)
+		v12 := v5 + v11
+		v13 := float32(v12 * v11)
+		v14 := float32(1) / v13
+		v15 := choose32(v1 < float32(1e-20), float32(0), v14)
+		view0[i] = v12
+		v17 := float32(0)
 		for t0 := 0; t0 < rest; t0++ {
-			v15 := float32(0)
+			v18 := float32(0)
 			for t1 := 0; t1 < rest; t1++ {
-				v16 := matrix[right*t1+right+i+down*t0+down]
-				v17 := matrix[right*t1+right+i]
-				v18 := v16*v17 + v15
-				v15 = v18
+				v19 := matrix[right*t1+right+i+down*t0+down]
+				v20 := matrix[right*t1+right+i]
+				v21 := v19*v20 + v18
+				v18 = v21
 			}
-			v20 := float32(v15 * v13)
-			matrix[i+down*t0+down] = v20
-			v22 := matrix[right*t0+right+i]
-			v23 := v20*v22 + v14
-			v14 = v23
+			v23 := float32(v18 * v15)
+			matrix[i+down*t0+down] = v23
+			v25 := matrix[right*t0+right+i]
+			v26 := v23*v25 + v17
+			v17 = v26
 		}
-		v25 := float32(v14 * v13)
-		v26 := float32(v25 * float32(0.5))
+		v28 := float32(v17 * v15)
+		v29 := float32(v28 * float32(0.5))
 		for t0 := 0; t0 < rest; t0++ {
-			v27 := matrix[right*t0+right+i]
-			v28 := matrix[i+down*t0+down]
-			v29 := v28 - v27*v26
-			matrix[i+down*t0+down] = v29
+			v30 := matrix[right*t0+right+i]
+			v31 := matrix[i+down*t0+down]
+			v32 := v31 - v30*v29
+			matrix[i+down*t0+down] = v32
 		}
 		for t0 := 0; t0 < rest; t0++ {
-			v32 := matrix[right*t0+right+i]
-			v33 := matrix[i+down*t0+down]
+			v35 := matrix[right*t0+right+i]
+			v36 := matrix[i+down*t0+down]
 			for t1 := 0; t1 < rest; t1++ {
-				v34 := matrix[right*t1+right+i]
-				v35 := matrix[i+down*t1+down]
-				v36 := matrix[right*t1+right+i+down*t0+down]
-				v37 := v36 - v32*v35
-				v38 := v37 - v33*v34
-				matrix[right*t1+right+i+down*t0+down] = v38
+				v37 := matrix[right*t1+right+i]
+				v38 := matrix[i+down*t1+down]
+				v39 := matrix[right*t1+right+i+down*t0+down]
+				v40 := v39 - v35*v38
+				v41 := v40 - v36*v37
+				matrix[right*t1+right+i+down*t0+down] = v41
 			}
 		}
 		view0[i] = v1
-	}
-}
-
-// LargestEigenvalue sets dst[i] to the largest eigenvalue of a matrix of order
-// rest+1 that [Deflate] has made tridiagonal.
-func LargestEigenvalue(dst []float32, matrix []float32, down int, right int, rest int) {
-	n := len(dst)
-	if n <= 0 {
-		return
-	}
-	_ = matrix[n-1]
-	if rest > 0 {
-		_ = matrix[right+down+min(0, -right+rest*right+down*rest-down)]
-		_ = matrix[right+n+down-1+max(0, -right+rest*right+down*rest-down)]
-	}
-	if rest > 0 {
-		_ = matrix[right+min(0, -right+rest*right+down*rest-down)]
-		_ = matrix[right+n-1+max(0, -right+rest*right+down*rest-down)]
-	}
-	if 21 > 0 {
-		_ = matrix[n-1]
-	}
-	if 21 > 0 {
-		if rest > 0 {
-			_ = matrix[right+down+min(0, -right+rest*right+down*rest-down)]
-			_ = matrix[right+n+down-1+max(0, -right+rest*right+down*rest-down)]
-		}
-	}
-	if 21 > 0 {
-		if rest > 0 {
-			_ = matrix[right+min(0, -right+rest*right+down*rest-down)]
-			_ = matrix[right+n-1+max(0, -right+rest*right+down*rest-down)]
-		}
-	}
-	_ = dst[n-1]
-	switch {
-	case vectors && active == AVX512:
-		largestEigenvalueAVX512(dst, matrix, down, right, rest, n)
-	case vectors && active == AVX2:
-		largestEigenvalueAVX2(dst, matrix, down, right, rest, n)
-	default:
-		largestEigenvalueGo(dst, matrix, down, right, rest, n)
-	}
-}
-
-//go:noescape
-func largestEigenvalueAVX512(dst []float32, matrix []float32, down int, right int, rest int, n int)
-
-//go:noescape
-func largestEigenvalueAVX2(dst []float32, matrix []float32, down int, right int, rest int, n int)
-
-func largestEigenvalueGo(dst []float32, matrix []float32, down int, right int, rest int, n int) {
-	view0 := matrix[:n]
-	view1 := dst[:n]
-	for i := range n {
-		v1 := view0[i]
-		v2 := float32(v1 * v1)
-		v3 := v2
-		for t0 := 0; t0 < rest; t0++ {
-			v4 := matrix[right*t0+right+i+down*t0+down]
-			v5 := matrix[right*t0+right+i+down*t0]
-			v6 := v4*v4 + v3
-			v7 := v5*float32(2) + v6
-			v3 = v7
-		}
-		v9 := float32(math.Sqrt(float64(v3)))
-		v10 := v9 - v3
-		v11 := float32(v10 * float32(0.5))
-		v12 := v3 + v11
-		v13 := v12
-		v14 := v11
-		for t0 := 0; t0 < 21; t0++ {
-			v15 := float32(v14 * float32(0.5))
-			v16 := matrix[i]
-			v17 := v13 - v16
-			v18 := v17
-			for t1 := 0; t1 < rest; t1++ {
-				v19 := matrix[right*t1+right+i+down*t1+down]
-				v20 := v13 - v19
-				v21 := matrix[right*t1+right+i+down*t1]
-				v22 := v21 / v18
-				v23 := v20 - v22
-				v24 := choose32(float32(0) < v18, v23, float32(0))
-				v18 = v24
-			}
-			v26 := v13 - v15
-			v27 := v13 + v15
-			v28 := choose32(float32(0) < v18, v26, v27)
-			v13, v14 = v28, v15
-		}
-		v30 := choose32(float32(1) < v13, float32(1), v13)
-		view1[i] = v30
 	}
 }

@@ -6,7 +6,8 @@ import "testing"
 
 func TestGram(t *testing.T) {
 	checkKernel(t, "InverseEnergy", InverseEnergy, "n few few")
-	checkKernel(t, "GramEdge", GramEdge, "n few apart apart few few apart apart few")
+	checkKernel(t, "GramEdge", GramEdge, "n few apart apart few few apart few")
+	checkKernel(t, "EightLags", EightLags, "n few few few apart few")
+	checkKernel(t, "ScaleRows", ScaleRows, "n few apart few apart few")
 	checkKernel(t, "Deflate", Deflate, "n few apart apart few")
-	checkKernel(t, "LargestEigenvalue", LargestEigenvalue, "n few apart apart few")
 }
