@@ -6,63 +6,52 @@ import (
 	"github.com/seispipe/pipe/kernels/internal/simd"
 )
 
-const (
-	matrixCells = MaxGreyLevels * MaxGreyLevels
-	cellUnit    = 1 << 56 // 1 in fixed point
-)
+// cellStrip is the most samples that are summed in one way.
+const cellStrip = 256
 
-// A cellCounter computes the textures that sum a function of each cell of the
-// co-occurrence matrix. It slides the matrix down the trace, so a sample costs
-// two faces of the window however many levels there are. The sum is kept in
-// fixed point, so it is the same wherever the sliding began.
+// A cellCounter computes the textures that sum a term for each cell of the co-occurrence
+// matrix. The terms are whole numbers, so the sum is the same however it is found.
 type cellCounter struct {
 	pairs pairs
-	root  bool      // the texture is the square root of the sum
-	few   *fewCells // if the levels are few
-	// gains[n] is what the sum gains as the count of a pair of unequal levels
-	// rises from n. Counts of equal levels start at MaxTextureWindow.
-	gains [2 * MaxTextureWindow]int64
+	width int     // the cells of a diagonal of the matrix, in whole words
+	root  bool    // the texture is energy, and not entropy
+	unit  float64 // of entropy's terms
+	// terms[0][n] is for a cell of equal levels that holds n pairs. terms[1] is for
+	// unequal ones, whose pairs are shared between two cells.
+	terms [2][]int32
+	gains cellGains
 }
 
 func newCellCounter(p pairs, texture Texture, levels int) *cellCounter {
-	c := &cellCounter{pairs: p, root: texture == TextureEnergy}
-	// A pair of unequal levels is shared between two cells.
-	term := func(count int, cells float64) int64 {
-		share := float64(count) / (cells * float64(p.count()))
-		if c.root || count == 0 {
-			return int64(cells * share * share * cellUnit)
+	c := &cellCounter{pairs: p, width: (levels + wordCells - 1) / wordCells * wordCells, root: texture == TextureEnergy}
+	// The greatest entropy fits an int32, and a lone pair's is exact.
+	all := float64(p.count())
+	c.unit = math.Ln2 / math.Floor(0.99*math.MaxInt32/(all*math.Log2(2*all)))
+	for unequal, cells := range []float64{1, 2} {
+		terms := make([]int32, p.count()+1)
+		for count := 1; count < len(terms); count++ {
+			if n := float64(count); c.root {
+				terms[count] = int32(2 * n * n / cells)
+			} else {
+				terms[count] = int32(math.Round(n * math.Log(n/cells) / c.unit))
+			}
+			c.gains[(1-unequal)*MaxTextureWindow+count-1] = terms[count] - terms[count-1]
 		}
-		return int64(-cells * share * math.Log(share) * cellUnit)
-	}
-	for n := range p.count() {
-		c.gains[n] = term(n+1, 2) - term(n, 2)
-		c.gains[MaxTextureWindow+n] = term(n+1, 1) - term(n, 1)
-	}
-	if levels <= maxFewLevels {
-		c.few = newFewCells(levels, p.count(), term)
+		c.terms[unequal] = terms
 	}
 	return c
 }
 
 func (c *cellCounter) scratch(_, cols int) int {
-	return (c.pairs.span[0]*c.pairs.span[1] + fewCellsRows) * c.pairs.stride(cols)
+	return (c.pairs.span[0]*c.pairs.span[1] + 2) * c.pairs.stride(cols)
 }
 
 func (c *cellCounter) apply(dst Plane, grey []Plane, present Presence, scratch []float32) {
 	span := c.pairs.span
 	cells := Plane{Data: scratch, Rows: span[0] * span[1], Cols: dst.Cols + span[2] - 1, Stride: c.pairs.stride(dst.Cols)}
-	family, _ := simd.Active() // its error is reported at start-up
-	var counts [matrixCells]uint32
-	for level := range MaxGreyLevels {
-		counts[level*MaxGreyLevels+level] = MaxTextureWindow
-	}
-	fill := func(dst []float32, cells Plane) {
-		if c.few != nil && family != simd.Go {
-			c.few.sum(dst, cells, c.root, scratch[cells.Rows*cells.Stride:])
-		} else {
-			c.slide(dst, cells, &counts)
-		}
-	}
+	work := scratch[cells.Rows*cells.Stride:]
+	var matrices slidingMatrices
+	matrices.reset(c.width, &c.gains)
 	rows, next := present.slider(grey[0].Rows-dst.Rows+1), 0
 	for j := range dst.Rows {
 		switch rows.at(j) {
@@ -71,14 +60,12 @@ func (c *cellCounter) apply(dst Plane, grey []Plane, present Presence, scratch [
 			for next = max(next, j); next < j+span[1]; next++ {
 				for i := range span[0] {
 					a, b := c.pairs.rows(grey, i, next)
-					simd.PairCells(cells.Row(next%span[1]*span[0]+i), a, b)
+					simd.PairCells(cells.Row(next%span[1]*span[0]+i), a, b, float32(c.width))
 				}
 			}
-			fill(dst.Row(j), cells)
+			c.fill(dst.Row(j), cells, &matrices, work)
 		case partial:
-			some := c.presentCells(cells, grey, present, j)
-			fill(dst.Row(j), some)
-			c.makeUp(dst.Row(j), float64(cells.Rows)/float64(some.Rows))
+			c.fill(dst.Row(j), c.presentCells(cells, grey, present, j), &matrices, work)
 			next = 0
 		}
 	}
@@ -92,71 +79,34 @@ func (c *cellCounter) presentCells(cells Plane, grey []Plane, present Presence, 
 		for row := j; row < j+c.pairs.span[1]; row++ {
 			if c.pairs.has(present, i, row) {
 				a, b := c.pairs.rows(grey, i, row)
-				simd.PairCells(cells.Row(cells.Rows), a, b)
+				simd.PairCells(cells.Row(cells.Rows), a, b, float32(c.width))
 				cells.Rows++
 			}
 		}
 	}
 	if cells.Rows == 0 {
 		a, b := c.pairs.alone(grey, j)
-		simd.PairCells(cells.Row(0), a, b)
+		simd.PairCells(cells.Row(0), a, b, float32(c.width))
 		cells.Rows = 1
 	}
 	return cells
 }
 
-// makeUp corrects a texture whose counts were divided by a whole window's pairs,
-// which are ratio times as many as there were.
-func (c *cellCounter) makeUp(x []float32, ratio float64) {
-	if c.root {
-		simd.Affine(x, x, 0, ratio, 0)
-		simd.Clip(x, x, 0, 1)
-		return
-	}
-	// Rounding the origin as x was rounded leaves a constant window at exactly 0.
-	simd.Affine(x, x, float64(float32(math.Log(ratio)/ratio)), ratio, 0)
-	simd.Clip(x, x, 0, math.MaxFloat32)
-}
-
-// slide fills one trace. It leaves counts as it found them.
-func (c *cellCounter) slide(dst []float32, cells Plane, counts *[matrixCells]uint32) {
-	all, lag := cells.Data[:cells.Rows*cells.Stride], c.pairs.span[2]-1
-	var sum int64
-	for k := range cells.Cols + lag {
-		if k < cells.Cols {
-			sum += c.count(all[k:], uint(cells.Stride), counts, 1, 0)
+// fill makes one trace from the cells of its window's pairs.
+func (c *cellCounter) fill(dst []float32, cells Plane, matrices *slidingMatrices, work []float32) {
+	span := c.pairs.span[2]
+	for k, cols := range strips(len(dst), cellStrip) {
+		sums, strip := dst[k:k+cols], Plane{Data: cells.Data[k:], Rows: cells.Rows, Cols: cols + span - 1, Stride: cells.Stride}
+		if used := new(usedWords); used.find(strip, cols, work) {
+			c.sumWords(sums, strip, used, work)
+		} else {
+			matrices.slide(sums, strip)
 		}
-		if k < lag {
-			continue
-		}
-		if k-lag < len(dst) {
-			value := float64(sum) / cellUnit
-			if c.root {
-				value = math.Sqrt(value)
-			}
-			dst[k-lag] = float32(value)
-		}
-		sum -= c.count(all[k-lag:], uint(cells.Stride), counts, 0, 1)
 	}
-}
-
-// count adds one face of the window to counts, or takes it away, and returns its
-// part of the sum. The remainders change nothing, but spare checks of bounds.
-func (c *cellCounter) count(face []float32, stride uint, counts *[matrixCells]uint32, up, down uint32) (part int64) {
-	cell := func(at uint) uint32 { return math.Float32bits(face[at]) % matrixCells }
-	count := func(cell uint32) int64 {
-		n := counts[cell] - down
-		counts[cell] = n + up
-		return c.gains[n%uint32(len(c.gains))]
+	// A constant window has the greatest sum.
+	if count := cells.Rows * span; c.root {
+		simd.CellTotalRoot(dst, 0, 1/float64(c.terms[0][count]))
+	} else {
+		simd.CellTotal(dst, c.terms[0][count], c.unit/float64(count))
 	}
-	at := uint(0)
-	// A load may wait for the address of every earlier store, so load several first.
-	for ; at+3*stride < uint(len(face)); at += 4 * stride {
-		w, x, y, z := cell(at), cell(at+stride), cell(at+2*stride), cell(at+3*stride)
-		part += count(w) + count(x) + count(y) + count(z)
-	}
-	for ; at < uint(len(face)); at += stride {
-		part += count(cell(at))
-	}
-	return part
 }

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/seispipe/pipe/kernels/internal/simd"
 )
 
 func textureFilter(texture Texture, side, levels int) windowCase {
@@ -29,22 +31,25 @@ func TestTexturesAgreeAcrossFamilies(t *testing.T) {
 	}
 }
 
-func TestFewLevelsGiveTheBitsOfTheMatrix(t *testing.T) {
-	onEachFamily(t, func(t *testing.T) {
-		for levels := 2; levels <= maxFewLevels; levels++ {
-			for _, size := range [][3]int{{1, 3, 1}, {5, 5, 5}, {3, 3, 61}} {
-				grey := windowPlanes(size, 2, 203, func(r *rand.Rand) float64 { return float64(r.IntN(levels)) })
-				for _, texture := range []Texture{TextureEnergy, TextureEntropy} {
-					got, want := blankTraces(2, 203), blankTraces(2, 203)
-					applyFilter(NewCooccurrence(texture, levels, size, [3]int{0, 1, 0}), got, grey)
-					applyFilter(NewCooccurrence(texture, MaxGreyLevels, size, [3]int{0, 1, 0}), want, grey)
-					if !slices.Equal(got.Row(0), want.Row(0)) || !slices.Equal(got.Row(1), want.Row(1)) {
-						t.Errorf("texture %d of %d levels in a window of %v differs", texture, levels, size)
+// The plain family always slides a matrix. The others do so only where many cells are in use.
+func TestCountingCellsGivesTheBitsOfTheMatrix(t *testing.T) {
+	for _, c := range []struct{ levels, least, used int }{{2, 0, 2}, {5, 0, 5}, {16, 6, 5}, {16, 0, 16}, {33, 29, 4}, {64, 58, 6}} {
+		for _, size := range [][3]int{{1, 3, 1}, {5, 5, 5}, {3, 3, 61}, {17, 17, 1}} {
+			grey := windowPlanes(size, 1, 299, func(r *rand.Rand) float64 { return float64(c.least + r.IntN(c.used)) })
+			for _, texture := range []Texture{TextureEnergy, TextureEntropy} {
+				var want []float32
+				simd.Each(func(family simd.Family) {
+					got := blankTraces(1, 299)
+					applyFilter(NewCooccurrence(texture, c.levels, size, [3]int{0, 1, 0}), got, grey)
+					if family == simd.Go {
+						want = got.Row(0)
+					} else if !slices.Equal(got.Row(0), want) {
+						t.Errorf("texture %d of %+v in a window of %v differs on %v", texture, c, size, family)
 					}
-				}
+				})
 			}
 		}
-	})
+	}
 }
 
 func BenchmarkTexture(b *testing.B) {
@@ -54,6 +59,6 @@ func BenchmarkTexture(b *testing.B) {
 	benchmarkWindow(b, "energy", textureFilter(TextureEnergy, 5, 16))
 	benchmarkWindow(b, "entropy", textureFilter(TextureEntropy, 5, 16))
 	benchmarkWindow(b, "entropy2levels", textureFilter(TextureEntropy, 5, 2))
-	benchmarkWindow(b, "entropy5levels", textureFilter(TextureEntropy, 5, maxFewLevels))
+	benchmarkWindow(b, "entropy5levels", textureFilter(TextureEntropy, 5, 5))
 	benchmarkWindow(b, "entropy9wide", textureFilter(TextureEntropy, 9, 32))
 }

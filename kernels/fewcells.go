@@ -2,55 +2,67 @@ package kernels
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/seispipe/pipe/kernels/internal/simd"
 )
 
 const (
-	maxFewLevels = 5  // with more, the sums of the low parts could overflow
-	lowBits      = 27 // of a term in fixed point
-	fewCellsRows = 3  // of scratch
+	// A word of 32 bits counts four cells, which simd.PairCells numbers by their bits.
+	wordCells, cellBits = 4, 8
+	cellPiece           = 32 // samples
 )
 
-// fewCells gives the same bits as [cellCounter.slide] by counting one cell at a
-// time along a whole trace. That is quicker when vectors do it and cells are few.
-type fewCells struct {
-	levels int
-	// terms[0] is for a cell of equal levels, and terms[1] for unequal ones. Each
-	// holds the bits of the high and the low part of the term at every count.
-	terms [2][2][]float32
+// usedWords has, for each piece of a strip, the set of the words that its windows add to.
+type usedWords [cellStrip / cellPiece]uint64
+
+// find fills u for a strip of so many samples, and reports whether the words are few enough for
+// [cellCounter.sumWords] to be quicker than a sliding matrix. Neighbours mostly have like levels, so that is usual.
+func (u *usedWords) find(cells Plane, samples int, work []float32) (few bool) {
+	// The times of a word's terms, and of sliding one row, over that of counting one row for one word.
+	const terms, sliding = 40, 90
+	if family, _ := simd.Active(); family == simd.Go || cells.Rows >= 1<<cellBits {
+		return false
+	}
+	low, high := work[:cells.Cols], work[cells.Stride:][:cells.Cols]
+	simd.MarkWords(low, high, cells.Data, cells.Stride, cells.Rows)
+	count := 0
+	for k := 0; k < samples; k += cellPiece {
+		cols := min(cellPiece, samples-k)
+		end := k + cols + cells.Cols - samples
+		words := union(high[k:end])<<32 | union(low[k:end])
+		if words >= 1<<63 {
+			return false
+		}
+		u[k/cellPiece], count = words, count+cols*bits.OnesCount64(words)
+	}
+	return count*(cells.Rows+terms) < samples*sliding*cells.Rows
 }
 
-func newFewCells(levels, pairs int, term func(count int, cells float64) int64) *fewCells {
-	f := &fewCells{levels: levels}
-	for unequal := range f.terms {
-		high, low := make([]float32, pairs+1), make([]float32, pairs+1)
-		for count := range high {
-			t := term(count, float64(1+unequal))
-			high[count], low[count] = math.Float32frombits(uint32(t>>lowBits)), math.Float32frombits(uint32(t%(1<<lowBits)))
-		}
-		f.terms[unequal] = [2][]float32{high, low}
+func union(sets []float32) uint64 {
+	var all uint32
+	for _, set := range sets {
+		all |= math.Float32bits(set)
 	}
-	return f
+	return uint64(all)
 }
 
-// sum fills one trace with the sum of the terms, or with its root.
-func (f *fewCells) sum(dst []float32, cells Plane, root bool, scratch []float32) {
-	counts, high, low := threeRows(scratch, cells.Cols)
-	high, low, span := high[:len(dst)], low[:len(dst)], cells.Cols-len(dst)+1
-	clear(high)
-	clear(low)
-	for a := range f.levels {
-		for b := a; b < f.levels; b++ {
-			terms := &f.terms[min(b-a, 1)]
-			simd.CountCell(counts, cells.Data, cells.Stride, cells.Rows, int32(a*MaxGreyLevels+b))
-			simd.AddCellTerm(high, counts, span, terms[0])
-			simd.AddCellTerm(low, counts, span, terms[1])
+// sumWords sets the bits of sums to the sums of the terms. It counts a word at a time,
+// in vectors, along each run of pieces that use it.
+func (c *cellCounter) sumWords(sums []float32, cells Plane, used *usedWords, work []float32) {
+	span := c.pairs.span[2]
+	clear(sums)
+	for from := range used {
+		for used[from] != 0 {
+			word, to := bits.TrailingZeros64(used[from]), from
+			for ; to < len(used) && used[to]>>word&1 != 0; to++ {
+				used[to] &^= 1 << word
+			}
+			run, terms := sums[from*cellPiece:min(to*cellPiece, len(sums))], c.terms[min(word*wordCells/c.width, 1)]
+			even, odd := work[:len(run)+span-1], work[cells.Stride:]
+			simd.CountWord(even, odd, cells.Data[from*cellPiece:], cells.Stride, cells.Rows, int32(word*wordCells*cellBits))
+			simd.AddCellTerms(run, even, span, terms)
+			simd.AddCellTerms(run, odd, span, terms)
 		}
-	}
-	if root {
-		simd.CellTotalRoot(dst, high, low)
-	} else {
-		simd.CellTotal(dst, high, low)
 	}
 }

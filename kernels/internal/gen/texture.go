@@ -11,38 +11,54 @@ func texture(f *vec.File) {
 		dst.Set(0, x.At(0).To(vec.F64).Sub(low).Div(width).Mul(levels).Max(0).Min(levels.Sub(1)).Floor().To(vec.F32))
 	})
 	pairTerms(f)
-	f.Kernel("PairCells", "sets the bits of dst[i] to 64*min(a[i], b[i]) + max(a[i], b[i]).", func(k *vec.Kernel) {
-		dst, a, b := k.Floats("dst"), k.Floats("a").At(0), k.Floats("b").At(0)
-		dst.Set(0, a.Min(b).MulAdd(64, a.Max(b)).To(vec.I32).FromBits())
-	})
 	pairTotals(f)
 	cellTerms(f)
 }
 
-// cellTerms sums a function of each cell's count in fixed point with 56 bits of
-// fraction, held as the bits of two floats: a high part, and a low one of 27 bits.
+// cellTerms sums a whole number for each cell of the matrix, which depends on its count. A cell
+// is numbered by the bit at which its count would start, if counts were bytes and four made a word.
+// Floats hold the bits of all these integers.
 func cellTerms(f *vec.File) {
-	f.Kernel("CountCell", "sets dst[i] to how many of rows rows of [PairCells] hold cell at i.", func(k *vec.Kernel) {
-		dst, cells, stride, rows := k.Floats("dst"), k.Floats("cells"), k.Int("stride"), k.Int("rows")
-		cell := k.Scalar("cell", vec.I32)
-		k.Unroll(4, 2)
-		dst.Set(0, k.Accumulate(rows, k.Const(vec.F32, 0), func(t vec.Int, count vec.Value) vec.Value {
-			return cells.At(t.Mul(stride)).Bits().Equal(cell).Select(count.Add(1), count)
-		}))
+	f.Kernel("PairCells", "sets dst[i] to the cell 8*(width*|a[i]-b[i]| + min(a[i], b[i])).", func(k *vec.Kernel) {
+		dst, a, b := k.Floats("dst"), k.Floats("a").At(0), k.Floats("b").At(0)
+		dst.Set(0, a.Sub(b).Abs().MulAdd(k.Scalar("width", vec.F32), a.Min(b)).To(vec.I32).Shl(3).FromBits())
 	})
-	f.Kernel("AddCellTerm", "adds to the bits of dst[i] those of terms at the sum of counts[i:i+span].", func(k *vec.Kernel) {
-		dst, counts, span, terms := k.Floats("dst"), k.Floats("counts"), k.Int("span"), k.Floats("terms")
-		k.Unroll(2, 2)
-		count := k.Accumulate(span, k.Const(vec.F32, 0), func(t vec.Int, sum vec.Value) vec.Value { return sum.Add(counts.At(t)) })
-		dst.Set(0, dst.At(0).Bits().Add(terms.Gather(count.To(vec.I32)).Bits()).FromBits())
+	f.Kernel("MarkWords", "sets a bit of low[i] or high[i] for the word of each cells[i+t*stride], for t\n"+
+		"below rows. Bit 63 stands for any later word too.", func(k *vec.Kernel) {
+		low, high, cells, stride := k.Floats("low"), k.Floats("high"), k.Floats("cells"), k.Int("stride")
+		k.Unroll(4, 4)
+		none, one := k.Const(vec.I32, 0), k.Const(vec.I32, 1)
+		marks := k.Loop(k.Int("rows"), []vec.Value{none, none}, func(t vec.Int, marks []vec.Value) []vec.Value {
+			word := cells.At(t.Mul(stride)).Bits().Shr(5).Min(63)
+			return []vec.Value{marks[0].Or(one.Shl(word)), marks[1].Or(one.Shl(word.Sub(32)))}
+		})
+		low.Set(0, marks[0].FromBits())
+		high.Set(0, marks[1].FromBits())
+	})
+	f.Kernel("CountWord", "counts how many cells[i+t*stride] are each of the four from first, for t below\n"+
+		"rows, which is at most 255. The counts go to the halves of even[i] and odd[i].", func(k *vec.Kernel) {
+		even, odd, cells, stride, rows := k.Floats("even"), k.Floats("odd"), k.Floats("cells"), k.Int("stride"), k.Int("rows")
+		first := k.Scalar("first", vec.I32)
+		k.Unroll(4, 4)
+		counts := k.Accumulate(rows, k.Const(vec.I32, 0), func(t vec.Int, counts vec.Value) vec.Value {
+			return counts.Add(k.Const(vec.I32, 1).Shl(cells.At(t.Mul(stride)).Bits().Add(first.Neg())))
+		})
+		even.Set(0, counts.And(0xff00ff).FromBits())
+		odd.Set(0, counts.Shr(8).And(0xff00ff).FromBits())
+	})
+	f.Kernel("AddCellTerms", "adds to dst[i] the terms at each half of the sum of counts[i:i+span].", func(k *vec.Kernel) {
+		dst, counts, span, terms := k.Floats("dst"), k.Floats("counts"), k.Int("span"), k.Slice("terms", vec.I32)
+		k.Unroll(4, 4)
+		two := k.Accumulate(span, k.Const(vec.I32, 0), func(t vec.Int, sum vec.Value) vec.Value { return sum.Add(counts.At(t).Bits()) })
+		dst.Set(0, dst.At(0).Bits().Add(terms.Gather(two.And(0xffff))).Add(terms.Gather(two.Shr(16))).FromBits())
 	})
 	total := func(name, doc string, finish func(vec.Value) vec.Value) {
 		f.Kernel(name, doc, func(k *vec.Kernel) {
-			dst, high, low := k.Floats("dst"), k.Floats("high").At(0).Bits(), k.Floats("low").At(0).Bits()
-			dst.Set(0, finish(high.To(vec.F64).MulAdd(0x1p27, low.To(vec.F64)).Mul(0x1p-56)).To(vec.F32))
+			sums, origin, unit := k.Floats("sums"), k.Scalar("origin", vec.I32), k.Scalar("unit", vec.F64)
+			sums.Set(0, finish(sums.At(0).Bits().Sub(origin).Abs().To(vec.F64).Mul(unit).To(vec.F32)))
 		})
 	}
-	total("CellTotal", "sets dst[i] to the number whose parts are high[i] and low[i].", func(v vec.Value) vec.Value { return v })
+	total("CellTotal", "turns each sum into a float: its distance from origin, times unit.", func(v vec.Value) vec.Value { return v })
 	total("CellTotalRoot", "is the square root of [CellTotal].", vec.Value.Sqrt)
 }
 

@@ -700,113 +700,6 @@ done:
 	VZEROUPPER
 	RET
 
-// func pairCellsAVX512(dst []float32, a []float32, b []float32, n int)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·pairCellsAVX512(SB), $128-80
-	MOVQ         a_base+24(FP), AX
-	MOVQ         AX, CX
-	MOVQ         b_base+48(FP), AX
-	MOVQ         AX, SI
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         AX, DI
-	LEAQ         63(SP), R14
-	ANDQ         $-64, R14
-	MOVQ         $0x00000000, BX
-	MOVQ         n+72(FP), DX
-	SUBQ         BX, DX
-	CMPQ         DX, $0x00000010
-	JL           rest2
-	VBROADCASTSS x42800000<>+0(SB), Z31
-
-samples1:
-	VMOVUPS     (CX)(BX*4), Z30
-	VMOVUPS     (SI)(BX*4), Z29
-	VMINPS      Z29, Z30, Z28
-	VMAXPS      Z29, Z30, Z30
-	VFMADD231PS Z31, Z28, Z30
-	VCVTTPS2DQ  Z30, Z30
-	VMOVUPS     Z30, (DI)(BX*4)
-	ADDQ        $0x00000010, BX
-	LEAQ        16(BX), DX
-	CMPQ        DX, n+72(FP)
-	JLE         samples1
-
-rest2:
-	MOVQ         n+72(FP), DX
-	SUBQ         BX, DX
-	JZ           done
-	MOVQ         $-1, AX
-	BZHIQ        DX, AX, AX
-	KMOVW        AX, K1
-	KSHIFTRW     $0x08, K1, K2
-	VMOVUPS.Z    (CX)(BX*4), K1, Z31
-	VMOVUPS.Z    (SI)(BX*4), K1, Z30
-	VMINPS       Z30, Z31, Z29
-	VMAXPS       Z30, Z31, Z31
-	VBROADCASTSS x42800000<>+0(SB), Z30
-	VFMADD231PS  Z30, Z29, Z31
-	VCVTTPS2DQ   Z31, Z31
-	VMOVUPS      Z31, K1, (DI)(BX*4)
-
-done:
-	VZEROUPPER
-	RET
-
-DATA x42800000<>+0(SB)/4, $0x42800000
-GLOBL x42800000<>(SB), RODATA|NOPTR, $4
-
-// func pairCellsAVX2(dst []float32, a []float32, b []float32, n int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·pairCellsAVX2(SB), $128-80
-	MOVQ         a_base+24(FP), AX
-	MOVQ         AX, CX
-	MOVQ         b_base+48(FP), AX
-	MOVQ         AX, SI
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         AX, DI
-	LEAQ         63(SP), R14
-	ANDQ         $-64, R14
-	MOVQ         $0x00000000, BX
-	MOVQ         n+72(FP), DX
-	SUBQ         BX, DX
-	CMPQ         DX, $0x00000008
-	JL           rest2
-	VBROADCASTSS x42800000<>+0(SB), Y15
-
-samples1:
-	VMOVUPS     (CX)(BX*4), Y14
-	VMOVUPS     (SI)(BX*4), Y13
-	VMINPS      Y13, Y14, Y12
-	VMAXPS      Y13, Y14, Y14
-	VFMADD231PS Y15, Y12, Y14
-	VCVTTPS2DQ  Y14, Y14
-	VMOVUPS     Y14, (DI)(BX*4)
-	ADDQ        $0x00000008, BX
-	LEAQ        8(BX), DX
-	CMPQ        DX, n+72(FP)
-	JLE         samples1
-
-rest2:
-	MOVQ         n+72(FP), DX
-	SUBQ         BX, DX
-	JZ           done
-	MOVL         DX, (R14)
-	VBROADCASTSS (R14), Y15
-	VMOVUPS      lanes<>+0(SB), Y14
-	VPCMPGTD     Y14, Y15, Y15
-	VMASKMOVPS   (CX)(BX*4), Y15, Y14
-	VMASKMOVPS   (SI)(BX*4), Y15, Y13
-	VMINPS       Y13, Y14, Y12
-	VMAXPS       Y13, Y14, Y14
-	VBROADCASTSS x42800000<>+0(SB), Y13
-	VFMADD231PS  Y13, Y12, Y14
-	VCVTTPS2DQ   Y14, Y14
-	VMASKMOVPS   Y14, Y15, (DI)(BX*4)
-
-done:
-	VZEROUPPER
-	RET
-
 // func pairMeanAVX512(dst []float32, span int, count float64, x []float32, n int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·pairMeanAVX512(SB), $128-72
@@ -2380,107 +2273,626 @@ done:
 	VZEROUPPER
 	RET
 
-// func countCellAVX512(dst []float32, cells []float32, stride int, rows int, cell int32, n int)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·countCellAVX512(SB), $128-80
-	MOVQ         cells_base+24(FP), AX
+// func pairCellsAVX512(dst []float32, a []float32, b []float32, width float32, n int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·pairCellsAVX512(SB), $128-88
+	MOVQ         a_base+24(FP), AX
 	MOVQ         AX, CX
+	MOVQ         b_base+48(FP), AX
+	MOVQ         AX, SI
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         AX, R8
-	MOVQ         rows+56(FP), AX
-	MOVQ         AX, R9
-	MOVQ         stride+48(FP), AX
-	MOVQ         AX, R10
+	MOVQ         AX, DI
 	LEAQ         63(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
-	MOVQ         n+72(FP), DX
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest2
+	VBROADCASTSS x80000000<>+0(SB), Z29
+	VBROADCASTSS width+72(FP), Z30
+	VBROADCASTSS x00000003<>+0(SB), Z31
+
+samples1:
+	VMOVUPS     (CX)(BX*4), Z28
+	VMOVUPS     (SI)(BX*4), Z27
+	VSUBPS      Z27, Z28, Z26
+	VANDNPS     Z26, Z29, Z26
+	VMINPS      Z27, Z28, Z28
+	VFMADD231PS Z30, Z26, Z28
+	VCVTTPS2DQ  Z28, Z28
+	VPSLLVD     Z31, Z28, Z28
+	VMOVUPS     Z28, (DI)(BX*4)
+	ADDQ        $0x00000010, BX
+	LEAQ        16(BX), DX
+	CMPQ        DX, n+80(FP)
+	JLE         samples1
+
+rest2:
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	KSHIFTRW     $0x08, K1, K2
+	VMOVUPS.Z    (CX)(BX*4), K1, Z31
+	VMOVUPS.Z    (SI)(BX*4), K1, Z30
+	VSUBPS       Z30, Z31, Z29
+	VBROADCASTSS x80000000<>+0(SB), Z28
+	VANDNPS      Z29, Z28, Z29
+	VMINPS       Z30, Z31, Z31
+	VBROADCASTSS width+72(FP), Z30
+	VFMADD231PS  Z30, Z29, Z31
+	VCVTTPS2DQ   Z31, Z31
+	VBROADCASTSS x00000003<>+0(SB), Z30
+	VPSLLVD      Z30, Z31, Z31
+	VMOVUPS      Z31, K1, (DI)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+DATA x00000003<>+0(SB)/4, $0x00000003
+GLOBL x00000003<>(SB), RODATA|NOPTR, $4
+
+// func pairCellsAVX2(dst []float32, a []float32, b []float32, width float32, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·pairCellsAVX2(SB), $128-88
+	MOVQ         a_base+24(FP), AX
+	MOVQ         AX, CX
+	MOVQ         b_base+48(FP), AX
+	MOVQ         AX, SI
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, DI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest2
+	VBROADCASTSS x80000000<>+0(SB), Y13
+	VBROADCASTSS width+72(FP), Y14
+	VBROADCASTSS x00000003<>+0(SB), Y15
+
+samples1:
+	VMOVUPS     (CX)(BX*4), Y12
+	VMOVUPS     (SI)(BX*4), Y11
+	VSUBPS      Y11, Y12, Y10
+	VANDNPS     Y10, Y13, Y10
+	VMINPS      Y11, Y12, Y12
+	VFMADD231PS Y14, Y10, Y12
+	VCVTTPS2DQ  Y12, Y12
+	VPSLLVD     Y15, Y12, Y12
+	VMOVUPS     Y12, (DI)(BX*4)
+	ADDQ        $0x00000008, BX
+	LEAQ        8(BX), DX
+	CMPQ        DX, n+80(FP)
+	JLE         samples1
+
+rest2:
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (CX)(BX*4), Y15, Y14
+	VMASKMOVPS   (SI)(BX*4), Y15, Y13
+	VSUBPS       Y13, Y14, Y12
+	VBROADCASTSS x80000000<>+0(SB), Y11
+	VANDNPS      Y12, Y11, Y12
+	VMINPS       Y13, Y14, Y14
+	VBROADCASTSS width+72(FP), Y13
+	VFMADD231PS  Y13, Y12, Y14
+	VCVTTPS2DQ   Y14, Y14
+	VBROADCASTSS x00000003<>+0(SB), Y13
+	VPSLLVD      Y13, Y14, Y14
+	VMASKMOVPS   Y14, Y15, (DI)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func markWordsAVX512(low []float32, high []float32, cells []float32, stride int, rows int, n int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·markWordsAVX512(SB), $128-96
+	MOVQ         cells_base+48(FP), AX
+	MOVQ         AX, CX
+	MOVQ         low_base+0(FP), AX
+	MOVQ         AX, R8
+	MOVQ         high_base+24(FP), AX
+	MOVQ         AX, R9
+	MOVQ         rows+80(FP), AX
+	MOVQ         AX, R10
+	MOVQ         stride+72(FP), AX
+	MOVQ         AX, R11
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+88(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000040
 	JL           rest8
-	VBROADCASTSS x00000000<>+0(SB), Z29
-	VBROADCASTSS x3f800000<>+0(SB), Z30
-	VBROADCASTSS cell+64(FP), Z31
+	VBROADCASTSS x00000000<>+0(SB), Z27
+	VBROADCASTSS x00000001<>+0(SB), Z28
+	VBROADCASTSS x00000005<>+0(SB), Z29
+	VBROADCASTSS x0000003f<>+0(SB), Z30
+	VBROADCASTSS x00000020<>+0(SB), Z31
 
 samples7:
-	VMOVAPS Z29, Z0
+	VMOVAPS Z27, Z0
 	VMOVAPS Z0, Z1
 	VMOVAPS Z0, Z2
 	VMOVAPS Z0, Z3
+	VMOVAPS Z0, Z4
+	VMOVAPS Z0, Z5
+	VMOVAPS Z0, Z6
+	VMOVAPS Z0, Z7
 	MOVQ    $0x00000000, DI
 	MOVQ    BX, AX
 	MOVQ    AX, SI
-	CMPQ    R9, $0x00
+	CMPQ    R10, $0x00
 	JLE     end2
 
 turn1:
-	VMOVUPS   (CX)(SI*4), Z28
-	VMOVUPS   64(CX)(SI*4), Z27
-	VMOVUPS   128(CX)(SI*4), Z26
-	VMOVUPS   192(CX)(SI*4), Z25
-	VADDPS    Z30, Z0, Z24
-	VADDPS    Z30, Z1, Z23
-	VADDPS    Z30, Z2, Z22
-	VADDPS    Z30, Z3, Z21
-	VPCMPEQD  Z28, Z31, K3
-	VBLENDMPS Z24, Z0, K3, Z0
-	VPCMPEQD  Z27, Z31, K3
-	VBLENDMPS Z23, Z1, K3, Z1
-	VPCMPEQD  Z26, Z31, K3
-	VBLENDMPS Z22, Z2, K3, Z2
-	VPCMPEQD  Z25, Z31, K3
-	VBLENDMPS Z21, Z3, K3, Z3
-	ADDQ      R10, SI
-	INCQ      DI
-	CMPQ      DI, R9
-	JL        turn1
+	VMOVUPS (CX)(SI*4), Z26
+	VMOVUPS 64(CX)(SI*4), Z25
+	VMOVUPS 128(CX)(SI*4), Z24
+	VMOVUPS 192(CX)(SI*4), Z23
+	VPSRLVD Z29, Z26, Z26
+	VPSRLVD Z29, Z25, Z25
+	VPSRLVD Z29, Z24, Z24
+	VPSRLVD Z29, Z23, Z23
+	VPMINSD Z30, Z26, Z26
+	VPMINSD Z30, Z25, Z25
+	VPMINSD Z30, Z24, Z24
+	VPMINSD Z30, Z23, Z23
+	VPSLLVD Z26, Z28, Z22
+	VPSLLVD Z25, Z28, Z21
+	VPSLLVD Z24, Z28, Z20
+	VPSLLVD Z23, Z28, Z19
+	VORPS   Z22, Z0, Z0
+	VORPS   Z21, Z1, Z1
+	VORPS   Z20, Z2, Z2
+	VORPS   Z19, Z3, Z3
+	VPSUBD  Z31, Z26, Z26
+	VPSUBD  Z31, Z25, Z25
+	VPSUBD  Z31, Z24, Z24
+	VPSUBD  Z31, Z23, Z23
+	VPSLLVD Z26, Z28, Z26
+	VPSLLVD Z25, Z28, Z25
+	VPSLLVD Z24, Z28, Z24
+	VPSLLVD Z23, Z28, Z23
+	VORPS   Z26, Z4, Z4
+	VORPS   Z25, Z5, Z5
+	VORPS   Z24, Z6, Z6
+	VORPS   Z23, Z7, Z7
+	ADDQ    R11, SI
+	INCQ    DI
+	CMPQ    DI, R10
+	JL      turn1
 
 end2:
 	VMOVUPS Z0, (R8)(BX*4)
 	VMOVUPS Z1, 64(R8)(BX*4)
 	VMOVUPS Z2, 128(R8)(BX*4)
 	VMOVUPS Z3, 192(R8)(BX*4)
+	VMOVUPS Z4, (R9)(BX*4)
+	VMOVUPS Z5, 64(R9)(BX*4)
+	VMOVUPS Z6, 128(R9)(BX*4)
+	VMOVUPS Z7, 192(R9)(BX*4)
 	ADDQ    $0x00000040, BX
 	LEAQ    64(BX), DX
-	CMPQ    DX, n+72(FP)
+	CMPQ    DX, n+88(FP)
 	JLE     samples7
 
 rest8:
-	MOVQ         n+72(FP), DX
+	MOVQ         n+88(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000010
 	JL           rest10
-	VBROADCASTSS x00000000<>+0(SB), Z29
-	VBROADCASTSS x3f800000<>+0(SB), Z30
-	VBROADCASTSS cell+64(FP), Z31
+	VBROADCASTSS x00000000<>+0(SB), Z27
+	VBROADCASTSS x00000001<>+0(SB), Z28
+	VBROADCASTSS x00000005<>+0(SB), Z29
+	VBROADCASTSS x0000003f<>+0(SB), Z30
+	VBROADCASTSS x00000020<>+0(SB), Z31
 
 samples9:
-	VMOVAPS Z29, Z0
+	VMOVAPS Z27, Z0
+	VMOVAPS Z0, Z1
 	MOVQ    $0x00000000, DI
 	MOVQ    BX, AX
 	MOVQ    AX, SI
-	CMPQ    R9, $0x00
+	CMPQ    R10, $0x00
 	JLE     end4
 
 turn3:
-	VMOVUPS   (CX)(SI*4), Z28
-	VADDPS    Z30, Z0, Z27
-	VPCMPEQD  Z28, Z31, K3
-	VBLENDMPS Z27, Z0, K3, Z0
-	ADDQ      R10, SI
-	INCQ      DI
-	CMPQ      DI, R9
-	JL        turn3
+	VMOVUPS (CX)(SI*4), Z26
+	VPSRLVD Z29, Z26, Z26
+	VPMINSD Z30, Z26, Z26
+	VPSLLVD Z26, Z28, Z25
+	VORPS   Z25, Z0, Z0
+	VPSUBD  Z31, Z26, Z26
+	VPSLLVD Z26, Z28, Z26
+	VORPS   Z26, Z1, Z1
+	ADDQ    R11, SI
+	INCQ    DI
+	CMPQ    DI, R10
+	JL      turn3
 
 end4:
 	VMOVUPS Z0, (R8)(BX*4)
+	VMOVUPS Z1, (R9)(BX*4)
 	ADDQ    $0x00000010, BX
 	LEAQ    16(BX), DX
-	CMPQ    DX, n+72(FP)
+	CMPQ    DX, n+88(FP)
 	JLE     samples9
 
 rest10:
-	MOVQ         n+72(FP), DX
+	MOVQ         n+88(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	KSHIFTRW     $0x08, K1, K2
+	VBROADCASTSS x00000000<>+0(SB), Z0
+	VMOVAPS      Z0, Z1
+	MOVQ         $0x00000000, DI
+	MOVQ         BX, AX
+	MOVQ         AX, SI
+	CMPQ         R10, $0x00
+	JLE          end6
+
+turn5:
+	VMOVUPS.Z    (CX)(SI*4), K1, Z31
+	VBROADCASTSS x00000005<>+0(SB), Z30
+	VPSRLVD      Z30, Z31, Z31
+	VBROADCASTSS x0000003f<>+0(SB), Z30
+	VPMINSD      Z30, Z31, Z31
+	VBROADCASTSS x00000001<>+0(SB), Z30
+	VPSLLVD      Z31, Z30, Z29
+	VORPS        Z29, Z0, Z0
+	VBROADCASTSS x00000020<>+0(SB), Z29
+	VPSUBD       Z29, Z31, Z31
+	VPSLLVD      Z31, Z30, Z31
+	VORPS        Z31, Z1, Z1
+	ADDQ         R11, SI
+	INCQ         DI
+	CMPQ         DI, R10
+	JL           turn5
+
+end6:
+	VMOVUPS Z0, K1, (R8)(BX*4)
+	VMOVUPS Z1, K1, (R9)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+DATA x00000000<>+0(SB)/4, $0x00000000
+GLOBL x00000000<>(SB), RODATA|NOPTR, $4
+
+DATA x00000001<>+0(SB)/4, $0x00000001
+GLOBL x00000001<>(SB), RODATA|NOPTR, $4
+
+DATA x00000005<>+0(SB)/4, $0x00000005
+GLOBL x00000005<>(SB), RODATA|NOPTR, $4
+
+DATA x0000003f<>+0(SB)/4, $0x0000003f
+GLOBL x0000003f<>(SB), RODATA|NOPTR, $4
+
+DATA x00000020<>+0(SB)/4, $0x00000020
+GLOBL x00000020<>(SB), RODATA|NOPTR, $4
+
+// func markWordsAVX2(low []float32, high []float32, cells []float32, stride int, rows int, n int)
+// Requires: AVX, AVX2
+TEXT ·markWordsAVX2(SB), $192-96
+	MOVQ cells_base+48(FP), AX
+	MOVQ AX, CX
+	MOVQ low_base+0(FP), AX
+	MOVQ AX, R8
+	MOVQ high_base+24(FP), AX
+	MOVQ AX, R9
+	MOVQ rows+80(FP), AX
+	MOVQ AX, R10
+	MOVQ stride+72(FP), AX
+	MOVQ AX, R11
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+88(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000020
+	JL   rest8
+
+samples7:
+	VBROADCASTSS x00000000<>+0(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
+	VMOVAPS      Y0, Y4
+	VMOVAPS      Y0, Y5
+	VMOVAPS      Y0, Y6
+	VMOVAPS      Y0, Y7
+	MOVQ         $0x00000000, DI
+	MOVQ         BX, AX
+	MOVQ         AX, SI
+	CMPQ         R10, $0x00
+	JLE          end2
+
+turn1:
+	VMOVUPS      (CX)(SI*4), Y15
+	VMOVUPS      32(CX)(SI*4), Y14
+	VMOVUPS      64(CX)(SI*4), Y13
+	VMOVUPS      96(CX)(SI*4), Y12
+	VBROADCASTSS x00000005<>+0(SB), Y11
+	VPSRLVD      Y11, Y15, Y15
+	VPSRLVD      Y11, Y14, Y14
+	VPSRLVD      Y11, Y13, Y13
+	VPSRLVD      Y11, Y12, Y12
+	VBROADCASTSS x0000003f<>+0(SB), Y11
+	VPMINSD      Y11, Y15, Y15
+	VPMINSD      Y11, Y14, Y14
+	VPMINSD      Y11, Y13, Y13
+	VPMINSD      Y11, Y12, Y12
+	VBROADCASTSS x00000001<>+0(SB), Y11
+	VPSLLVD      Y15, Y11, Y10
+	VPSLLVD      Y14, Y11, Y9
+	VPSLLVD      Y13, Y11, Y8
+	VMOVAPS      Y7, 64(R14)
+	VPSLLVD      Y12, Y11, Y7
+	VORPS        Y10, Y0, Y0
+	VORPS        Y9, Y1, Y1
+	VORPS        Y8, Y2, Y2
+	VORPS        Y7, Y3, Y3
+	VBROADCASTSS x00000020<>+0(SB), Y10
+	VPSUBD       Y10, Y15, Y15
+	VPSUBD       Y10, Y14, Y14
+	VPSUBD       Y10, Y13, Y13
+	VPSUBD       Y10, Y12, Y12
+	VPSLLVD      Y15, Y11, Y15
+	VPSLLVD      Y14, Y11, Y14
+	VPSLLVD      Y13, Y11, Y13
+	VPSLLVD      Y12, Y11, Y12
+	VORPS        Y15, Y4, Y4
+	VORPS        Y14, Y5, Y5
+	VORPS        Y13, Y6, Y6
+	VMOVAPS      64(R14), Y15
+	VORPS        Y12, Y15, Y7
+	ADDQ         R11, SI
+	INCQ         DI
+	CMPQ         DI, R10
+	JL           turn1
+
+end2:
+	VMOVUPS Y0, (R8)(BX*4)
+	VMOVUPS Y1, 32(R8)(BX*4)
+	VMOVUPS Y2, 64(R8)(BX*4)
+	VMOVUPS Y3, 96(R8)(BX*4)
+	VMOVUPS Y4, (R9)(BX*4)
+	VMOVUPS Y5, 32(R9)(BX*4)
+	VMOVUPS Y6, 64(R9)(BX*4)
+	VMOVUPS Y7, 96(R9)(BX*4)
+	ADDQ    $0x00000020, BX
+	LEAQ    32(BX), DX
+	CMPQ    DX, n+88(FP)
+	JLE     samples7
+
+rest8:
+	MOVQ         n+88(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest10
+	VBROADCASTSS x00000000<>+0(SB), Y11
+	VBROADCASTSS x00000001<>+0(SB), Y12
+	VBROADCASTSS x00000005<>+0(SB), Y13
+	VBROADCASTSS x0000003f<>+0(SB), Y14
+	VBROADCASTSS x00000020<>+0(SB), Y15
+
+samples9:
+	VMOVAPS Y11, Y0
+	VMOVAPS Y0, Y1
+	MOVQ    $0x00000000, DI
+	MOVQ    BX, AX
+	MOVQ    AX, SI
+	CMPQ    R10, $0x00
+	JLE     end4
+
+turn3:
+	VMOVUPS (CX)(SI*4), Y10
+	VPSRLVD Y13, Y10, Y10
+	VPMINSD Y14, Y10, Y10
+	VPSLLVD Y10, Y12, Y9
+	VORPS   Y9, Y0, Y0
+	VPSUBD  Y15, Y10, Y10
+	VPSLLVD Y10, Y12, Y10
+	VORPS   Y10, Y1, Y1
+	ADDQ    R11, SI
+	INCQ    DI
+	CMPQ    DI, R10
+	JL      turn3
+
+end4:
+	VMOVUPS Y0, (R8)(BX*4)
+	VMOVUPS Y1, (R9)(BX*4)
+	ADDQ    $0x00000008, BX
+	LEAQ    8(BX), DX
+	CMPQ    DX, n+88(FP)
+	JLE     samples9
+
+rest10:
+	MOVQ         n+88(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMOVAPS      Y15, 64(R14)
+	VBROADCASTSS x00000000<>+0(SB), Y0
+	VMOVAPS      Y0, Y1
+	MOVQ         $0x00000000, DI
+	MOVQ         BX, AX
+	MOVQ         AX, SI
+	CMPQ         R10, $0x00
+	JLE          end6
+
+turn5:
+	VMOVAPS      64(R14), Y15
+	VMASKMOVPS   (CX)(SI*4), Y15, Y14
+	VBROADCASTSS x00000005<>+0(SB), Y13
+	VPSRLVD      Y13, Y14, Y14
+	VBROADCASTSS x0000003f<>+0(SB), Y13
+	VPMINSD      Y13, Y14, Y14
+	VBROADCASTSS x00000001<>+0(SB), Y13
+	VPSLLVD      Y14, Y13, Y12
+	VORPS        Y12, Y0, Y0
+	VBROADCASTSS x00000020<>+0(SB), Y12
+	VPSUBD       Y12, Y14, Y14
+	VPSLLVD      Y14, Y13, Y14
+	VORPS        Y14, Y1, Y1
+	ADDQ         R11, SI
+	INCQ         DI
+	CMPQ         DI, R10
+	JL           turn5
+
+end6:
+	VMOVAPS    64(R14), Y15
+	VMASKMOVPS Y0, Y15, (R8)(BX*4)
+	VMASKMOVPS Y1, Y15, (R9)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func countWordAVX512(even []float32, odd []float32, cells []float32, stride int, rows int, first int32, n int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·countWordAVX512(SB), $128-104
+	MOVQ         cells_base+48(FP), AX
+	MOVQ         AX, CX
+	MOVQ         even_base+0(FP), AX
+	MOVQ         AX, R8
+	MOVQ         odd_base+24(FP), AX
+	MOVQ         AX, R9
+	MOVQ         rows+80(FP), AX
+	MOVQ         AX, R10
+	MOVQ         stride+72(FP), AX
+	MOVQ         AX, R11
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000040
+	JL           rest8
+	VBROADCASTSS x00ff00ff<>+0(SB), Z27
+	VBROADCASTSS x00000000<>+0(SB), Z28
+	VBROADCASTSS x00000001<>+0(SB), Z29
+	VBROADCASTSS x00000008<>+0(SB), Z30
+	VBROADCASTSS first+88(FP), Z31
+
+samples7:
+	VMOVAPS Z28, Z0
+	VMOVAPS Z0, Z1
+	VMOVAPS Z0, Z2
+	VMOVAPS Z0, Z3
+	MOVQ    $0x00000000, DI
+	MOVQ    BX, AX
+	MOVQ    AX, SI
+	CMPQ    R10, $0x00
+	JLE     end2
+
+turn1:
+	VPSUBD  Z31, Z28, Z26
+	VPADDD  (CX)(SI*4), Z26, Z25
+	VPADDD  64(CX)(SI*4), Z26, Z24
+	VPADDD  128(CX)(SI*4), Z26, Z23
+	VPADDD  192(CX)(SI*4), Z26, Z26
+	VPSLLVD Z25, Z29, Z25
+	VPSLLVD Z24, Z29, Z24
+	VPSLLVD Z23, Z29, Z23
+	VPSLLVD Z26, Z29, Z26
+	VPADDD  Z25, Z0, Z0
+	VPADDD  Z24, Z1, Z1
+	VPADDD  Z23, Z2, Z2
+	VPADDD  Z26, Z3, Z3
+	ADDQ    R11, SI
+	INCQ    DI
+	CMPQ    DI, R10
+	JL      turn1
+
+end2:
+	VANDPS  Z27, Z0, Z26
+	VANDPS  Z27, Z1, Z25
+	VANDPS  Z27, Z2, Z24
+	VANDPS  Z27, Z3, Z23
+	VMOVUPS Z26, (R8)(BX*4)
+	VMOVUPS Z25, 64(R8)(BX*4)
+	VMOVUPS Z24, 128(R8)(BX*4)
+	VMOVUPS Z23, 192(R8)(BX*4)
+	VPSRLVD Z30, Z0, Z26
+	VPSRLVD Z30, Z1, Z25
+	VPSRLVD Z30, Z2, Z24
+	VPSRLVD Z30, Z3, Z23
+	VANDPS  Z27, Z26, Z26
+	VANDPS  Z27, Z25, Z25
+	VANDPS  Z27, Z24, Z24
+	VANDPS  Z27, Z23, Z23
+	VMOVUPS Z26, (R9)(BX*4)
+	VMOVUPS Z25, 64(R9)(BX*4)
+	VMOVUPS Z24, 128(R9)(BX*4)
+	VMOVUPS Z23, 192(R9)(BX*4)
+	ADDQ    $0x00000040, BX
+	LEAQ    64(BX), DX
+	CMPQ    DX, n+96(FP)
+	JLE     samples7
+
+rest8:
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest10
+	VBROADCASTSS x00000000<>+0(SB), Z27
+	VBROADCASTSS x00ff00ff<>+0(SB), Z28
+	VBROADCASTSS first+88(FP), Z29
+	VBROADCASTSS x00000001<>+0(SB), Z30
+	VBROADCASTSS x00000008<>+0(SB), Z31
+
+samples9:
+	VMOVAPS Z27, Z0
+	MOVQ    $0x00000000, DI
+	MOVQ    BX, AX
+	MOVQ    AX, SI
+	CMPQ    R10, $0x00
+	JLE     end4
+
+turn3:
+	VPSUBD  Z29, Z27, Z26
+	VPADDD  (CX)(SI*4), Z26, Z26
+	VPSLLVD Z26, Z30, Z26
+	VPADDD  Z26, Z0, Z0
+	ADDQ    R11, SI
+	INCQ    DI
+	CMPQ    DI, R10
+	JL      turn3
+
+end4:
+	VANDPS  Z28, Z0, Z26
+	VMOVUPS Z26, (R8)(BX*4)
+	VPSRLVD Z31, Z0, Z26
+	VANDPS  Z28, Z26, Z26
+	VMOVUPS Z26, (R9)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), DX
+	CMPQ    DX, n+96(FP)
+	JLE     samples9
+
+rest10:
+	MOVQ         n+96(FP), DX
 	SUBQ         BX, DX
 	JZ           done
 	MOVQ         $-1, AX
@@ -2491,120 +2903,166 @@ rest10:
 	MOVQ         $0x00000000, DI
 	MOVQ         BX, AX
 	MOVQ         AX, SI
-	CMPQ         R9, $0x00
+	CMPQ         R10, $0x00
 	JLE          end6
 
 turn5:
 	VMOVUPS.Z    (CX)(SI*4), K1, Z31
-	VBROADCASTSS x3f800000<>+0(SB), Z30
-	VADDPS       Z30, Z0, Z30
-	VBROADCASTSS cell+64(FP), Z29
-	VPCMPEQD     Z31, Z29, K3
-	VBLENDMPS    Z30, Z0, K3, Z0
-	ADDQ         R10, SI
+	VBROADCASTSS first+88(FP), Z30
+	VBROADCASTSS x00000000<>+0(SB), Z29
+	VPSUBD       Z30, Z29, Z30
+	VPADDD       Z30, Z31, Z31
+	VBROADCASTSS x00000001<>+0(SB), Z30
+	VPSLLVD      Z31, Z30, Z31
+	VPADDD       Z31, Z0, Z0
+	ADDQ         R11, SI
 	INCQ         DI
-	CMPQ         DI, R9
+	CMPQ         DI, R10
 	JL           turn5
 
 end6:
-	VMOVUPS Z0, K1, (R8)(BX*4)
+	VBROADCASTSS x00ff00ff<>+0(SB), Z31
+	VANDPS       Z31, Z0, Z30
+	VMOVUPS      Z30, K1, (R8)(BX*4)
+	VBROADCASTSS x00000008<>+0(SB), Z30
+	VPSRLVD      Z30, Z0, Z30
+	VANDPS       Z31, Z30, Z31
+	VMOVUPS      Z31, K1, (R9)(BX*4)
 
 done:
 	VZEROUPPER
 	RET
 
-DATA x00000000<>+0(SB)/4, $0x00000000
-GLOBL x00000000<>(SB), RODATA|NOPTR, $4
+DATA x00ff00ff<>+0(SB)/4, $0x00ff00ff
+GLOBL x00ff00ff<>(SB), RODATA|NOPTR, $4
 
-// func countCellAVX2(dst []float32, cells []float32, stride int, rows int, cell int32, n int)
+DATA x00000008<>+0(SB)/4, $0x00000008
+GLOBL x00000008<>(SB), RODATA|NOPTR, $4
+
+// func countWordAVX2(even []float32, odd []float32, cells []float32, stride int, rows int, first int32, n int)
 // Requires: AVX, AVX2
-TEXT ·countCellAVX2(SB), $192-80
-	MOVQ         cells_base+24(FP), AX
+TEXT ·countWordAVX2(SB), $192-104
+	MOVQ         cells_base+48(FP), AX
 	MOVQ         AX, CX
-	MOVQ         dst_base+0(FP), AX
+	MOVQ         even_base+0(FP), AX
 	MOVQ         AX, R8
-	MOVQ         rows+56(FP), AX
+	MOVQ         odd_base+24(FP), AX
 	MOVQ         AX, R9
-	MOVQ         stride+48(FP), AX
+	MOVQ         rows+80(FP), AX
 	MOVQ         AX, R10
+	MOVQ         stride+72(FP), AX
+	MOVQ         AX, R11
 	LEAQ         63(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
-	MOVQ         n+72(FP), DX
+	MOVQ         n+96(FP), DX
 	SUBQ         BX, DX
-	CMPQ         DX, $0x00000010
+	CMPQ         DX, $0x00000020
 	JL           rest8
-	VBROADCASTSS x00000000<>+0(SB), Y13
-	VBROADCASTSS x3f800000<>+0(SB), Y14
-	VBROADCASTSS cell+64(FP), Y15
+	VBROADCASTSS x00ff00ff<>+0(SB), Y11
+	VBROADCASTSS x00000000<>+0(SB), Y12
+	VBROADCASTSS x00000001<>+0(SB), Y13
+	VBROADCASTSS x00000008<>+0(SB), Y14
+	VBROADCASTSS first+88(FP), Y15
 
 samples7:
-	VMOVAPS Y13, Y0
+	VMOVAPS Y12, Y0
 	VMOVAPS Y0, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y0, Y3
 	MOVQ    $0x00000000, DI
 	MOVQ    BX, AX
 	MOVQ    AX, SI
-	CMPQ    R9, $0x00
+	CMPQ    R10, $0x00
 	JLE     end2
 
 turn1:
-	VMOVUPS   (CX)(SI*4), Y12
-	VMOVUPS   32(CX)(SI*4), Y11
-	VADDPS    Y14, Y0, Y10
-	VADDPS    Y14, Y1, Y9
-	VPCMPEQD  Y12, Y15, Y12
-	VBLENDVPS Y12, Y10, Y0, Y0
-	VPCMPEQD  Y11, Y15, Y12
-	VBLENDVPS Y12, Y9, Y1, Y1
-	ADDQ      R10, SI
-	INCQ      DI
-	CMPQ      DI, R9
-	JL        turn1
+	VPSUBD  Y15, Y12, Y10
+	VPADDD  (CX)(SI*4), Y10, Y9
+	VPADDD  32(CX)(SI*4), Y10, Y8
+	VPADDD  64(CX)(SI*4), Y10, Y7
+	VPADDD  96(CX)(SI*4), Y10, Y10
+	VPSLLVD Y9, Y13, Y9
+	VPSLLVD Y8, Y13, Y8
+	VPSLLVD Y7, Y13, Y7
+	VPSLLVD Y10, Y13, Y10
+	VPADDD  Y9, Y0, Y0
+	VPADDD  Y8, Y1, Y1
+	VPADDD  Y7, Y2, Y2
+	VPADDD  Y10, Y3, Y3
+	ADDQ    R11, SI
+	INCQ    DI
+	CMPQ    DI, R10
+	JL      turn1
 
 end2:
-	VMOVUPS Y0, (R8)(BX*4)
-	VMOVUPS Y1, 32(R8)(BX*4)
-	ADDQ    $0x00000010, BX
-	LEAQ    16(BX), DX
-	CMPQ    DX, n+72(FP)
+	VANDPS  Y11, Y0, Y10
+	VANDPS  Y11, Y1, Y9
+	VANDPS  Y11, Y2, Y8
+	VANDPS  Y11, Y3, Y7
+	VMOVUPS Y10, (R8)(BX*4)
+	VMOVUPS Y9, 32(R8)(BX*4)
+	VMOVUPS Y8, 64(R8)(BX*4)
+	VMOVUPS Y7, 96(R8)(BX*4)
+	VPSRLVD Y14, Y0, Y10
+	VPSRLVD Y14, Y1, Y9
+	VPSRLVD Y14, Y2, Y8
+	VPSRLVD Y14, Y3, Y7
+	VANDPS  Y11, Y10, Y10
+	VANDPS  Y11, Y9, Y9
+	VANDPS  Y11, Y8, Y8
+	VANDPS  Y11, Y7, Y7
+	VMOVUPS Y10, (R9)(BX*4)
+	VMOVUPS Y9, 32(R9)(BX*4)
+	VMOVUPS Y8, 64(R9)(BX*4)
+	VMOVUPS Y7, 96(R9)(BX*4)
+	ADDQ    $0x00000020, BX
+	LEAQ    32(BX), DX
+	CMPQ    DX, n+96(FP)
 	JLE     samples7
 
 rest8:
-	MOVQ         n+72(FP), DX
+	MOVQ         n+96(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000008
 	JL           rest10
-	VBROADCASTSS x00000000<>+0(SB), Y13
-	VBROADCASTSS x3f800000<>+0(SB), Y14
-	VBROADCASTSS cell+64(FP), Y15
+	VBROADCASTSS x00000000<>+0(SB), Y11
+	VBROADCASTSS x00ff00ff<>+0(SB), Y12
+	VBROADCASTSS first+88(FP), Y13
+	VBROADCASTSS x00000001<>+0(SB), Y14
+	VBROADCASTSS x00000008<>+0(SB), Y15
 
 samples9:
-	VMOVAPS Y13, Y0
+	VMOVAPS Y11, Y0
 	MOVQ    $0x00000000, DI
 	MOVQ    BX, AX
 	MOVQ    AX, SI
-	CMPQ    R9, $0x00
+	CMPQ    R10, $0x00
 	JLE     end4
 
 turn3:
-	VMOVUPS   (CX)(SI*4), Y12
-	VADDPS    Y14, Y0, Y11
-	VPCMPEQD  Y12, Y15, Y12
-	VBLENDVPS Y12, Y11, Y0, Y0
-	ADDQ      R10, SI
-	INCQ      DI
-	CMPQ      DI, R9
-	JL        turn3
+	VPSUBD  Y13, Y11, Y10
+	VPADDD  (CX)(SI*4), Y10, Y10
+	VPSLLVD Y10, Y14, Y10
+	VPADDD  Y10, Y0, Y0
+	ADDQ    R11, SI
+	INCQ    DI
+	CMPQ    DI, R10
+	JL      turn3
 
 end4:
-	VMOVUPS Y0, (R8)(BX*4)
+	VANDPS  Y12, Y0, Y10
+	VMOVUPS Y10, (R8)(BX*4)
+	VPSRLVD Y15, Y0, Y10
+	VANDPS  Y12, Y10, Y10
+	VMOVUPS Y10, (R9)(BX*4)
 	ADDQ    $0x00000008, BX
 	LEAQ    8(BX), DX
-	CMPQ    DX, n+72(FP)
+	CMPQ    DX, n+96(FP)
 	JLE     samples9
 
 rest10:
-	MOVQ         n+72(FP), DX
+	MOVQ         n+96(FP), DX
 	SUBQ         BX, DX
 	JZ           done
 	MOVL         DX, (R14)
@@ -2616,33 +3074,41 @@ rest10:
 	MOVQ         $0x00000000, DI
 	MOVQ         BX, AX
 	MOVQ         AX, SI
-	CMPQ         R9, $0x00
+	CMPQ         R10, $0x00
 	JLE          end6
 
 turn5:
 	VMOVAPS      64(R14), Y15
 	VMASKMOVPS   (CX)(SI*4), Y15, Y14
-	VBROADCASTSS x3f800000<>+0(SB), Y13
-	VADDPS       Y13, Y0, Y13
-	VBROADCASTSS cell+64(FP), Y12
-	VPCMPEQD     Y14, Y12, Y14
-	VBLENDVPS    Y14, Y13, Y0, Y0
-	ADDQ         R10, SI
+	VBROADCASTSS first+88(FP), Y13
+	VBROADCASTSS x00000000<>+0(SB), Y12
+	VPSUBD       Y13, Y12, Y13
+	VPADDD       Y13, Y14, Y14
+	VBROADCASTSS x00000001<>+0(SB), Y13
+	VPSLLVD      Y14, Y13, Y14
+	VPADDD       Y14, Y0, Y0
+	ADDQ         R11, SI
 	INCQ         DI
-	CMPQ         DI, R9
+	CMPQ         DI, R10
 	JL           turn5
 
 end6:
-	VMOVAPS    64(R14), Y15
-	VMASKMOVPS Y0, Y15, (R8)(BX*4)
+	VBROADCASTSS x00ff00ff<>+0(SB), Y15
+	VANDPS       Y15, Y0, Y14
+	VMOVAPS      64(R14), Y13
+	VMASKMOVPS   Y14, Y13, (R8)(BX*4)
+	VBROADCASTSS x00000008<>+0(SB), Y14
+	VPSRLVD      Y14, Y0, Y14
+	VANDPS       Y15, Y14, Y15
+	VMASKMOVPS   Y15, Y13, (R9)(BX*4)
 
 done:
 	VZEROUPPER
 	RET
 
-// func addCellTermAVX512(dst []float32, counts []float32, span int, terms []float32, n int)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·addCellTermAVX512(SB), $128-88
+// func addCellTermsAVX512(dst []float32, counts []float32, span int, terms []int32, n int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·addCellTermsAVX512(SB), $128-88
 	MOVQ         counts_base+24(FP), AX
 	MOVQ         AX, CX
 	MOVQ         dst_base+0(FP), AX
@@ -2658,13 +3124,17 @@ TEXT ·addCellTermAVX512(SB), $128-88
 	MOVQ         $0x00000000, BX
 	MOVQ         n+80(FP), DX
 	SUBQ         BX, DX
-	CMPQ         DX, $0x00000020
+	CMPQ         DX, $0x00000040
 	JL           rest8
-	VBROADCASTSS x00000000<>+0(SB), Z31
+	VBROADCASTSS x00000000<>+0(SB), Z29
+	VBROADCASTSS x0000ffff<>+0(SB), Z30
+	VBROADCASTSS x00000010<>+0(SB), Z31
 
 samples7:
-	VMOVAPS Z31, Z0
+	VMOVAPS Z29, Z0
 	VMOVAPS Z0, Z1
+	VMOVAPS Z0, Z2
+	VMOVAPS Z0, Z3
 	MOVQ    $0x00000000, DI
 	MOVQ    BX, AX
 	MOVQ    AX, SI
@@ -2672,36 +3142,82 @@ samples7:
 	JLE     end2
 
 turn1:
-	VADDPS (CX)(SI*4), Z0, Z0
-	VADDPS 64(CX)(SI*4), Z1, Z1
+	VPADDD (CX)(SI*4), Z0, Z0
+	VPADDD 64(CX)(SI*4), Z1, Z1
+	VPADDD 128(CX)(SI*4), Z2, Z2
+	VPADDD 192(CX)(SI*4), Z3, Z3
 	ADDQ   R11, SI
 	INCQ   DI
 	CMPQ   DI, R10
 	JL     turn1
 
 end2:
-	VMOVUPS      (R8)(BX*4), Z30
-	VMOVUPS      64(R8)(BX*4), Z29
-	VCVTTPS2DQ   Z0, Z28
-	VCVTTPS2DQ   Z1, Z27
+	VMOVUPS      (R8)(BX*4), Z28
+	VMOVUPS      64(R8)(BX*4), Z27
+	VMOVUPS      128(R8)(BX*4), Z26
+	VMOVUPS      192(R8)(BX*4), Z25
+	VANDPS       Z30, Z0, Z24
+	VANDPS       Z30, Z1, Z23
+	VANDPS       Z30, Z2, Z22
+	VANDPS       Z30, Z3, Z21
 	MOVQ         terms_len+64(FP), AX
 	ADDQ         $-1, AX
 	MOVL         AX, (R14)
-	VBROADCASTSS (R14), Z26
-	VPMINUD      Z26, Z28, Z28
-	VPMINUD      Z26, Z27, Z27
+	VBROADCASTSS (R14), Z20
+	VPMINUD      Z20, Z24, Z24
+	VPMINUD      Z20, Z23, Z23
+	VPMINUD      Z20, Z22, Z22
+	VPMINUD      Z20, Z21, Z21
 	KXNORW       K0, K0, K3
-	VMOVAPS      Z31, Z26
-	VGATHERDPS   (R9)(Z28*4), K3, Z26
+	VMOVAPS      Z29, Z20
+	VGATHERDPS   (R9)(Z24*4), K3, Z20
 	KXNORW       K0, K0, K3
-	VMOVAPS      Z31, Z28
-	VGATHERDPS   (R9)(Z27*4), K3, Z28
-	VPADDD       Z26, Z30, Z30
-	VPADDD       Z28, Z29, Z29
-	VMOVUPS      Z30, (R8)(BX*4)
-	VMOVUPS      Z29, 64(R8)(BX*4)
-	ADDQ         $0x00000020, BX
-	LEAQ         32(BX), DX
+	VMOVAPS      Z29, Z24
+	VGATHERDPS   (R9)(Z23*4), K3, Z24
+	KXNORW       K0, K0, K3
+	VMOVAPS      Z29, Z23
+	VGATHERDPS   (R9)(Z22*4), K3, Z23
+	KXNORW       K0, K0, K3
+	VMOVAPS      Z29, Z22
+	VGATHERDPS   (R9)(Z21*4), K3, Z22
+	VPADDD       Z20, Z28, Z28
+	VPADDD       Z24, Z27, Z27
+	VPADDD       Z23, Z26, Z26
+	VPADDD       Z22, Z25, Z25
+	VPSRLVD      Z31, Z0, Z24
+	VPSRLVD      Z31, Z1, Z23
+	VPSRLVD      Z31, Z2, Z22
+	VPSRLVD      Z31, Z3, Z21
+	MOVQ         terms_len+64(FP), AX
+	ADDQ         $-1, AX
+	MOVL         AX, (R14)
+	VBROADCASTSS (R14), Z20
+	VPMINUD      Z20, Z24, Z24
+	VPMINUD      Z20, Z23, Z23
+	VPMINUD      Z20, Z22, Z22
+	VPMINUD      Z20, Z21, Z21
+	KXNORW       K0, K0, K3
+	VMOVAPS      Z29, Z20
+	VGATHERDPS   (R9)(Z24*4), K3, Z20
+	KXNORW       K0, K0, K3
+	VMOVAPS      Z29, Z24
+	VGATHERDPS   (R9)(Z23*4), K3, Z24
+	KXNORW       K0, K0, K3
+	VMOVAPS      Z29, Z23
+	VGATHERDPS   (R9)(Z22*4), K3, Z23
+	KXNORW       K0, K0, K3
+	VMOVAPS      Z29, Z22
+	VGATHERDPS   (R9)(Z21*4), K3, Z22
+	VPADDD       Z20, Z28, Z28
+	VPADDD       Z24, Z27, Z27
+	VPADDD       Z23, Z26, Z26
+	VPADDD       Z22, Z25, Z25
+	VMOVUPS      Z28, (R8)(BX*4)
+	VMOVUPS      Z27, 64(R8)(BX*4)
+	VMOVUPS      Z26, 128(R8)(BX*4)
+	VMOVUPS      Z25, 192(R8)(BX*4)
+	ADDQ         $0x00000040, BX
+	LEAQ         64(BX), DX
 	CMPQ         DX, n+80(FP)
 	JLE          samples7
 
@@ -2710,10 +3226,12 @@ rest8:
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000010
 	JL           rest10
-	VBROADCASTSS x00000000<>+0(SB), Z31
+	VBROADCASTSS x00000000<>+0(SB), Z29
+	VBROADCASTSS x0000ffff<>+0(SB), Z30
+	VBROADCASTSS x00000010<>+0(SB), Z31
 
 samples9:
-	VMOVAPS Z31, Z0
+	VMOVAPS Z29, Z0
 	MOVQ    $0x00000000, DI
 	MOVQ    BX, AX
 	MOVQ    AX, SI
@@ -2721,25 +3239,35 @@ samples9:
 	JLE     end4
 
 turn3:
-	VADDPS (CX)(SI*4), Z0, Z0
+	VPADDD (CX)(SI*4), Z0, Z0
 	ADDQ   R11, SI
 	INCQ   DI
 	CMPQ   DI, R10
 	JL     turn3
 
 end4:
-	VMOVUPS      (R8)(BX*4), Z30
-	VCVTTPS2DQ   Z0, Z29
+	VMOVUPS      (R8)(BX*4), Z28
+	VANDPS       Z30, Z0, Z27
 	MOVQ         terms_len+64(FP), AX
 	ADDQ         $-1, AX
 	MOVL         AX, (R14)
-	VBROADCASTSS (R14), Z28
-	VPMINUD      Z28, Z29, Z29
+	VBROADCASTSS (R14), Z26
+	VPMINUD      Z26, Z27, Z27
 	KXNORW       K0, K0, K3
-	VMOVAPS      Z31, Z28
-	VGATHERDPS   (R9)(Z29*4), K3, Z28
-	VPADDD       Z28, Z30, Z30
-	VMOVUPS      Z30, (R8)(BX*4)
+	VMOVAPS      Z29, Z26
+	VGATHERDPS   (R9)(Z27*4), K3, Z26
+	VPADDD       Z26, Z28, Z28
+	VPSRLVD      Z31, Z0, Z27
+	MOVQ         terms_len+64(FP), AX
+	ADDQ         $-1, AX
+	MOVL         AX, (R14)
+	VBROADCASTSS (R14), Z26
+	VPMINUD      Z26, Z27, Z27
+	KXNORW       K0, K0, K3
+	VMOVAPS      Z29, Z26
+	VGATHERDPS   (R9)(Z27*4), K3, Z26
+	VPADDD       Z26, Z28, Z28
+	VMOVUPS      Z28, (R8)(BX*4)
 	ADDQ         $0x00000010, BX
 	LEAQ         16(BX), DX
 	CMPQ         DX, n+80(FP)
@@ -2762,7 +3290,7 @@ rest10:
 
 turn5:
 	VMOVUPS.Z (CX)(SI*4), K1, Z31
-	VADDPS    Z31, Z0, Z0
+	VPADDD    Z31, Z0, Z0
 	ADDQ      R11, SI
 	INCQ      DI
 	CMPQ      DI, R10
@@ -2770,85 +3298,151 @@ turn5:
 
 end6:
 	VMOVUPS.Z    (R8)(BX*4), K1, Z31
-	VCVTTPS2DQ   Z0, Z30
+	VBROADCASTSS x0000ffff<>+0(SB), Z30
+	VANDPS       Z30, Z0, Z30
 	MOVQ         terms_len+64(FP), AX
 	ADDQ         $-1, AX
 	MOVL         AX, (R14)
 	VBROADCASTSS (R14), Z29
 	VPMINUD      Z29, Z30, Z30
 	KXNORW       K0, K0, K3
-	VBROADCASTSS x00000000<>+0(SB), Z0
-	VGATHERDPS   (R9)(Z30*4), K3, Z0
-	VPADDD       Z0, Z31, Z31
+	VBROADCASTSS x00000000<>+0(SB), Z29
+	VMOVAPS      Z29, Z28
+	VGATHERDPS   (R9)(Z30*4), K3, Z28
+	VPADDD       Z28, Z31, Z31
+	VBROADCASTSS x00000010<>+0(SB), Z30
+	VPSRLVD      Z30, Z0, Z30
+	MOVQ         terms_len+64(FP), AX
+	ADDQ         $-1, AX
+	MOVL         AX, (R14)
+	VBROADCASTSS (R14), Z28
+	VPMINUD      Z28, Z30, Z30
+	KXNORW       K0, K0, K3
+	VGATHERDPS   (R9)(Z30*4), K3, Z29
+	VPADDD       Z29, Z31, Z31
 	VMOVUPS      Z31, K1, (R8)(BX*4)
 
 done:
 	VZEROUPPER
 	RET
 
-// func addCellTermAVX2(dst []float32, counts []float32, span int, terms []float32, n int)
+DATA x0000ffff<>+0(SB)/4, $0x0000ffff
+GLOBL x0000ffff<>(SB), RODATA|NOPTR, $4
+
+DATA x00000010<>+0(SB)/4, $0x00000010
+GLOBL x00000010<>(SB), RODATA|NOPTR, $4
+
+// func addCellTermsAVX2(dst []float32, counts []float32, span int, terms []int32, n int)
 // Requires: AVX, AVX2
-TEXT ·addCellTermAVX2(SB), $192-88
-	MOVQ         counts_base+24(FP), AX
-	MOVQ         AX, CX
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         AX, R8
-	MOVQ         terms_base+56(FP), AX
-	MOVQ         AX, R9
-	MOVQ         span+48(FP), AX
-	MOVQ         AX, R10
-	MOVQ         $+1, AX
-	MOVQ         AX, R11
-	LEAQ         63(SP), R14
-	ANDQ         $-64, R14
-	MOVQ         $0x00000000, BX
-	MOVQ         n+80(FP), DX
-	SUBQ         BX, DX
-	CMPQ         DX, $0x00000010
-	JL           rest8
-	VBROADCASTSS x00000000<>+0(SB), Y14
-	VBROADCASTSS xffffffff<>+0(SB), Y15
+TEXT ·addCellTermsAVX2(SB), $192-88
+	MOVQ counts_base+24(FP), AX
+	MOVQ AX, CX
+	MOVQ dst_base+0(FP), AX
+	MOVQ AX, R8
+	MOVQ terms_base+56(FP), AX
+	MOVQ AX, R9
+	MOVQ span+48(FP), AX
+	MOVQ AX, R10
+	MOVQ $+1, AX
+	MOVQ AX, R11
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+80(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000020
+	JL   rest8
 
 samples7:
-	VMOVAPS Y14, Y0
-	VMOVAPS Y0, Y1
-	MOVQ    $0x00000000, DI
-	MOVQ    BX, AX
-	MOVQ    AX, SI
-	CMPQ    R10, $0x00
-	JLE     end2
+	VBROADCASTSS x00000000<>+0(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
+	MOVQ         $0x00000000, DI
+	MOVQ         BX, AX
+	MOVQ         AX, SI
+	CMPQ         R10, $0x00
+	JLE          end2
 
 turn1:
-	VADDPS (CX)(SI*4), Y0, Y0
-	VADDPS 32(CX)(SI*4), Y1, Y1
+	VPADDD (CX)(SI*4), Y0, Y0
+	VPADDD 32(CX)(SI*4), Y1, Y1
+	VPADDD 64(CX)(SI*4), Y2, Y2
+	VPADDD 96(CX)(SI*4), Y3, Y3
 	ADDQ   R11, SI
 	INCQ   DI
 	CMPQ   DI, R10
 	JL     turn1
 
 end2:
-	VMOVUPS      (R8)(BX*4), Y13
-	VMOVUPS      32(R8)(BX*4), Y12
-	VCVTTPS2DQ   Y0, Y11
-	VCVTTPS2DQ   Y1, Y10
+	VMOVUPS      (R8)(BX*4), Y15
+	VMOVUPS      32(R8)(BX*4), Y14
+	VMOVUPS      64(R8)(BX*4), Y13
+	VMOVUPS      96(R8)(BX*4), Y12
+	VBROADCASTSS x0000ffff<>+0(SB), Y11
+	VANDPS       Y11, Y0, Y10
+	VANDPS       Y11, Y1, Y9
+	VANDPS       Y11, Y2, Y8
+	VANDPS       Y11, Y3, Y11
 	MOVQ         terms_len+64(FP), AX
 	ADDQ         $-1, AX
 	MOVL         AX, (R14)
-	VBROADCASTSS (R14), Y9
-	VPMINUD      Y9, Y11, Y11
-	VPMINUD      Y9, Y10, Y10
-	VMOVAPS      Y15, Y9
-	VMOVAPS      Y14, Y8
-	VGATHERDPS   Y9, (R9)(Y11*4), Y8
-	VMOVAPS      Y15, Y11
-	VMOVAPS      Y14, Y9
-	VGATHERDPS   Y11, (R9)(Y10*4), Y9
-	VPADDD       Y8, Y13, Y13
-	VPADDD       Y9, Y12, Y12
-	VMOVUPS      Y13, (R8)(BX*4)
-	VMOVUPS      Y12, 32(R8)(BX*4)
-	ADDQ         $0x00000010, BX
-	LEAQ         16(BX), DX
+	VBROADCASTSS (R14), Y7
+	VPMINUD      Y7, Y10, Y10
+	VPMINUD      Y7, Y9, Y9
+	VPMINUD      Y7, Y8, Y8
+	VPMINUD      Y7, Y11, Y11
+	VBROADCASTSS xffffffff<>+0(SB), Y7
+	VBROADCASTSS x00000000<>+0(SB), Y6
+	VMOVAPS      Y7, Y5
+	VMOVAPS      Y6, Y4
+	VGATHERDPS   Y5, (R9)(Y10*4), Y4
+	VMOVAPS      Y7, Y10
+	VMOVAPS      Y6, Y5
+	VGATHERDPS   Y10, (R9)(Y9*4), Y5
+	VMOVAPS      Y7, Y10
+	VMOVAPS      Y6, Y9
+	VGATHERDPS   Y10, (R9)(Y8*4), Y9
+	VMOVAPS      Y7, Y10
+	VMOVAPS      Y6, Y8
+	VGATHERDPS   Y10, (R9)(Y11*4), Y8
+	VPADDD       Y4, Y15, Y15
+	VPADDD       Y5, Y14, Y14
+	VPADDD       Y9, Y13, Y13
+	VPADDD       Y8, Y12, Y12
+	VBROADCASTSS x00000010<>+0(SB), Y11
+	VPSRLVD      Y11, Y0, Y10
+	VPSRLVD      Y11, Y1, Y9
+	VPSRLVD      Y11, Y2, Y8
+	VPSRLVD      Y11, Y3, Y11
+	MOVQ         terms_len+64(FP), AX
+	ADDQ         $-1, AX
+	MOVL         AX, (R14)
+	VBROADCASTSS (R14), Y5
+	VPMINUD      Y5, Y10, Y10
+	VPMINUD      Y5, Y9, Y9
+	VPMINUD      Y5, Y8, Y8
+	VPMINUD      Y5, Y11, Y11
+	VMOVAPS      Y7, Y5
+	VMOVAPS      Y6, Y4
+	VGATHERDPS   Y5, (R9)(Y10*4), Y4
+	VMOVAPS      Y7, Y10
+	VMOVAPS      Y6, Y5
+	VGATHERDPS   Y10, (R9)(Y9*4), Y5
+	VMOVAPS      Y7, Y10
+	VMOVAPS      Y6, Y9
+	VGATHERDPS   Y10, (R9)(Y8*4), Y9
+	VGATHERDPS   Y7, (R9)(Y11*4), Y6
+	VPADDD       Y4, Y15, Y15
+	VPADDD       Y5, Y14, Y14
+	VPADDD       Y9, Y13, Y13
+	VPADDD       Y6, Y12, Y12
+	VMOVUPS      Y15, (R8)(BX*4)
+	VMOVUPS      Y14, 32(R8)(BX*4)
+	VMOVUPS      Y13, 64(R8)(BX*4)
+	VMOVUPS      Y12, 96(R8)(BX*4)
+	ADDQ         $0x00000020, BX
+	LEAQ         32(BX), DX
 	CMPQ         DX, n+80(FP)
 	JLE          samples7
 
@@ -2857,11 +3451,13 @@ rest8:
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000008
 	JL           rest10
-	VBROADCASTSS x00000000<>+0(SB), Y14
-	VBROADCASTSS xffffffff<>+0(SB), Y15
+	VBROADCASTSS x00000000<>+0(SB), Y12
+	VBROADCASTSS xffffffff<>+0(SB), Y13
+	VBROADCASTSS x0000ffff<>+0(SB), Y14
+	VBROADCASTSS x00000010<>+0(SB), Y15
 
 samples9:
-	VMOVAPS Y14, Y0
+	VMOVAPS Y12, Y0
 	MOVQ    $0x00000000, DI
 	MOVQ    BX, AX
 	MOVQ    AX, SI
@@ -2869,25 +3465,35 @@ samples9:
 	JLE     end4
 
 turn3:
-	VADDPS (CX)(SI*4), Y0, Y0
+	VPADDD (CX)(SI*4), Y0, Y0
 	ADDQ   R11, SI
 	INCQ   DI
 	CMPQ   DI, R10
 	JL     turn3
 
 end4:
-	VMOVUPS      (R8)(BX*4), Y13
-	VCVTTPS2DQ   Y0, Y12
+	VMOVUPS      (R8)(BX*4), Y11
+	VANDPS       Y14, Y0, Y10
 	MOVQ         terms_len+64(FP), AX
 	ADDQ         $-1, AX
 	MOVL         AX, (R14)
-	VBROADCASTSS (R14), Y11
-	VPMINUD      Y11, Y12, Y12
-	VMOVAPS      Y15, Y11
-	VMOVAPS      Y14, Y10
-	VGATHERDPS   Y11, (R9)(Y12*4), Y10
-	VPADDD       Y10, Y13, Y13
-	VMOVUPS      Y13, (R8)(BX*4)
+	VBROADCASTSS (R14), Y9
+	VPMINUD      Y9, Y10, Y10
+	VMOVAPS      Y13, Y9
+	VMOVAPS      Y12, Y8
+	VGATHERDPS   Y9, (R9)(Y10*4), Y8
+	VPADDD       Y8, Y11, Y11
+	VPSRLVD      Y15, Y0, Y10
+	MOVQ         terms_len+64(FP), AX
+	ADDQ         $-1, AX
+	MOVL         AX, (R14)
+	VBROADCASTSS (R14), Y9
+	VPMINUD      Y9, Y10, Y10
+	VMOVAPS      Y13, Y9
+	VMOVAPS      Y12, Y8
+	VGATHERDPS   Y9, (R9)(Y10*4), Y8
+	VPADDD       Y8, Y11, Y11
+	VMOVUPS      Y11, (R8)(BX*4)
 	ADDQ         $0x00000008, BX
 	LEAQ         8(BX), DX
 	CMPQ         DX, n+80(FP)
@@ -2912,7 +3518,7 @@ rest10:
 turn5:
 	VMOVAPS    64(R14), Y15
 	VMASKMOVPS (CX)(SI*4), Y15, Y14
-	VADDPS     Y14, Y0, Y0
+	VPADDD     Y14, Y0, Y0
 	ADDQ       R11, SI
 	INCQ       DI
 	CMPQ       DI, R10
@@ -2921,16 +3527,28 @@ turn5:
 end6:
 	VMOVAPS      64(R14), Y15
 	VMASKMOVPS   (R8)(BX*4), Y15, Y14
-	VCVTTPS2DQ   Y0, Y13
+	VBROADCASTSS x0000ffff<>+0(SB), Y13
+	VANDPS       Y13, Y0, Y13
 	MOVQ         terms_len+64(FP), AX
 	ADDQ         $-1, AX
 	MOVL         AX, (R14)
 	VBROADCASTSS (R14), Y12
 	VPMINUD      Y12, Y13, Y13
 	VBROADCASTSS xffffffff<>+0(SB), Y12
-	VBROADCASTSS x00000000<>+0(SB), Y0
-	VGATHERDPS   Y12, (R9)(Y13*4), Y0
-	VPADDD       Y0, Y14, Y14
+	VBROADCASTSS x00000000<>+0(SB), Y11
+	VMOVAPS      Y12, Y10
+	VMOVAPS      Y11, Y9
+	VGATHERDPS   Y10, (R9)(Y13*4), Y9
+	VPADDD       Y9, Y14, Y14
+	VBROADCASTSS x00000010<>+0(SB), Y13
+	VPSRLVD      Y13, Y0, Y13
+	MOVQ         terms_len+64(FP), AX
+	ADDQ         $-1, AX
+	MOVL         AX, (R14)
+	VBROADCASTSS (R14), Y10
+	VPMINUD      Y10, Y13, Y13
+	VGATHERDPS   Y12, (R9)(Y13*4), Y11
+	VPADDD       Y11, Y14, Y14
 	VMASKMOVPS   Y14, Y15, (R8)(BX*4)
 
 done:
@@ -2940,49 +3558,41 @@ done:
 DATA xffffffff<>+0(SB)/4, $0xffffffff
 GLOBL xffffffff<>(SB), RODATA|NOPTR, $4
 
-// func cellTotalAVX512(dst []float32, high []float32, low []float32, n int)
+// func cellTotalAVX512(sums []float32, origin int32, unit float64, n int)
 // Requires: AVX, AVX512F, BMI2
-TEXT ·cellTotalAVX512(SB), $128-80
-	MOVQ         high_base+24(FP), AX
+TEXT ·cellTotalAVX512(SB), $128-48
+	MOVQ         sums_base+0(FP), AX
 	MOVQ         AX, CX
-	MOVQ         low_base+48(FP), AX
-	MOVQ         AX, SI
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         AX, DI
 	LEAQ         63(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
-	MOVQ         n+72(FP), DX
+	MOVQ         n+40(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000010
 	JL           rest2
-	VBROADCASTSD x41a0000000000000<>+0(SB), Z30
-	VBROADCASTSD x3c70000000000000<>+0(SB), Z31
+	VBROADCASTSD unit+32(FP), Z30
+	VBROADCASTSS origin+24(FP), Z31
 
 samples1:
 	VMOVUPS       (CX)(BX*4), Z29
-	VMOVUPS       (SI)(BX*4), Z28
-	VCVTDQ2PD     Y29, Z27
+	VPSUBD        Z31, Z29, Z29
+	VPABSD        Z29, Z29
+	VCVTDQ2PD     Y29, Z28
 	VEXTRACTF64X4 $0x01, Z29, Y29
 	VCVTDQ2PD     Y29, Z29
-	VCVTDQ2PD     Y28, Z26
-	VEXTRACTF64X4 $0x01, Z28, Y28
-	VCVTDQ2PD     Y28, Z28
-	VFMADD231PD   Z30, Z27, Z26
-	VFMADD231PD   Z30, Z29, Z28
-	VMULPD        Z31, Z26, Z29
-	VMULPD        Z31, Z28, Z28
-	VCVTPD2PS     Z29, Y29
+	VMULPD        Z30, Z28, Z28
+	VMULPD        Z30, Z29, Z29
 	VCVTPD2PS     Z28, Y28
-	VINSERTF64X4  $0x01, Y28, Z29, Z29
-	VMOVUPS       Z29, (DI)(BX*4)
+	VCVTPD2PS     Z29, Y29
+	VINSERTF64X4  $0x01, Y29, Z28, Z29
+	VMOVUPS       Z29, (CX)(BX*4)
 	ADDQ          $0x00000010, BX
 	LEAQ          16(BX), DX
-	CMPQ          DX, n+72(FP)
+	CMPQ          DX, n+40(FP)
 	JLE           samples1
 
 rest2:
-	MOVQ          n+72(FP), DX
+	MOVQ          n+40(FP), DX
 	SUBQ          BX, DX
 	JZ            done
 	MOVQ          $-1, AX
@@ -2990,229 +3600,59 @@ rest2:
 	KMOVW         AX, K1
 	KSHIFTRW      $0x08, K1, K2
 	VMOVUPS.Z     (CX)(BX*4), K1, Z31
-	VMOVUPS.Z     (SI)(BX*4), K1, Z30
-	VCVTDQ2PD     Y31, Z29
+	VBROADCASTSS  origin+24(FP), Z30
+	VPSUBD        Z30, Z31, Z31
+	VPABSD        Z31, Z31
+	VCVTDQ2PD     Y31, Z30
 	VEXTRACTF64X4 $0x01, Z31, Y31
 	VCVTDQ2PD     Y31, Z31
-	VCVTDQ2PD     Y30, Z28
-	VEXTRACTF64X4 $0x01, Z30, Y30
-	VCVTDQ2PD     Y30, Z30
-	VBROADCASTSD  x41a0000000000000<>+0(SB), Z27
-	VFMADD231PD   Z27, Z29, Z28
-	VFMADD231PD   Z27, Z31, Z30
-	VBROADCASTSD  x3c70000000000000<>+0(SB), Z31
-	VMULPD        Z31, Z28, Z29
-	VMULPD        Z31, Z30, Z31
-	VCVTPD2PS     Z29, Y30
-	VCVTPD2PS     Z31, Y31
-	VINSERTF64X4  $0x01, Y31, Z30, Z31
-	VMOVUPS       Z31, K1, (DI)(BX*4)
-
-done:
-	VZEROUPPER
-	RET
-
-DATA x41a0000000000000<>+0(SB)/4, $0x00000000
-DATA x41a0000000000000<>+4(SB)/4, $0x41a00000
-GLOBL x41a0000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x3c70000000000000<>+0(SB)/4, $0x00000000
-DATA x3c70000000000000<>+4(SB)/4, $0x3c700000
-GLOBL x3c70000000000000<>(SB), RODATA|NOPTR, $8
-
-// func cellTotalAVX2(dst []float32, high []float32, low []float32, n int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·cellTotalAVX2(SB), $128-80
-	MOVQ         high_base+24(FP), AX
-	MOVQ         AX, CX
-	MOVQ         low_base+48(FP), AX
-	MOVQ         AX, SI
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         AX, DI
-	LEAQ         63(SP), R14
-	ANDQ         $-64, R14
-	MOVQ         $0x00000000, BX
-	MOVQ         n+72(FP), DX
-	SUBQ         BX, DX
-	CMPQ         DX, $0x00000008
-	JL           rest2
-	VBROADCASTSD x41a0000000000000<>+0(SB), Y14
-	VBROADCASTSD x3c70000000000000<>+0(SB), Y15
-
-samples1:
-	VMOVUPS      (CX)(BX*4), Y13
-	VMOVUPS      (SI)(BX*4), Y12
-	VCVTDQ2PD    X13, Y11
-	VEXTRACTF128 $0x01, Y13, X13
-	VCVTDQ2PD    X13, Y13
-	VCVTDQ2PD    X12, Y10
-	VEXTRACTF128 $0x01, Y12, X12
-	VCVTDQ2PD    X12, Y12
-	VFMADD231PD  Y14, Y11, Y10
-	VFMADD231PD  Y14, Y13, Y12
-	VMULPD       Y15, Y10, Y13
-	VMULPD       Y15, Y12, Y12
-	VCVTPD2PSY   Y13, X13
-	VCVTPD2PSY   Y12, X12
-	VINSERTF128  $0x01, X12, Y13, Y13
-	VMOVUPS      Y13, (DI)(BX*4)
-	ADDQ         $0x00000008, BX
-	LEAQ         8(BX), DX
-	CMPQ         DX, n+72(FP)
-	JLE          samples1
-
-rest2:
-	MOVQ         n+72(FP), DX
-	SUBQ         BX, DX
-	JZ           done
-	MOVL         DX, (R14)
-	VBROADCASTSS (R14), Y15
-	VMOVUPS      lanes<>+0(SB), Y14
-	VPCMPGTD     Y14, Y15, Y15
-	VMASKMOVPS   (CX)(BX*4), Y15, Y14
-	VMASKMOVPS   (SI)(BX*4), Y15, Y13
-	VCVTDQ2PD    X14, Y12
-	VEXTRACTF128 $0x01, Y14, X14
-	VCVTDQ2PD    X14, Y14
-	VCVTDQ2PD    X13, Y11
-	VEXTRACTF128 $0x01, Y13, X13
-	VCVTDQ2PD    X13, Y13
-	VBROADCASTSD x41a0000000000000<>+0(SB), Y10
-	VFMADD231PD  Y10, Y12, Y11
-	VFMADD231PD  Y10, Y14, Y13
-	VBROADCASTSD x3c70000000000000<>+0(SB), Y14
-	VMULPD       Y14, Y11, Y12
-	VMULPD       Y14, Y13, Y14
-	VCVTPD2PSY   Y12, X13
-	VCVTPD2PSY   Y14, X14
-	VINSERTF128  $0x01, X14, Y13, Y14
-	VMASKMOVPS   Y14, Y15, (DI)(BX*4)
-
-done:
-	VZEROUPPER
-	RET
-
-// func cellTotalRootAVX512(dst []float32, high []float32, low []float32, n int)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·cellTotalRootAVX512(SB), $128-80
-	MOVQ         high_base+24(FP), AX
-	MOVQ         AX, CX
-	MOVQ         low_base+48(FP), AX
-	MOVQ         AX, SI
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         AX, DI
-	LEAQ         63(SP), R14
-	ANDQ         $-64, R14
-	MOVQ         $0x00000000, BX
-	MOVQ         n+72(FP), DX
-	SUBQ         BX, DX
-	CMPQ         DX, $0x00000010
-	JL           rest2
-	VBROADCASTSD x41a0000000000000<>+0(SB), Z30
-	VBROADCASTSD x3c70000000000000<>+0(SB), Z31
-
-samples1:
-	VMOVUPS       (CX)(BX*4), Z29
-	VMOVUPS       (SI)(BX*4), Z28
-	VCVTDQ2PD     Y29, Z27
-	VEXTRACTF64X4 $0x01, Z29, Y29
-	VCVTDQ2PD     Y29, Z29
-	VCVTDQ2PD     Y28, Z26
-	VEXTRACTF64X4 $0x01, Z28, Y28
-	VCVTDQ2PD     Y28, Z28
-	VFMADD231PD   Z30, Z27, Z26
-	VFMADD231PD   Z30, Z29, Z28
-	VMULPD        Z31, Z26, Z29
-	VMULPD        Z31, Z28, Z28
-	VSQRTPD       Z29, Z29
-	VSQRTPD       Z28, Z28
-	VCVTPD2PS     Z29, Y29
-	VCVTPD2PS     Z28, Y28
-	VINSERTF64X4  $0x01, Y28, Z29, Z29
-	VMOVUPS       Z29, (DI)(BX*4)
-	ADDQ          $0x00000010, BX
-	LEAQ          16(BX), DX
-	CMPQ          DX, n+72(FP)
-	JLE           samples1
-
-rest2:
-	MOVQ          n+72(FP), DX
-	SUBQ          BX, DX
-	JZ            done
-	MOVQ          $-1, AX
-	BZHIQ         DX, AX, AX
-	KMOVW         AX, K1
-	KSHIFTRW      $0x08, K1, K2
-	VMOVUPS.Z     (CX)(BX*4), K1, Z31
-	VMOVUPS.Z     (SI)(BX*4), K1, Z30
-	VCVTDQ2PD     Y31, Z29
-	VEXTRACTF64X4 $0x01, Z31, Y31
-	VCVTDQ2PD     Y31, Z31
-	VCVTDQ2PD     Y30, Z28
-	VEXTRACTF64X4 $0x01, Z30, Y30
-	VCVTDQ2PD     Y30, Z30
-	VBROADCASTSD  x41a0000000000000<>+0(SB), Z27
-	VFMADD231PD   Z27, Z29, Z28
-	VFMADD231PD   Z27, Z31, Z30
-	VBROADCASTSD  x3c70000000000000<>+0(SB), Z31
-	VMULPD        Z31, Z28, Z29
-	VMULPD        Z31, Z30, Z31
-	VSQRTPD       Z29, Z30
-	VSQRTPD       Z31, Z31
+	VBROADCASTSD  unit+32(FP), Z29
+	VMULPD        Z29, Z30, Z30
+	VMULPD        Z29, Z31, Z31
 	VCVTPD2PS     Z30, Y30
 	VCVTPD2PS     Z31, Y31
 	VINSERTF64X4  $0x01, Y31, Z30, Z31
-	VMOVUPS       Z31, K1, (DI)(BX*4)
+	VMOVUPS       Z31, K1, (CX)(BX*4)
 
 done:
 	VZEROUPPER
 	RET
 
-// func cellTotalRootAVX2(dst []float32, high []float32, low []float32, n int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·cellTotalRootAVX2(SB), $128-80
-	MOVQ         high_base+24(FP), AX
+// func cellTotalAVX2(sums []float32, origin int32, unit float64, n int)
+// Requires: AVX, AVX2
+TEXT ·cellTotalAVX2(SB), $128-48
+	MOVQ         sums_base+0(FP), AX
 	MOVQ         AX, CX
-	MOVQ         low_base+48(FP), AX
-	MOVQ         AX, SI
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         AX, DI
 	LEAQ         63(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
-	MOVQ         n+72(FP), DX
+	MOVQ         n+40(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000008
 	JL           rest2
-	VBROADCASTSD x41a0000000000000<>+0(SB), Y14
-	VBROADCASTSD x3c70000000000000<>+0(SB), Y15
+	VBROADCASTSD unit+32(FP), Y14
+	VBROADCASTSS origin+24(FP), Y15
 
 samples1:
 	VMOVUPS      (CX)(BX*4), Y13
-	VMOVUPS      (SI)(BX*4), Y12
-	VCVTDQ2PD    X13, Y11
+	VPSUBD       Y15, Y13, Y13
+	VPABSD       Y13, Y13
+	VCVTDQ2PD    X13, Y12
 	VEXTRACTF128 $0x01, Y13, X13
 	VCVTDQ2PD    X13, Y13
-	VCVTDQ2PD    X12, Y10
-	VEXTRACTF128 $0x01, Y12, X12
-	VCVTDQ2PD    X12, Y12
-	VFMADD231PD  Y14, Y11, Y10
-	VFMADD231PD  Y14, Y13, Y12
-	VMULPD       Y15, Y10, Y13
-	VMULPD       Y15, Y12, Y12
-	VSQRTPD      Y13, Y13
-	VSQRTPD      Y12, Y12
-	VCVTPD2PSY   Y13, X13
+	VMULPD       Y14, Y12, Y12
+	VMULPD       Y14, Y13, Y13
 	VCVTPD2PSY   Y12, X12
-	VINSERTF128  $0x01, X12, Y13, Y13
-	VMOVUPS      Y13, (DI)(BX*4)
+	VCVTPD2PSY   Y13, X13
+	VINSERTF128  $0x01, X13, Y12, Y13
+	VMOVUPS      Y13, (CX)(BX*4)
 	ADDQ         $0x00000008, BX
 	LEAQ         8(BX), DX
-	CMPQ         DX, n+72(FP)
+	CMPQ         DX, n+40(FP)
 	JLE          samples1
 
 rest2:
-	MOVQ         n+72(FP), DX
+	MOVQ         n+40(FP), DX
 	SUBQ         BX, DX
 	JZ           done
 	MOVL         DX, (R14)
@@ -3220,25 +3660,143 @@ rest2:
 	VMOVUPS      lanes<>+0(SB), Y14
 	VPCMPGTD     Y14, Y15, Y15
 	VMASKMOVPS   (CX)(BX*4), Y15, Y14
-	VMASKMOVPS   (SI)(BX*4), Y15, Y13
-	VCVTDQ2PD    X14, Y12
+	VBROADCASTSS origin+24(FP), Y13
+	VPSUBD       Y13, Y14, Y14
+	VPABSD       Y14, Y14
+	VCVTDQ2PD    X14, Y13
 	VEXTRACTF128 $0x01, Y14, X14
 	VCVTDQ2PD    X14, Y14
-	VCVTDQ2PD    X13, Y11
-	VEXTRACTF128 $0x01, Y13, X13
-	VCVTDQ2PD    X13, Y13
-	VBROADCASTSD x41a0000000000000<>+0(SB), Y10
-	VFMADD231PD  Y10, Y12, Y11
-	VFMADD231PD  Y10, Y14, Y13
-	VBROADCASTSD x3c70000000000000<>+0(SB), Y14
-	VMULPD       Y14, Y11, Y12
-	VMULPD       Y14, Y13, Y14
-	VSQRTPD      Y12, Y13
-	VSQRTPD      Y14, Y14
+	VBROADCASTSD unit+32(FP), Y12
+	VMULPD       Y12, Y13, Y13
+	VMULPD       Y12, Y14, Y14
 	VCVTPD2PSY   Y13, X13
 	VCVTPD2PSY   Y14, X14
 	VINSERTF128  $0x01, X14, Y13, Y14
-	VMASKMOVPS   Y14, Y15, (DI)(BX*4)
+	VMASKMOVPS   Y14, Y15, (CX)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func cellTotalRootAVX512(sums []float32, origin int32, unit float64, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·cellTotalRootAVX512(SB), $128-48
+	MOVQ         sums_base+0(FP), AX
+	MOVQ         AX, CX
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+40(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest2
+	VBROADCASTSD unit+32(FP), Z30
+	VBROADCASTSS origin+24(FP), Z31
+
+samples1:
+	VMOVUPS       (CX)(BX*4), Z29
+	VPSUBD        Z31, Z29, Z29
+	VPABSD        Z29, Z29
+	VCVTDQ2PD     Y29, Z28
+	VEXTRACTF64X4 $0x01, Z29, Y29
+	VCVTDQ2PD     Y29, Z29
+	VMULPD        Z30, Z28, Z28
+	VMULPD        Z30, Z29, Z29
+	VCVTPD2PS     Z28, Y28
+	VCVTPD2PS     Z29, Y29
+	VINSERTF64X4  $0x01, Y29, Z28, Z29
+	VSQRTPS       Z29, Z29
+	VMOVUPS       Z29, (CX)(BX*4)
+	ADDQ          $0x00000010, BX
+	LEAQ          16(BX), DX
+	CMPQ          DX, n+40(FP)
+	JLE           samples1
+
+rest2:
+	MOVQ          n+40(FP), DX
+	SUBQ          BX, DX
+	JZ            done
+	MOVQ          $-1, AX
+	BZHIQ         DX, AX, AX
+	KMOVW         AX, K1
+	KSHIFTRW      $0x08, K1, K2
+	VMOVUPS.Z     (CX)(BX*4), K1, Z31
+	VBROADCASTSS  origin+24(FP), Z30
+	VPSUBD        Z30, Z31, Z31
+	VPABSD        Z31, Z31
+	VCVTDQ2PD     Y31, Z30
+	VEXTRACTF64X4 $0x01, Z31, Y31
+	VCVTDQ2PD     Y31, Z31
+	VBROADCASTSD  unit+32(FP), Z29
+	VMULPD        Z29, Z30, Z30
+	VMULPD        Z29, Z31, Z31
+	VCVTPD2PS     Z30, Y30
+	VCVTPD2PS     Z31, Y31
+	VINSERTF64X4  $0x01, Y31, Z30, Z31
+	VSQRTPS       Z31, Z31
+	VMOVUPS       Z31, K1, (CX)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func cellTotalRootAVX2(sums []float32, origin int32, unit float64, n int)
+// Requires: AVX, AVX2
+TEXT ·cellTotalRootAVX2(SB), $128-48
+	MOVQ         sums_base+0(FP), AX
+	MOVQ         AX, CX
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+40(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest2
+	VBROADCASTSD unit+32(FP), Y14
+	VBROADCASTSS origin+24(FP), Y15
+
+samples1:
+	VMOVUPS      (CX)(BX*4), Y13
+	VPSUBD       Y15, Y13, Y13
+	VPABSD       Y13, Y13
+	VCVTDQ2PD    X13, Y12
+	VEXTRACTF128 $0x01, Y13, X13
+	VCVTDQ2PD    X13, Y13
+	VMULPD       Y14, Y12, Y12
+	VMULPD       Y14, Y13, Y13
+	VCVTPD2PSY   Y12, X12
+	VCVTPD2PSY   Y13, X13
+	VINSERTF128  $0x01, X13, Y12, Y13
+	VSQRTPS      Y13, Y13
+	VMOVUPS      Y13, (CX)(BX*4)
+	ADDQ         $0x00000008, BX
+	LEAQ         8(BX), DX
+	CMPQ         DX, n+40(FP)
+	JLE          samples1
+
+rest2:
+	MOVQ         n+40(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (CX)(BX*4), Y15, Y14
+	VBROADCASTSS origin+24(FP), Y13
+	VPSUBD       Y13, Y14, Y14
+	VPABSD       Y14, Y14
+	VCVTDQ2PD    X14, Y13
+	VEXTRACTF128 $0x01, Y14, X14
+	VCVTDQ2PD    X14, Y14
+	VBROADCASTSD unit+32(FP), Y12
+	VMULPD       Y12, Y13, Y13
+	VMULPD       Y12, Y14, Y14
+	VCVTPD2PSY   Y13, X13
+	VCVTPD2PSY   Y14, X14
+	VINSERTF128  $0x01, X14, Y13, Y14
+	VSQRTPS      Y14, Y14
+	VMASKMOVPS   Y14, Y15, (CX)(BX*4)
 
 done:
 	VZEROUPPER

@@ -247,47 +247,6 @@ func addPairClosenessGo(dst []float32, a []float32, b []float32, n int) {
 	}
 }
 
-// PairCells sets the bits of dst[i] to 64*min(a[i], b[i]) + max(a[i], b[i]).
-func PairCells(dst []float32, a []float32, b []float32) {
-	n := len(dst)
-	if n <= 0 {
-		return
-	}
-	_ = a[n-1]
-	_ = b[n-1]
-	_ = dst[n-1]
-	switch {
-	case vectors && active == AVX512:
-		pairCellsAVX512(dst, a, b, n)
-	case vectors && active == AVX2:
-		pairCellsAVX2(dst, a, b, n)
-	default:
-		pairCellsGo(dst, a, b, n)
-	}
-}
-
-//go:noescape
-func pairCellsAVX512(dst []float32, a []float32, b []float32, n int)
-
-//go:noescape
-func pairCellsAVX2(dst []float32, a []float32, b []float32, n int)
-
-func pairCellsGo(dst []float32, a []float32, b []float32, n int) {
-	view0 := a[:n]
-	view1 := b[:n]
-	view2 := dst[:n]
-	for i := range n {
-		v1 := view0[i]
-		v2 := view1[i]
-		v3 := min(v1, v2)
-		v4 := max(v1, v2)
-		v5 := v3*float32(64) + v4
-		v6 := int32(v5)
-		v7 := fromBits(v6)
-		view2[i] = v7
-	}
-}
-
 // PairMean sets dst[i] to the sum of x[i:i+span] over count.
 func PairMean(dst []float32, span int, count float64, x []float32) {
 	n := len(dst)
@@ -453,9 +412,53 @@ func pairCorrelationGo(dst []float32, span int, count float64, sums []float32, s
 	}
 }
 
-// CountCell sets dst[i] to how many of rows rows of [PairCells] hold cell at i.
-func CountCell(dst []float32, cells []float32, stride int, rows int, cell int32) {
+// PairCells sets dst[i] to the cell 8*(width*|a[i]-b[i]| + min(a[i], b[i])).
+func PairCells(dst []float32, a []float32, b []float32, width float32) {
 	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = a[n-1]
+	_ = b[n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		pairCellsAVX512(dst, a, b, width, n)
+	case vectors && active == AVX2:
+		pairCellsAVX2(dst, a, b, width, n)
+	default:
+		pairCellsGo(dst, a, b, width, n)
+	}
+}
+
+//go:noescape
+func pairCellsAVX512(dst []float32, a []float32, b []float32, width float32, n int)
+
+//go:noescape
+func pairCellsAVX2(dst []float32, a []float32, b []float32, width float32, n int)
+
+func pairCellsGo(dst []float32, a []float32, b []float32, width float32, n int) {
+	view0 := a[:n]
+	view1 := b[:n]
+	view2 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := view1[i]
+		v3 := v1 - v2
+		v4 := math.Float32frombits(math.Float32bits(v3) &^ (1 << 31))
+		v5 := min(v1, v2)
+		v6 := v4*width + v5
+		v7 := int32(v6)
+		v8 := shl(v7, int32(3))
+		v9 := fromBits(v8)
+		view2[i] = v9
+	}
+}
+
+// MarkWords sets a bit of low[i] or high[i] for the word of each cells[i+t*stride], for t
+// below rows. Bit 63 stands for any later word too.
+func MarkWords(low []float32, high []float32, cells []float32, stride int, rows int) {
+	n := len(low)
 	if n <= 0 {
 		return
 	}
@@ -463,40 +466,104 @@ func CountCell(dst []float32, cells []float32, stride int, rows int, cell int32)
 		_ = cells[0+min(0, -stride+rows*stride)]
 		_ = cells[n-1+max(0, -stride+rows*stride)]
 	}
-	_ = dst[n-1]
+	_ = low[n-1]
+	_ = high[n-1]
 	switch {
 	case vectors && active == AVX512:
-		countCellAVX512(dst, cells, stride, rows, cell, n)
+		markWordsAVX512(low, high, cells, stride, rows, n)
 	case vectors && active == AVX2:
-		countCellAVX2(dst, cells, stride, rows, cell, n)
+		markWordsAVX2(low, high, cells, stride, rows, n)
 	default:
-		countCellGo(dst, cells, stride, rows, cell, n)
+		markWordsGo(low, high, cells, stride, rows, n)
 	}
 }
 
 //go:noescape
-func countCellAVX512(dst []float32, cells []float32, stride int, rows int, cell int32, n int)
+func markWordsAVX512(low []float32, high []float32, cells []float32, stride int, rows int, n int)
 
 //go:noescape
-func countCellAVX2(dst []float32, cells []float32, stride int, rows int, cell int32, n int)
+func markWordsAVX2(low []float32, high []float32, cells []float32, stride int, rows int, n int)
 
-func countCellGo(dst []float32, cells []float32, stride int, rows int, cell int32, n int) {
-	view0 := dst[:n]
+func markWordsGo(low []float32, high []float32, cells []float32, stride int, rows int, n int) {
+	view0 := low[:n]
+	view1 := high[:n]
 	for i := range n {
-		v1 := float32(0)
+		v1 := int32(0)
+		v2 := int32(0)
+		for t0 := 0; t0 < rows; t0++ {
+			v3 := cells[stride*t0+i]
+			v4 := int32(math.Float32bits(v3))
+			v5 := shr(v4, int32(5))
+			v6 := min(v5, int32(63))
+			v7 := shl(int32(1), v6)
+			v8 := v1 | v7
+			v9 := v6 - int32(32)
+			v10 := shl(int32(1), v9)
+			v11 := v2 | v10
+			v1, v2 = v8, v11
+		}
+		v13 := fromBits(v1)
+		view0[i] = v13
+		v15 := fromBits(v2)
+		view1[i] = v15
+	}
+}
+
+// CountWord counts how many cells[i+t*stride] are each of the four from first, for t below
+// rows, which is at most 255. The counts go to the halves of even[i] and odd[i].
+func CountWord(even []float32, odd []float32, cells []float32, stride int, rows int, first int32) {
+	n := len(even)
+	if n <= 0 {
+		return
+	}
+	if rows > 0 {
+		_ = cells[0+min(0, -stride+rows*stride)]
+		_ = cells[n-1+max(0, -stride+rows*stride)]
+	}
+	_ = even[n-1]
+	_ = odd[n-1]
+	switch {
+	case vectors && active == AVX512:
+		countWordAVX512(even, odd, cells, stride, rows, first, n)
+	case vectors && active == AVX2:
+		countWordAVX2(even, odd, cells, stride, rows, first, n)
+	default:
+		countWordGo(even, odd, cells, stride, rows, first, n)
+	}
+}
+
+//go:noescape
+func countWordAVX512(even []float32, odd []float32, cells []float32, stride int, rows int, first int32, n int)
+
+//go:noescape
+func countWordAVX2(even []float32, odd []float32, cells []float32, stride int, rows int, first int32, n int)
+
+func countWordGo(even []float32, odd []float32, cells []float32, stride int, rows int, first int32, n int) {
+	view0 := even[:n]
+	view1 := odd[:n]
+	for i := range n {
+		v1 := int32(0)
 		for t0 := 0; t0 < rows; t0++ {
 			v2 := cells[stride*t0+i]
 			v3 := int32(math.Float32bits(v2))
-			v4 := v1 + float32(1)
-			v5 := choose32(v3 == cell, v4, v1)
-			v1 = v5
+			v4 := int32(0) - first
+			v5 := v3 + v4
+			v6 := shl(int32(1), v5)
+			v7 := v1 + v6
+			v1 = v7
 		}
-		view0[i] = v1
+		v9 := v1 & int32(16711935)
+		v10 := fromBits(v9)
+		view0[i] = v10
+		v12 := shr(v1, int32(8))
+		v13 := v12 & int32(16711935)
+		v14 := fromBits(v13)
+		view1[i] = v14
 	}
 }
 
-// AddCellTerm adds to the bits of dst[i] those of terms at the sum of counts[i:i+span].
-func AddCellTerm(dst []float32, counts []float32, span int, terms []float32) {
+// AddCellTerms adds to dst[i] the terms at each half of the sum of counts[i:i+span].
+func AddCellTerms(dst []float32, counts []float32, span int, terms []int32) {
 	n := len(dst)
 	if n <= 0 {
 		return
@@ -508,125 +575,118 @@ func AddCellTerm(dst []float32, counts []float32, span int, terms []float32) {
 	_ = terms[0]
 	switch {
 	case vectors && active == AVX512:
-		addCellTermAVX512(dst, counts, span, terms, n)
+		addCellTermsAVX512(dst, counts, span, terms, n)
 	case vectors && active == AVX2:
-		addCellTermAVX2(dst, counts, span, terms, n)
+		addCellTermsAVX2(dst, counts, span, terms, n)
 	default:
-		addCellTermGo(dst, counts, span, terms, n)
+		addCellTermsGo(dst, counts, span, terms, n)
 	}
 }
 
 //go:noescape
-func addCellTermAVX512(dst []float32, counts []float32, span int, terms []float32, n int)
+func addCellTermsAVX512(dst []float32, counts []float32, span int, terms []int32, n int)
 
 //go:noescape
-func addCellTermAVX2(dst []float32, counts []float32, span int, terms []float32, n int)
+func addCellTermsAVX2(dst []float32, counts []float32, span int, terms []int32, n int)
 
-func addCellTermGo(dst []float32, counts []float32, span int, terms []float32, n int) {
+func addCellTermsGo(dst []float32, counts []float32, span int, terms []int32, n int) {
 	view0 := dst[:n]
 	for i := range n {
-		v1 := float32(0)
+		v1 := int32(0)
 		for t0 := 0; t0 < span; t0++ {
 			v2 := counts[t0+i]
-			v3 := v1 + v2
-			v1 = v3
+			v3 := int32(math.Float32bits(v2))
+			v4 := v1 + v3
+			v1 = v4
 		}
-		v5 := view0[i]
-		v6 := int32(math.Float32bits(v5))
-		v7 := int32(v1)
-		v8 := int32(len(terms) - 1)
-		v9 := int32(min(uint32(v7), uint32(v8)))
-		v10 := terms[v9]
-		v11 := int32(math.Float32bits(v10))
-		v12 := v6 + v11
-		v13 := fromBits(v12)
-		view0[i] = v13
+		v6 := view0[i]
+		v7 := int32(math.Float32bits(v6))
+		v8 := v1 & int32(65535)
+		v9 := int32(len(terms) - 1)
+		v10 := int32(min(uint32(v8), uint32(v9)))
+		v11 := terms[v10]
+		v12 := v7 + v11
+		v13 := shr(v1, int32(16))
+		v14 := int32(len(terms) - 1)
+		v15 := int32(min(uint32(v13), uint32(v14)))
+		v16 := terms[v15]
+		v17 := v12 + v16
+		v18 := fromBits(v17)
+		view0[i] = v18
 	}
 }
 
-// CellTotal sets dst[i] to the number whose parts are high[i] and low[i].
-func CellTotal(dst []float32, high []float32, low []float32) {
-	n := len(dst)
+// CellTotal turns each sum into a float: its distance from origin, times unit.
+func CellTotal(sums []float32, origin int32, unit float64) {
+	n := len(sums)
 	if n <= 0 {
 		return
 	}
-	_ = high[n-1]
-	_ = low[n-1]
-	_ = dst[n-1]
+	_ = sums[n-1]
 	switch {
 	case vectors && active == AVX512:
-		cellTotalAVX512(dst, high, low, n)
+		cellTotalAVX512(sums, origin, unit, n)
 	case vectors && active == AVX2:
-		cellTotalAVX2(dst, high, low, n)
+		cellTotalAVX2(sums, origin, unit, n)
 	default:
-		cellTotalGo(dst, high, low, n)
+		cellTotalGo(sums, origin, unit, n)
 	}
 }
 
 //go:noescape
-func cellTotalAVX512(dst []float32, high []float32, low []float32, n int)
+func cellTotalAVX512(sums []float32, origin int32, unit float64, n int)
 
 //go:noescape
-func cellTotalAVX2(dst []float32, high []float32, low []float32, n int)
+func cellTotalAVX2(sums []float32, origin int32, unit float64, n int)
 
-func cellTotalGo(dst []float32, high []float32, low []float32, n int) {
-	view0 := high[:n]
-	view1 := low[:n]
-	view2 := dst[:n]
+func cellTotalGo(sums []float32, origin int32, unit float64, n int) {
+	view0 := sums[:n]
 	for i := range n {
 		v1 := view0[i]
 		v2 := int32(math.Float32bits(v1))
-		v3 := view1[i]
-		v4 := int32(math.Float32bits(v3))
-		v5 := float64(v2)
-		v6 := float64(v4)
-		v7 := v5*float64(1.34217728e+08) + v6
-		v8 := float64(v7 * float64(1.3877787807814457e-17))
-		v9 := float32(v8)
-		view2[i] = v9
+		v3 := v2 - origin
+		v4 := max(v3, -v3)
+		v5 := float64(v4)
+		v6 := float64(v5 * unit)
+		v7 := float32(v6)
+		view0[i] = v7
 	}
 }
 
 // CellTotalRoot is the square root of [CellTotal].
-func CellTotalRoot(dst []float32, high []float32, low []float32) {
-	n := len(dst)
+func CellTotalRoot(sums []float32, origin int32, unit float64) {
+	n := len(sums)
 	if n <= 0 {
 		return
 	}
-	_ = high[n-1]
-	_ = low[n-1]
-	_ = dst[n-1]
+	_ = sums[n-1]
 	switch {
 	case vectors && active == AVX512:
-		cellTotalRootAVX512(dst, high, low, n)
+		cellTotalRootAVX512(sums, origin, unit, n)
 	case vectors && active == AVX2:
-		cellTotalRootAVX2(dst, high, low, n)
+		cellTotalRootAVX2(sums, origin, unit, n)
 	default:
-		cellTotalRootGo(dst, high, low, n)
+		cellTotalRootGo(sums, origin, unit, n)
 	}
 }
 
 //go:noescape
-func cellTotalRootAVX512(dst []float32, high []float32, low []float32, n int)
+func cellTotalRootAVX512(sums []float32, origin int32, unit float64, n int)
 
 //go:noescape
-func cellTotalRootAVX2(dst []float32, high []float32, low []float32, n int)
+func cellTotalRootAVX2(sums []float32, origin int32, unit float64, n int)
 
-func cellTotalRootGo(dst []float32, high []float32, low []float32, n int) {
-	view0 := high[:n]
-	view1 := low[:n]
-	view2 := dst[:n]
+func cellTotalRootGo(sums []float32, origin int32, unit float64, n int) {
+	view0 := sums[:n]
 	for i := range n {
 		v1 := view0[i]
 		v2 := int32(math.Float32bits(v1))
-		v3 := view1[i]
-		v4 := int32(math.Float32bits(v3))
-		v5 := float64(v2)
-		v6 := float64(v4)
-		v7 := v5*float64(1.34217728e+08) + v6
-		v8 := float64(v7 * float64(1.3877787807814457e-17))
-		v9 := math.Sqrt(v8)
-		v10 := float32(v9)
-		view2[i] = v10
+		v3 := v2 - origin
+		v4 := max(v3, -v3)
+		v5 := float64(v4)
+		v6 := float64(v5 * unit)
+		v7 := float32(v6)
+		v8 := float32(math.Sqrt(float64(v7)))
+		view0[i] = v8
 	}
 }
