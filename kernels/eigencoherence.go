@@ -6,8 +6,8 @@ import (
 	"github.com/seispipe/pipe/kernels/internal/simd"
 )
 
-// lagsAtOnce is how many rows simd.EightLags fills.
-const lagsAtOnce = 8
+// gramLags is how many rows simd.EightLags fills.
+const gramLags = 8
 
 // NewEigenCoherence returns the share of a window's energy that its best single
 // waveform holds: the largest eigenvalue of its Gram matrix, over their sum. The
@@ -23,7 +23,7 @@ func NewEigenCoherence(size [3]int, steer Steering) *Filter {
 		scale, stack, dots := work[room:], work[room+stride:], work[room+2*stride:]
 		simd.Stack(stack[:u.Cols], dots, u.Data, stride, u.Rows)
 		simd.InverseEnergy(scale[:len(dst)], dots, gate)
-		for lag := 1; ofSlices && lag < gate; lag += lagsAtOnce {
+		for lag := 1; ofSlices && lag < gate; lag += gramLags {
 			simd.EightLags(u.Cols-lag, dots[lag*stride:], u.Data, u.Data[lag:], stride, u.Rows)
 		}
 		for k := 0; k < len(dst); k += gramBlock {
@@ -37,7 +37,7 @@ func NewEigenCoherence(size [3]int, steer Steering) *Filter {
 			}
 		}
 	}
-	return neighbourFilter(size, steer, room+(2+order+lagsAtOnce)*stride, reduce)
+	return neighbourFilter(size, steer, room+(2+order+gramLags)*stride, reduce)
 }
 
 // fillFromTraces makes the Gram matrices of traces that start stride apart.
