@@ -10,8 +10,8 @@ import (
 const (
 	// mostRecent is the bytes that hold more headers than a run has between its reads and its writes.
 	mostRecent = 24 << 20
-	// pageHeaders is the neighbours in the file that are kept, and dropped, together.
-	pageHeaders = 16
+	// mostPaged is the neighbours in a sorted file that are kept, and dropped, together.
+	mostPaged = 16
 	// pageOverhead is what a page takes in the map and the list.
 	pageOverhead = 80
 	// Headers that are not kept are fetched by up to so many requests at once, of up to so many bytes.
@@ -23,6 +23,7 @@ const (
 type recent struct {
 	alloc   *volume.Allocator
 	size    int // of a header
+	paged   int // headers in a page
 	memory  []byte
 	buffers chan []byte // for fetching; the idle ones
 
@@ -35,19 +36,23 @@ type recent struct {
 
 type page struct {
 	number int64
-	has    [pageHeaders]bool
+	has    [mostPaged]bool
 }
 
 // newRecent takes about so many bytes at most.
-func newRecent(bytes int64, size int, traces int64) (_ *recent, err error) {
+func newRecent(bytes int64, size int, traces int64, sorted bool) (_ *recent, err error) {
+	paged := 1
+	if sorted {
+		paged = mostPaged
+	}
 	bytes = min(bytes, mostRecent)
 	buffers := int(min(max(bytes/4/fetchBytes, 1), fetches))
-	pages := int(max(min((bytes-int64(buffers)*fetchBytes)/int64(pageHeaders*size+pageOverhead), traces/pageHeaders+1), 1))
+	pages := int(max(min((bytes-int64(buffers)*fetchBytes)/int64(paged*size+pageOverhead), traces/int64(paged)+1), 1))
 	r := &recent{
-		alloc: volume.NewAllocator(math.MaxInt64), size: size, buffers: make(chan []byte, buffers),
+		alloc: volume.NewAllocator(math.MaxInt64), size: size, paged: paged, buffers: make(chan []byte, buffers),
 		pages: make([]page, pages), places: make(map[int64]int, pages),
 	}
-	if r.memory, err = r.alloc.Bytes(buffers*fetchBytes + pages*pageHeaders*size); err != nil {
+	if r.memory, err = r.alloc.Bytes(buffers*fetchBytes + pages*paged*size); err != nil {
 		return nil, err
 	}
 	for n := range buffers {
@@ -57,7 +62,7 @@ func newRecent(bytes int64, size int, traces int64) (_ *recent, err error) {
 	return r, nil
 }
 
-func (r *recent) capacity() int { return len(r.pages) * pageHeaders }
+func (r *recent) capacity() int { return len(r.pages) * r.paged }
 
 func (r *recent) resident() int64 {
 	if r == nil {
@@ -76,10 +81,10 @@ func (r *recent) keep(position int64, count int, traces []byte, stride int) {
 	var place int
 	for n := range count {
 		at := position + int64(n)
-		if n == 0 || at%pageHeaders == 0 {
-			place = r.placeFor(at / pageHeaders)
+		if n == 0 || at%int64(r.paged) == 0 {
+			place = r.placeFor(at / int64(r.paged))
 		}
-		r.pages[place].has[at%pageHeaders] = true
+		r.pages[place].has[at%int64(r.paged)] = true
 		copy(r.header(place, at), traces[n*stride:])
 	}
 }
@@ -98,7 +103,7 @@ func (r *recent) placeFor(number int64) int {
 }
 
 func (r *recent) header(place int, position int64) []byte {
-	return r.headers[(place*pageHeaders+int(position%pageHeaders))*r.size:][:r.size]
+	return r.headers[(place*r.paged+int(position%int64(r.paged)))*r.size:][:r.size]
 }
 
 // recall copies headers from a position on to dst(n), and returns how many it had in a row.
@@ -109,10 +114,10 @@ func (r *recent) recall(position int64, count int, dst func(n int) []byte) int {
 	var ok bool
 	for n := range count {
 		at := position + int64(n)
-		if n == 0 || at%pageHeaders == 0 {
-			place, ok = r.places[at/pageHeaders]
+		if n == 0 || at%int64(r.paged) == 0 {
+			place, ok = r.places[at/int64(r.paged)]
 		}
-		if !ok || !r.pages[place].has[at%pageHeaders] {
+		if !ok || !r.pages[place].has[at%int64(r.paged)] {
 			return n
 		}
 		copy(dst(n), r.header(place, at))

@@ -46,7 +46,7 @@ func newSource(ctx context.Context, in tracefile.Input, closer io.Closer, versio
 	}
 	var kept *recent
 	if in.Distant {
-		if kept, err = newRecent(cmp.Or(opts.Memory, math.MaxInt64)-found.Index.Resident(), f.HeaderBytes, f.Traces); err != nil {
+		if kept, err = newRecent(cmp.Or(opts.Memory, math.MaxInt64)-found.Index.Resident(), f.HeaderBytes, f.Traces, found.Index.Sorted); err != nil {
 			found.Close()
 			return nil, err
 		}

@@ -4,10 +4,12 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -52,15 +54,24 @@ func TestDistantStorageGivesTheSameBytes(t *testing.T) {
 	want := s.local()
 	s.finish(want, "pipe", "run", "smooth.yaml", "--memory=256MiB")
 
+	s.inShards(want)
+}
+
+// inShards runs the workflow as two tasks for each pass, and checks its outputs.
+func (s site) inShards(want map[string]string) {
+	const submission = "shards/.a.sgy.pipe/slurm"
 	s.start("pipe", "submit", "smooth.yaml", "--manual", "--nodes=2", "--memory=256MiB", "--set=out=shards").exits(0)
-	for pass := range plan.Passes {
+	var submitted struct{ Plan planner.Plan }
+	data, err := os.ReadFile(s.path(submission + "/submission.json"))
+	s.must(errors.Join(err, json.Unmarshal(data, &submitted)))
+	for pass := range submitted.Plan.Passes {
 		for _, shard := range []string{"1", "0"} {
-			s.start("pipe", "task", "shards/.a.sgy.pipe/slurm", "--pass", string(rune('1'+pass)), "--shard", shard).exits(0)
+			s.start("pipe", "task", submission, "--pass", strconv.Itoa(1+pass), "--shard", shard).exits(0)
 		}
 	}
-	s.start("pipe", "task", "shards/.a.sgy.pipe/slurm", "--finish").exits(0)
+	s.start("pipe", "task", submission, "--finish").exits(0)
 	if got := s.outputs("shards"); !maps.Equal(got, want) {
-		t.Errorf("shards wrote %v, not %v", got, want)
+		s.Errorf("shards wrote %v, not %v", got, want)
 	}
 }
 
@@ -92,14 +103,15 @@ func (s site) shuffle() {
 func TestDistantUnsortedFilesAreSortedAndResumed(t *testing.T) {
 	s := largeSurvey(t)
 	s.shuffle()
-	s.must(os.WriteFile(s.path("smooth.yaml"), []byte("stages:\n  - read: large.sgy\n  - gaussian: 1\n  - normalize: {}\n  - write: out/a.sgy\n"+
-		"  - write: out/b.zarr\n  - crop: {inline: [5, 40]}\n  - headers: {cdp_x: cdp_x + 1}\n  - write: out/c.su\n"), 0o666))
+	s.must(os.WriteFile(s.path("smooth.yaml"), []byte("params: {out: out}\nstages:\n  - read: large.sgy\n  - gaussian: 1\n  - normalize: {}\n  - write: $out/a.sgy\n"+
+		"  - write: $out/b.zarr\n  - crop: {inline: [5, 40]}\n  - headers: {cdp_x: cdp_x + 1}\n  - write: $out/c.su\n"), 0o666))
 	want := s.local()
 	run := []string{"env", "PIPE_CHECKPOINT=1ms", "pipe", "run", "smooth.yaml", "--memory=128MiB"}
 	p := s.start(run...)
 	p.exits(0, "large.sgy is unsorted, so it is first copied", "a.sgy is unsorted like its input", "c.su is unsorted like its input")
 	s.finish(want, run...)
 	s.verifies(want)
+	s.inShards(want)
 
 	const sorted = "out/.a.sgy.pipe/scratch/*sorted*/"
 	for _, kill := range []struct{ once, damaged, says string }{

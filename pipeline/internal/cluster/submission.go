@@ -41,6 +41,8 @@ type Submission struct {
 	Text     []byte       `json:"workflow_text"`
 	Settings job.Settings `json:"settings"`
 	Pin      recipe.Book  `json:"pin"`
+	// Sorted lists the nodes whose outputs the tasks write sorted, for the last job to put in order.
+	Sorted []int `json:"sorted,omitempty"`
 	// Trial is the file in which the advisor awaits the end of this run, if it does.
 	Trial string `json:"trial,omitempty"`
 	// Manual is set if another scheduler than Slurm runs the tasks.

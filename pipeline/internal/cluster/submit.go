@@ -168,7 +168,9 @@ func (s *Submission) addSteps(ctx context.Context, j *job.Job, shards [][]job.Sh
 		s.Steps = append(s.Steps, step)
 	}
 	last := Step{Title: "check every part, and publish", CPUs: 1}
-	err := s.site.size(&last, leastBudget+s.Plan.Passes[0].Memory.Shared+reportBytes(j), float64(edgeBytes)/edgeRate)
+	sorted, sortBudget, sortBytes := j.Sorted()
+	s.Sorted = sorted
+	err := s.site.size(&last, leastBudget+s.Plan.Passes[0].Memory.Shared+max(reportBytes(j), sortBudget), float64(edgeBytes+sortBytes)/edgeRate)
 	s.Steps = append(s.Steps, last)
 	return err
 }

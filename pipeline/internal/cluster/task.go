@@ -65,7 +65,7 @@ func (s *Submission) run(ctx context.Context, registry stages.Registry, t Task, 
 		return nil, err
 	}
 	own := opts.Settings
-	opts.Settings, opts.Pin, opts.IndexDir = s.Settings, &s.Pin, filepath.Join(s.Dir, indexName)
+	opts.Settings, opts.Pin, opts.Sorted, opts.IndexDir = s.Settings, &s.Pin, s.Sorted, filepath.Join(s.Dir, indexName)
 	if asked := cmp.Or(opts.Memory, w.Resources.Memory); asked > 0 {
 		// A job asks only for what its pass needs, which may be far below the budget.
 		opts.Memory = min(asked, int64(job.DefaultShare*float64(machine.Detect().Hard)))

@@ -53,6 +53,8 @@ type Options struct {
 	Elsewhere bool
 	// Pin, if set, is that of the process that prepared this one's work.
 	Pin *recipe.Book
+	// Sorted lists the nodes whose outputs that process chose to write sorted.
+	Sorted []int
 	// Checkpoint, if set, replaces the default time between checkpoints.
 	Checkpoint time.Duration
 	// Unscheduled is set for a task that no Slurm job holds the outputs for.

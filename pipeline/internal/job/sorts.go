@@ -30,40 +30,81 @@ type scattered struct {
 	link link.Link
 }
 
-// findScattered lists the inputs and outputs that may be worth sorting. The tasks of a
-// cluster sort none, since each has only a band to read and write.
+// findScattered lists the inputs and outputs that may be worth sorting. A submission sorts
+// no input, since that would be one machine's work before any task could start.
 func (j *Job) findScattered(ctx context.Context) error {
-	if j.opts.Elsewhere || j.opts.Pin != nil {
-		return nil
+	if j.opts.Pin != nil {
+		return j.adoptSorts(ctx)
 	}
 	for _, n := range j.Graph.Nodes {
-		file, way := j.sortable(n)
-		if !way.Distant() {
+		file, path := j.sortable(n)
+		if file == nil || j.opts.Elsewhere && n.Source != nil {
+			continue
+		}
+		way := j.host.links.To
+		if n.Source == nil {
+			way = j.host.links.Into
+		}
+		if !way(path).Distant() {
 			continue
 		}
 		sort, err := sorting.New(ctx, file)
 		if err != nil {
 			return err
 		} else if sort != nil {
-			j.scattered = append(j.scattered, scattered{sort, n, way})
+			j.scattered = append(j.scattered, scattered{sort, n, way(path)})
 		}
 	}
 	return nil
 }
 
-// sortable returns the file that a node reads or writes and the link to it, if its format can sort.
-func (j *Job) sortable(n *workflows.Node) (sorting.File, link.Link) {
+// adoptSorts has a task write sorted what its submission chose to, however near that is from here.
+func (j *Job) adoptSorts(ctx context.Context) error {
+	j.sorts = map[*workflows.Node]*sorting.Sort{}
+	for _, n := range j.Graph.Nodes {
+		if !slices.Contains(j.opts.Sorted, n.Index) {
+			continue
+		}
+		var sort *sorting.Sort
+		var err error
+		if file, _ := j.sortable(n); file != nil {
+			sort, err = sorting.New(ctx, file)
+		}
+		if sort == nil {
+			return cmp.Or(err, fmt.Errorf("%s is no longer unsorted; submit again", n.Label()))
+		}
+		spare := j.config.Budget - j.overhead.reserved(j.config.Budget) - j.held()
+		j.sorts[n], _ = sort.Within(max(int64(j.config.Safety*float64(spare)), sort.Least()))
+	}
+	return nil
+}
+
+// Sorted returns the nodes whose files the last plan sorts, the budget that the largest of
+// those sorts needs, and the bytes that they all move.
+func (j *Job) Sorted() (nodes []int, budget, bytes int64) {
+	for n, sort := range j.sorts {
+		reads, writes := sort.Traffic()
+		nodes, bytes = append(nodes, n.Index), bytes+int64(reads+writes)*sort.Bytes()
+		budget = max(budget, int64(float64(sort.Memory())/j.config.Safety))
+	}
+	slices.Sort(nodes)
+	return nodes, budget, bytes
+}
+
+// sortable returns the file that a node reads, with its path, or the one that it writes, with
+// its folder. It is nil if the format cannot sort.
+func (j *Job) sortable(n *workflows.Node) (sorting.File, string) {
 	if source, ok := n.Source.(sorting.Source); ok && n.Source.Info().FileTraces <= sorting.MostTraces {
-		return source, j.host.links.To(n.Label())
+		return source, n.Label()
 	}
 	own := j.sinks[n]
 	if edited, ok := own.(interface{ Unwrap() volume.Sink }); ok {
 		own = edited.Unwrap()
 	}
 	if sink, ok := own.(sorting.Sink); ok {
-		return sink, j.host.links.Into(store.NearestFolder(filepath.Dir(j.host.homes.Of(n.Label()).Dir)))
+		return sink, store.NearestFolder(filepath.Dir(j.host.homes.Of(n.Label()).Dir))
 	}
-	return nil, link.Link{}
+	return nil, ""
 }
 
 // standInForCopies has scattered inputs read as zeros until end is called. That is enough
@@ -106,7 +147,11 @@ func (j *Job) planSorts(plan *planner.Plan) {
 		if f.node.Source != nil && gain*j.bytesRead(plan, f.node) < f.Bytes() {
 			continue
 		}
-		sort, fits := f.Within(int64(c.Safety * float64(c.Budget-c.Reserve-held)))
+		memory := int64(c.Safety * float64(c.Budget-c.Reserve-held))
+		if j.opts.Elsewhere { // a last job that asks for a whole node waits long for it
+			memory = min(memory, max(256*mebibyte, 2*f.Least()))
+		}
+		sort, fits := f.Within(memory)
 		if !fits {
 			plan.Warnings = append(plan.Warnings, fmt.Sprintf("%s is unsorted, and each of its traces takes a request; with --memory %dMiB they would be sorted instead",
 				f.node.Label(), (c.Reserve+2*held+int64(float64(f.Least())/c.Safety))/mebibyte+1))

@@ -101,18 +101,26 @@ func (f *file) stop() error {
 	})
 }
 
-func (f *file) finish(ctx context.Context) (*checksum.Sum, error) {
+// assemble opens a complete file, and plays the tasks' edge logs into it.
+func (f *file) assemble(ctx context.Context) error {
 	if err := f.checkUntouched(ctx); err != nil {
-		return nil, err
+		return err
 	}
-	reused := f.store == nil || f.repaired // so it has lain on disk unwatched
 	if err := cmp.Or(store.Guard(f.data(), f.sink.Info().Bytes), f.open()); err != nil {
-		return nil, err
+		return err
 	}
 	for writer, j := range f.journals {
 		if err := j.Edges.Play(ctx, f.edgeLog(writer), f.store); err != nil {
-			return nil, f.fail(err)
+			return f.fail(err)
 		}
+	}
+	return nil
+}
+
+func (f *file) finish(ctx context.Context) (*checksum.Sum, error) {
+	reused := f.store == nil || f.repaired // so it has lain on disk unwatched
+	if err := f.assemble(ctx); err != nil {
+		return nil, err
 	}
 	if err := f.finishStore(); err != nil {
 		return nil, err

@@ -37,7 +37,13 @@ func (u *unsorted) demand() demand {
 	return d
 }
 
-func (u *unsorted) finish(ctx context.Context) (*checksum.Sum, error) {
+func (u *unsorted) finish(ctx context.Context) (_ *checksum.Sum, err error) {
+	if err := u.assemble(ctx); err != nil {
+		return nil, err
+	}
+	if u.left, err = u.mark(); err != nil {
+		return nil, u.fail(err)
+	}
 	raw, err := u.rely(ctx, u.open)
 	if err != nil {
 		return nil, err
