@@ -21,7 +21,6 @@ const (
 	fitX
 	fitXX
 	fitXY
-	fitSine
 	fitBend
 	fitTimes
 	fitSlowness
@@ -38,56 +37,66 @@ func sineSquared(degrees float64) float32 {
 	return float32(sine * sine)
 }
 
+// reach is the samples each way over which an interval velocity is taken.
+func (f AngleFit) reach() int { return int(min(max(math.Round(0.1/f.interval), 1), float64(f.samples))) }
+
 // Scratch returns the float32s of working space in which a fit is kept.
-func (f AngleFit) Scratch() int { return fitRows * wholeLines(f.samples) }
+func (f AngleFit) Scratch() int {
+	return fitRows*wholeLines(f.samples) + 2*wholeLines(f.samples+2*f.reach())
+}
 
 func (f AngleFit) row(scratch []float32, n int) []float32 {
 	return scratch[n*wholeLines(f.samples):][:f.samples]
 }
 
-// Start begins a gather. Its RMS velocity is nil if its traces know their angles.
-//
-// Otherwise sin θ = vi·x/(v²·t) (Walden 1991). The interval velocity vi is Dix's over
-// 100 ms each way, since over one sample it would jump at every pick.
-func (f AngleFit) Start(velocity, scratch []float32) {
-	clear(scratch[:fitSine*wholeLines(f.samples)])
-	if velocity == nil {
-		return
-	}
-	bend, times, slowness := f.row(scratch, fitBend), f.row(scratch, fitTimes), f.row(scratch, fitSlowness)
-	simd.Slowness(slowness, velocity, 1)
-	reach, last := max(int(math.Round(0.1/f.interval)), 1), f.samples-1
-	first, interval := float32(f.first), float32(f.interval)
-	for k, v := range velocity {
-		above, below := max(k-reach, 0), min(k+reach, last)
-		top, base := first+float32(above)*interval, first+float32(below)*interval
-		square := (base*velocity[below]*velocity[below] - top*velocity[above]*velocity[above]) / (base - top)
-		if !(square > 0) {
-			square = v * v
-		}
-		t := first + float32(k)*interval
-		bend[k], times[k] = square*slowness[k]*slowness[k], t*t
-	}
-}
-
-// AddOffset counts a trace of a gather that has a velocity.
-func (f AngleFit) AddOffset(trace []float32, offset float32, scratch []float32) {
-	simd.SineSquared(f.row(scratch, fitSine), f.row(scratch, fitBend), f.row(scratch, fitTimes), f.row(scratch, fitSlowness), offset*offset)
-	f.add(trace, scratch)
-}
-
-// AddAngle counts a trace that has one angle throughout.
-func (f AngleFit) AddAngle(trace []float32, degrees float32, scratch []float32) {
-	fill(f.row(scratch, fitSine), sineSquared(float64(degrees)))
-	f.add(trace, scratch)
-}
-
-func (f AngleFit) add(trace, scratch []float32) {
-	var sums [fitSine][]float32
+func (f AngleFit) sums(scratch []float32) (sums [fitBend][]float32) {
 	for n := range sums {
 		sums[n] = f.row(scratch, n)
 	}
-	simd.AddPoints(trace, f.row(scratch, fitSine), sums[:], f.low, f.high)
+	return sums
+}
+
+// Sum counts the traces of a gather. If its RMS velocity is nil, the offsets are angles
+// in degrees.
+func (f AngleFit) Sum(traces Plane, offsets, velocity, scratch []float32) {
+	clear(scratch[:fitBend*wholeLines(f.samples)])
+	bend, times, slowness, sums := f.row(scratch, fitBend), f.row(scratch, fitTimes), f.row(scratch, fitSlowness), f.sums(scratch)
+	if velocity != nil {
+		f.findRays(velocity, scratch)
+	} else { // so that sin²θ is what is given
+		fill(bend, 1)
+		fill(times, 1)
+		clear(slowness)
+	}
+	var squares [8]float32 // as many traces as the processor will prefetch at once
+	for first := 0; first < len(offsets); first += len(squares) {
+		count := copy(squares[:], offsets[first:])
+		for n, x := range squares[:count] {
+			if squares[n] = x * x; velocity == nil {
+				squares[n] = sineSquared(float64(x))
+			}
+		}
+		simd.AddPoints(bend, times, slowness, sums[:], traces.Data[first*traces.Stride:], traces.Stride, squares[:count], f.low, f.high)
+	}
+}
+
+// findRays finds the terms of sin θ = vi·x/(v²·t) (Walden 1991). The interval velocity vi is
+// Dix's over 100 ms each way, since over one sample it would jump at every pick.
+func (f AngleFit) findRays(velocity, scratch []float32) {
+	n, reach, spare := f.samples, f.reach(), scratch[fitRows*wholeLines(f.samples):]
+	times, products := take(&spare, n+2*reach), take(&spare, n+2*reach)
+	t, tv2 := times[reach:][:n], products[reach:][:n]
+	clear(t)
+	AddRamp(t, float32(f.first), float32(f.interval))
+	simd.Product(tv2, t, velocity)
+	simd.Product(tv2, tv2, velocity)
+	for _, row := range [...][]float32{times, products} {
+		fill(row[:reach], row[reach])
+		fill(row[reach+n:], row[reach+n-1])
+	}
+	simd.Product(f.row(scratch, fitTimes), t, t)
+	simd.Slowness(f.row(scratch, fitSlowness), velocity, 1)
+	simd.DixBend(f.row(scratch, fitBend), f.row(scratch, fitSlowness), products, times, 2*reach)
 }
 
 // Mean gives the angle stack.
@@ -98,13 +107,8 @@ func (f AngleFit) Mean(dst, scratch []float32) {
 // Gradient gives the slope of the line. It is 0 where fewer than 3 samples are live, or
 // sin²θ has a deviation under 0.01.
 func (f AngleFit) Gradient(dst, scratch []float32) {
-	y, x, xx, xy := f.row(scratch, fitY), f.row(scratch, fitX), f.row(scratch, fitXX), f.row(scratch, fitXY)
-	for k, n := range f.row(scratch, fitCount) {
-		dst[k] = 0
-		if spread := n*xx[k] - x[k]*x[k]; n >= 3 && spread >= 1e-4*n*n {
-			dst[k] = (n*xy[k] - x[k]*y[k]) / spread
-		}
-	}
+	sums := f.sums(scratch)
+	simd.LineSlope(dst, sums[:], 0.01*0.01)
 }
 
 // Intercept gives the height of the line at normal incidence.

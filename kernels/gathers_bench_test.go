@@ -28,10 +28,7 @@ func BenchmarkGather(b *testing.B) {
 			}
 		},
 		"angles": func() {
-			fit.Start(speeds, scratch)
-			for n, x := range offsets {
-				fit.AddOffset(traces.Row(n), x, scratch)
-			}
+			fit.Sum(traces, offsets, speeds, scratch)
 			fit.Intercept(out.Row(0), scratch)
 		},
 		"trim": func() { Trimmer{Samples: samples, To: samples, Limit: 3}.Apply(out, traces, scratch) },

@@ -189,8 +189,13 @@ func TestTrimmingAlignsAnyFold(t *testing.T) {
 }
 
 func TestAngleFitFindsALine(t *testing.T) {
-	// At a constant velocity rays are straight.
-	sine2 := func(x, t float64) float64 { return x * x / (x*x + 2000*2000*t*t) }
+	speed := func(t float64) float64 { return 1600 + 800*t }
+	sine2 := func(x, t float64) float64 {
+		top, base, v := max(t-0.1, 0.5), min(t+0.1, 0.5+0.004*99), speed(t)
+		dix := (base*speed(base)*speed(base) - top*speed(top)*speed(top)) / (base - top)
+		return dix * x * x / (v * v * (x*x + v*v*t*t))
+	}
+	speeds, _ := sampledGather(1, 100, 0.5, func(_, t float64) float64 { return speed(t) })
 	traces, offsets := sampledGather(15, 100, 0.5, func(x, t float64) float64 {
 		if x == 300 || sine2(x, t) > 0.26 {
 			return 100 * (x - 300) // a dead trace, and those past the range
@@ -200,10 +205,7 @@ func TestAngleFitFindsALine(t *testing.T) {
 	onEachFamily(t, func(t *testing.T) {
 		f, intercept, gradient := NewAngleFit(100, 0.5, 0.004, 0, 30), poisoned(100), poisoned(100)
 		scratch := poisoned(f.Scratch())
-		f.Start(slices.Repeat([]float32{2000}, 100), scratch)
-		for n, x := range offsets {
-			f.AddOffset(traces.Row(n), x, scratch)
-		}
+		f.Sum(traces, offsets, speeds.Row(0), scratch)
 		f.Intercept(intercept, scratch)
 		f.Gradient(gradient, scratch)
 		for k := range intercept {

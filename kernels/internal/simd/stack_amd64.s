@@ -138,17 +138,25 @@ DATA lanes<>+56(SB)/4, $0x0000000e
 DATA lanes<>+60(SB)/4, $0x0000000f
 GLOBL lanes<>(SB), RODATA|NOPTR, $64
 
-// func sineSquaredAVX512(dst []float32, bend []float32, times2 []float32, s2 []float32, x2 float32, n int)
+// func dixBendAVX512(dst []float32, s2 []float32, w []float32, t []float32, span int, n int)
 // Requires: AVX, AVX512F, BMI2
-TEXT ·sineSquaredAVX512(SB), $128-112
-	MOVQ         bend_base+24(FP), AX
+TEXT ·dixBendAVX512(SB), $128-112
+	MOVQ         s2_base+24(FP), AX
 	MOVQ         AX, CX
-	MOVQ         s2_base+72(FP), AX
+	MOVQ         span+96(FP), AX
+	IMUL3Q       $+4, AX, AX
+	ADDQ         w_base+48(FP), AX
 	MOVQ         AX, SI
-	MOVQ         times2_base+48(FP), AX
+	MOVQ         w_base+48(FP), AX
 	MOVQ         AX, DI
-	MOVQ         dst_base+0(FP), AX
+	MOVQ         span+96(FP), AX
+	IMUL3Q       $+4, AX, AX
+	ADDQ         t_base+72(FP), AX
 	MOVQ         AX, R8
+	MOVQ         t_base+72(FP), AX
+	MOVQ         AX, R9
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, R10
 	LEAQ         63(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
@@ -156,21 +164,24 @@ TEXT ·sineSquaredAVX512(SB), $128-112
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000010
 	JL           rest2
-	VBROADCASTSS x2+96(FP), Z30
 	VBROADCASTSS x00000000<>+0(SB), Z31
 
 samples1:
-	VMULPS      (CX)(BX*4), Z30, Z29
-	VMOVUPS     (DI)(BX*4), Z28
-	VFMADD231PS (SI)(BX*4), Z30, Z28
-	VDIVPS      Z28, Z29, Z29
-	VCMPPS      $0x00, Z31, Z28, K3
-	VBLENDMPS   Z31, Z29, K3, Z29
-	VMOVUPS     Z29, (R8)(BX*4)
-	ADDQ        $0x00000010, BX
-	LEAQ        16(BX), DX
-	CMPQ        DX, n+104(FP)
-	JLE         samples1
+	VMOVUPS   (CX)(BX*4), Z30
+	VMOVUPS   (SI)(BX*4), Z29
+	VSUBPS    (DI)(BX*4), Z29, Z29
+	VMOVUPS   (R8)(BX*4), Z28
+	VSUBPS    (R9)(BX*4), Z28, Z28
+	VDIVPS    Z28, Z29, Z29
+	VMULPS    Z30, Z29, Z28
+	VMULPS    Z30, Z28, Z28
+	VCMPPS    $0x11, Z29, Z31, K3
+	VBLENDMPS Z28, Z30, K3, Z30
+	VMOVUPS   Z30, (R10)(BX*4)
+	ADDQ      $0x00000010, BX
+	LEAQ      16(BX), DX
+	CMPQ      DX, n+104(FP)
+	JLE       samples1
 
 rest2:
 	MOVQ         n+104(FP), DX
@@ -181,32 +192,43 @@ rest2:
 	KMOVW        AX, K1
 	KSHIFTRW     $0x08, K1, K2
 	VMOVUPS.Z    (CX)(BX*4), K1, Z31
-	VBROADCASTSS x2+96(FP), Z30
-	VMULPS       Z30, Z31, Z31
-	VMOVUPS.Z    (SI)(BX*4), K1, Z29
-	VMOVUPS.Z    (DI)(BX*4), K1, Z28
-	VFMADD231PS  Z30, Z29, Z28
-	VDIVPS       Z28, Z31, Z31
-	VBROADCASTSS x00000000<>+0(SB), Z30
-	VCMPPS       $0x00, Z30, Z28, K3
-	VBLENDMPS    Z30, Z31, K3, Z31
-	VMOVUPS      Z31, K1, (R8)(BX*4)
+	VMOVUPS.Z    (SI)(BX*4), K1, Z30
+	VMOVUPS.Z    (DI)(BX*4), K1, Z29
+	VSUBPS       Z29, Z30, Z30
+	VMOVUPS.Z    (R8)(BX*4), K1, Z29
+	VMOVUPS.Z    (R9)(BX*4), K1, Z28
+	VSUBPS       Z28, Z29, Z29
+	VDIVPS       Z29, Z30, Z30
+	VMULPS       Z31, Z30, Z29
+	VMULPS       Z31, Z29, Z29
+	VBROADCASTSS x00000000<>+0(SB), Z28
+	VCMPPS       $0x11, Z30, Z28, K3
+	VBLENDMPS    Z29, Z31, K3, Z31
+	VMOVUPS      Z31, K1, (R10)(BX*4)
 
 done:
 	VZEROUPPER
 	RET
 
-// func sineSquaredAVX2(dst []float32, bend []float32, times2 []float32, s2 []float32, x2 float32, n int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·sineSquaredAVX2(SB), $128-112
-	MOVQ         bend_base+24(FP), AX
+// func dixBendAVX2(dst []float32, s2 []float32, w []float32, t []float32, span int, n int)
+// Requires: AVX, AVX2
+TEXT ·dixBendAVX2(SB), $128-112
+	MOVQ         s2_base+24(FP), AX
 	MOVQ         AX, CX
-	MOVQ         s2_base+72(FP), AX
+	MOVQ         span+96(FP), AX
+	IMUL3Q       $+4, AX, AX
+	ADDQ         w_base+48(FP), AX
 	MOVQ         AX, SI
-	MOVQ         times2_base+48(FP), AX
+	MOVQ         w_base+48(FP), AX
 	MOVQ         AX, DI
-	MOVQ         dst_base+0(FP), AX
+	MOVQ         span+96(FP), AX
+	IMUL3Q       $+4, AX, AX
+	ADDQ         t_base+72(FP), AX
 	MOVQ         AX, R8
+	MOVQ         t_base+72(FP), AX
+	MOVQ         AX, R9
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, R10
 	LEAQ         63(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
@@ -214,21 +236,24 @@ TEXT ·sineSquaredAVX2(SB), $128-112
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000008
 	JL           rest2
-	VBROADCASTSS x2+96(FP), Y14
 	VBROADCASTSS x00000000<>+0(SB), Y15
 
 samples1:
-	VMULPS      (CX)(BX*4), Y14, Y13
-	VMOVUPS     (DI)(BX*4), Y12
-	VFMADD231PS (SI)(BX*4), Y14, Y12
-	VDIVPS      Y12, Y13, Y13
-	VCMPPS      $0x00, Y15, Y12, Y12
-	VBLENDVPS   Y12, Y15, Y13, Y13
-	VMOVUPS     Y13, (R8)(BX*4)
-	ADDQ        $0x00000008, BX
-	LEAQ        8(BX), DX
-	CMPQ        DX, n+104(FP)
-	JLE         samples1
+	VMOVUPS   (CX)(BX*4), Y14
+	VMOVUPS   (SI)(BX*4), Y13
+	VSUBPS    (DI)(BX*4), Y13, Y13
+	VMOVUPS   (R8)(BX*4), Y12
+	VSUBPS    (R9)(BX*4), Y12, Y12
+	VDIVPS    Y12, Y13, Y13
+	VMULPS    Y14, Y13, Y12
+	VMULPS    Y14, Y12, Y12
+	VCMPPS    $0x11, Y13, Y15, Y13
+	VBLENDVPS Y13, Y12, Y14, Y14
+	VMOVUPS   Y14, (R10)(BX*4)
+	ADDQ      $0x00000008, BX
+	LEAQ      8(BX), DX
+	CMPQ      DX, n+104(FP)
+	JLE       samples1
 
 rest2:
 	MOVQ         n+104(FP), DX
@@ -239,228 +264,535 @@ rest2:
 	VMOVUPS      lanes<>+0(SB), Y14
 	VPCMPGTD     Y14, Y15, Y15
 	VMASKMOVPS   (CX)(BX*4), Y15, Y14
-	VBROADCASTSS x2+96(FP), Y13
-	VMULPS       Y13, Y14, Y14
-	VMASKMOVPS   (SI)(BX*4), Y15, Y12
-	VMASKMOVPS   (DI)(BX*4), Y15, Y11
-	VFMADD231PS  Y13, Y12, Y11
-	VDIVPS       Y11, Y14, Y14
-	VBROADCASTSS x00000000<>+0(SB), Y13
-	VCMPPS       $0x00, Y13, Y11, Y12
-	VBLENDVPS    Y12, Y13, Y14, Y14
-	VMASKMOVPS   Y14, Y15, (R8)(BX*4)
+	VMASKMOVPS   (SI)(BX*4), Y15, Y13
+	VMASKMOVPS   (DI)(BX*4), Y15, Y12
+	VSUBPS       Y12, Y13, Y13
+	VMASKMOVPS   (R8)(BX*4), Y15, Y12
+	VMASKMOVPS   (R9)(BX*4), Y15, Y11
+	VSUBPS       Y11, Y12, Y12
+	VDIVPS       Y12, Y13, Y13
+	VMULPS       Y14, Y13, Y12
+	VMULPS       Y14, Y12, Y12
+	VBROADCASTSS x00000000<>+0(SB), Y11
+	VCMPPS       $0x11, Y13, Y11, Y13
+	VBLENDVPS    Y13, Y12, Y14, Y14
+	VMASKMOVPS   Y14, Y15, (R10)(BX*4)
 
 done:
 	VZEROUPPER
 	RET
 
-// func addPointsAVX512(y []float32, x []float32, sums [][]float32, low float32, high float32, n int)
+// func addPointsAVX512(bend []float32, times2 []float32, s2 []float32, sums [][]float32, y []float32, stride int, x2 []float32, low float32, high float32, n int)
 // Requires: AVX, AVX512F, BMI2
-TEXT ·addPointsAVX512(SB), $128-88
-	MOVQ         sums_base+48(FP), R14
-	MOVQ         (R14), AX
-	MOVQ         AX, CX
-	MOVQ         sums_base+48(FP), R14
-	MOVQ         24(R14), AX
+TEXT ·addPointsAVX512(SB), $168-168
+	MOVQ         x2_base+128(FP), AX
 	MOVQ         AX, SI
-	MOVQ         sums_base+48(FP), R14
-	MOVQ         48(R14), AX
+	MOVQ         bend_base+0(FP), AX
 	MOVQ         AX, DI
-	MOVQ         sums_base+48(FP), R14
-	MOVQ         72(R14), AX
+	MOVQ         s2_base+48(FP), AX
 	MOVQ         AX, R8
-	MOVQ         sums_base+48(FP), R14
-	MOVQ         96(R14), AX
+	MOVQ         times2_base+24(FP), AX
 	MOVQ         AX, R9
-	MOVQ         y_base+0(FP), AX
+	MOVQ         y_base+96(FP), AX
 	MOVQ         AX, R10
-	MOVQ         x_base+24(FP), AX
-	MOVQ         AX, R11
-	LEAQ         63(SP), R14
+	MOVQ         sums_base+72(FP), R14
+	MOVQ         (R14), AX
+	MOVQ         AX, R12
+	MOVQ         sums_base+72(FP), R14
+	MOVQ         24(R14), AX
+	MOVQ         AX, R13
+	MOVQ         sums_base+72(FP), R14
+	MOVQ         48(R14), AX
+	MOVQ         AX, (SP)
+	MOVQ         sums_base+72(FP), R14
+	MOVQ         72(R14), AX
+	MOVQ         AX, 8(SP)
+	MOVQ         sums_base+72(FP), R14
+	MOVQ         96(R14), AX
+	MOVQ         AX, 16(SP)
+	MOVQ         x2_len+136(FP), AX
+	MOVQ         AX, 24(SP)
+	MOVQ         stride+120(FP), AX
+	MOVQ         AX, 32(SP)
+	LEAQ         103(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
-	MOVQ         n+80(FP), DX
+	MOVQ         n+160(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000010
-	JL           rest2
+	JL           rest6
 	VBROADCASTSS x00000000<>+0(SB), Z28
-	VBROADCASTSS high+76(FP), Z29
-	VBROADCASTSS low+72(FP), Z30
+	VBROADCASTSS high+156(FP), Z29
+	VBROADCASTSS low+152(FP), Z30
 	VBROADCASTSS x3f800000<>+0(SB), Z31
 
-samples1:
-	VMOVUPS   (R10)(BX*4), Z27
-	VMOVUPS   (R11)(BX*4), Z26
-	VCMPPS    $0x11, Z29, Z26, K3
-	VBLENDMPS Z27, Z28, K3, Z27
-	VCMPPS    $0x12, Z26, Z30, K3
-	VBLENDMPS Z27, Z28, K3, Z27
-	VCMPPS    $0x00, Z28, Z27, K3
-	VBLENDMPS Z28, Z26, K3, Z26
-	VCMPPS    $0x00, Z28, Z27, K3
-	VBLENDMPS Z28, Z31, K3, Z25
-	VMULPS    Z26, Z26, Z24
-	VMULPS    Z27, Z26, Z23
-	VADDPS    (CX)(BX*4), Z25, Z25
-	VMOVUPS   Z25, (CX)(BX*4)
-	VADDPS    (SI)(BX*4), Z27, Z27
-	VMOVUPS   Z27, (SI)(BX*4)
-	VADDPS    (DI)(BX*4), Z26, Z27
-	VMOVUPS   Z27, (DI)(BX*4)
-	VADDPS    (R8)(BX*4), Z24, Z27
-	VMOVUPS   Z27, (R8)(BX*4)
-	VADDPS    (R9)(BX*4), Z23, Z27
-	VMOVUPS   Z27, (R9)(BX*4)
-	ADDQ      $0x00000010, BX
-	LEAQ      16(BX), DX
-	CMPQ      DX, n+80(FP)
-	JLE       samples1
+samples5:
+	VMOVUPS (R12)(BX*4), Z0
+	VMOVUPS (R13)(BX*4), Z1
+	MOVQ    (SP), AX
+	VMOVUPS (AX)(BX*4), Z2
+	MOVQ    8(SP), AX
+	VMOVUPS (AX)(BX*4), Z3
+	MOVQ    16(SP), AX
+	VMOVUPS (AX)(BX*4), Z4
+	MOVQ    $0x00000000, CX
+	MOVQ    BX, AX
+	MOVQ    AX, R11
+	CMPQ    24(SP), $0x00
+	JLE     end2
 
-rest2:
-	MOVQ         n+80(FP), DX
-	SUBQ         BX, DX
-	JZ           done
-	MOVQ         $-1, AX
-	BZHIQ        DX, AX, AX
-	KMOVW        AX, K1
-	KSHIFTRW     $0x08, K1, K2
-	VMOVUPS.Z    (R10)(BX*4), K1, Z31
-	VMOVUPS.Z    (R11)(BX*4), K1, Z30
-	VBROADCASTSS high+76(FP), Z29
-	VCMPPS       $0x11, Z29, Z30, K3
-	VBROADCASTSS x00000000<>+0(SB), Z29
-	VBLENDMPS    Z31, Z29, K3, Z31
-	VBROADCASTSS low+72(FP), Z28
-	VCMPPS       $0x12, Z30, Z28, K3
-	VBLENDMPS    Z31, Z29, K3, Z31
-	VCMPPS       $0x00, Z29, Z31, K3
-	VBLENDMPS    Z29, Z30, K3, Z30
-	VCMPPS       $0x00, Z29, Z31, K3
+turn1:
+	VBROADCASTSS (SI)(CX*4), Z27
+	VMULPS       (DI)(BX*4), Z27, Z26
+	VMOVUPS      (R9)(BX*4), Z25
+	VFMADD231PS  (R8)(BX*4), Z27, Z25
+	VDIVPS       Z25, Z26, Z27
+	VCMPPS       $0x00, Z28, Z25, K3
+	VBLENDMPS    Z28, Z27, K3, Z27
+	VMOVUPS      (R10)(R11*4), Z26
+	VCMPPS       $0x11, Z29, Z27, K3
+	VBLENDMPS    Z26, Z28, K3, Z26
+	VCMPPS       $0x12, Z27, Z30, K3
+	VBLENDMPS    Z26, Z28, K3, Z26
+	VCMPPS       $0x00, Z28, Z26, K3
+	VBLENDMPS    Z28, Z27, K3, Z27
+	VCMPPS       $0x00, Z28, Z26, K3
+	VBLENDMPS    Z28, Z31, K3, Z25
+	VADDPS       Z25, Z0, Z0
+	VADDPS       Z26, Z1, Z1
+	VADDPS       Z27, Z2, Z2
+	VFMADD231PS  Z27, Z27, Z3
+	VFMADD231PS  Z26, Z27, Z4
+	MOVQ         32(SP), AX
+	ADDQ         AX, R11
+	INCQ         CX
+	CMPQ         CX, 24(SP)
+	JL           turn1
+
+end2:
+	VMOVUPS Z0, (R12)(BX*4)
+	VMOVUPS Z1, (R13)(BX*4)
+	MOVQ    (SP), AX
+	VMOVUPS Z2, (AX)(BX*4)
+	MOVQ    8(SP), AX
+	VMOVUPS Z3, (AX)(BX*4)
+	MOVQ    16(SP), AX
+	VMOVUPS Z4, (AX)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), DX
+	CMPQ    DX, n+160(FP)
+	JLE     samples5
+
+rest6:
+	MOVQ      n+160(FP), DX
+	SUBQ      BX, DX
+	JZ        done
+	MOVQ      $-1, AX
+	BZHIQ     DX, AX, AX
+	KMOVW     AX, K1
+	KSHIFTRW  $0x08, K1, K2
+	VMOVUPS.Z (R12)(BX*4), K1, Z0
+	VMOVUPS.Z (R13)(BX*4), K1, Z1
+	MOVQ      (SP), AX
+	VMOVUPS.Z (AX)(BX*4), K1, Z2
+	MOVQ      8(SP), AX
+	VMOVUPS.Z (AX)(BX*4), K1, Z3
+	MOVQ      16(SP), AX
+	VMOVUPS.Z (AX)(BX*4), K1, Z4
+	MOVQ      $0x00000000, CX
+	MOVQ      BX, AX
+	MOVQ      AX, R11
+	CMPQ      24(SP), $0x00
+	JLE       end4
+
+turn3:
+	VBROADCASTSS (SI)(CX*4), Z31
+	VMOVUPS.Z    (DI)(BX*4), K1, Z30
+	VMULPS       Z31, Z30, Z30
+	VMOVUPS.Z    (R8)(BX*4), K1, Z29
+	VMOVUPS.Z    (R9)(BX*4), K1, Z28
+	VFMADD231PS  Z31, Z29, Z28
+	VDIVPS       Z28, Z30, Z31
+	VBROADCASTSS x00000000<>+0(SB), Z30
+	VCMPPS       $0x00, Z30, Z28, K3
+	VBLENDMPS    Z30, Z31, K3, Z31
+	VMOVUPS.Z    (R10)(R11*4), K1, Z29
+	VBROADCASTSS high+156(FP), Z28
+	VCMPPS       $0x11, Z28, Z31, K3
+	VBLENDMPS    Z29, Z30, K3, Z29
+	VBROADCASTSS low+152(FP), Z28
+	VCMPPS       $0x12, Z31, Z28, K3
+	VBLENDMPS    Z29, Z30, K3, Z29
+	VCMPPS       $0x00, Z30, Z29, K3
+	VBLENDMPS    Z30, Z31, K3, Z31
+	VCMPPS       $0x00, Z30, Z29, K3
 	VBROADCASTSS x3f800000<>+0(SB), Z28
-	VBLENDMPS    Z29, Z28, K3, Z29
-	VMULPS       Z30, Z30, Z28
-	VMULPS       Z31, Z30, Z27
-	VMOVUPS.Z    (CX)(BX*4), K1, Z26
-	VADDPS       Z29, Z26, Z29
-	VMOVUPS      Z29, K1, (CX)(BX*4)
-	VMOVUPS.Z    (SI)(BX*4), K1, Z29
-	VADDPS       Z31, Z29, Z31
-	VMOVUPS      Z31, K1, (SI)(BX*4)
-	VMOVUPS.Z    (DI)(BX*4), K1, Z31
-	VADDPS       Z30, Z31, Z31
-	VMOVUPS      Z31, K1, (DI)(BX*4)
-	VMOVUPS.Z    (R8)(BX*4), K1, Z31
-	VADDPS       Z28, Z31, Z31
-	VMOVUPS      Z31, K1, (R8)(BX*4)
-	VMOVUPS.Z    (R9)(BX*4), K1, Z31
-	VADDPS       Z27, Z31, Z31
-	VMOVUPS      Z31, K1, (R9)(BX*4)
+	VBLENDMPS    Z30, Z28, K3, Z30
+	VADDPS       Z30, Z0, Z0
+	VADDPS       Z29, Z1, Z1
+	VADDPS       Z31, Z2, Z2
+	VFMADD231PS  Z31, Z31, Z3
+	VFMADD231PS  Z29, Z31, Z4
+	MOVQ         32(SP), AX
+	ADDQ         AX, R11
+	INCQ         CX
+	CMPQ         CX, 24(SP)
+	JL           turn3
+
+end4:
+	VMOVUPS Z0, K1, (R12)(BX*4)
+	VMOVUPS Z1, K1, (R13)(BX*4)
+	MOVQ    (SP), AX
+	VMOVUPS Z2, K1, (AX)(BX*4)
+	MOVQ    8(SP), AX
+	VMOVUPS Z3, K1, (AX)(BX*4)
+	MOVQ    16(SP), AX
+	VMOVUPS Z4, K1, (AX)(BX*4)
 
 done:
 	VZEROUPPER
 	RET
 
-// func addPointsAVX2(y []float32, x []float32, sums [][]float32, low float32, high float32, n int)
-// Requires: AVX, AVX2
-TEXT ·addPointsAVX2(SB), $128-88
-	MOVQ         sums_base+48(FP), R14
-	MOVQ         (R14), AX
-	MOVQ         AX, CX
-	MOVQ         sums_base+48(FP), R14
-	MOVQ         24(R14), AX
+// func addPointsAVX2(bend []float32, times2 []float32, s2 []float32, sums [][]float32, y []float32, stride int, x2 []float32, low float32, high float32, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·addPointsAVX2(SB), $232-168
+	MOVQ         x2_base+128(FP), AX
 	MOVQ         AX, SI
-	MOVQ         sums_base+48(FP), R14
-	MOVQ         48(R14), AX
+	MOVQ         bend_base+0(FP), AX
 	MOVQ         AX, DI
-	MOVQ         sums_base+48(FP), R14
-	MOVQ         72(R14), AX
+	MOVQ         s2_base+48(FP), AX
 	MOVQ         AX, R8
-	MOVQ         sums_base+48(FP), R14
-	MOVQ         96(R14), AX
+	MOVQ         times2_base+24(FP), AX
 	MOVQ         AX, R9
-	MOVQ         y_base+0(FP), AX
+	MOVQ         y_base+96(FP), AX
 	MOVQ         AX, R10
-	MOVQ         x_base+24(FP), AX
-	MOVQ         AX, R11
-	LEAQ         63(SP), R14
+	MOVQ         sums_base+72(FP), R14
+	MOVQ         (R14), AX
+	MOVQ         AX, R12
+	MOVQ         sums_base+72(FP), R14
+	MOVQ         24(R14), AX
+	MOVQ         AX, R13
+	MOVQ         sums_base+72(FP), R14
+	MOVQ         48(R14), AX
+	MOVQ         AX, (SP)
+	MOVQ         sums_base+72(FP), R14
+	MOVQ         72(R14), AX
+	MOVQ         AX, 8(SP)
+	MOVQ         sums_base+72(FP), R14
+	MOVQ         96(R14), AX
+	MOVQ         AX, 16(SP)
+	MOVQ         x2_len+136(FP), AX
+	MOVQ         AX, 24(SP)
+	MOVQ         stride+120(FP), AX
+	MOVQ         AX, 32(SP)
+	LEAQ         103(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
-	MOVQ         n+80(FP), DX
+	MOVQ         n+160(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000008
-	JL           rest2
+	JL           rest6
 	VBROADCASTSS x00000000<>+0(SB), Y12
-	VBROADCASTSS high+76(FP), Y13
-	VBROADCASTSS low+72(FP), Y14
+	VBROADCASTSS high+156(FP), Y13
+	VBROADCASTSS low+152(FP), Y14
 	VBROADCASTSS x3f800000<>+0(SB), Y15
 
-samples1:
-	VMOVUPS   (R10)(BX*4), Y11
-	VMOVUPS   (R11)(BX*4), Y10
-	VCMPPS    $0x11, Y13, Y10, Y9
-	VBLENDVPS Y9, Y11, Y12, Y11
-	VCMPPS    $0x12, Y10, Y14, Y9
-	VBLENDVPS Y9, Y11, Y12, Y11
-	VCMPPS    $0x00, Y12, Y11, Y9
-	VBLENDVPS Y9, Y12, Y10, Y10
-	VCMPPS    $0x00, Y12, Y11, Y9
-	VBLENDVPS Y9, Y12, Y15, Y9
-	VMULPS    Y10, Y10, Y8
-	VMULPS    Y11, Y10, Y7
-	VADDPS    (CX)(BX*4), Y9, Y9
-	VMOVUPS   Y9, (CX)(BX*4)
-	VADDPS    (SI)(BX*4), Y11, Y11
-	VMOVUPS   Y11, (SI)(BX*4)
-	VADDPS    (DI)(BX*4), Y10, Y11
-	VMOVUPS   Y11, (DI)(BX*4)
-	VADDPS    (R8)(BX*4), Y8, Y11
-	VMOVUPS   Y11, (R8)(BX*4)
-	VADDPS    (R9)(BX*4), Y7, Y11
-	VMOVUPS   Y11, (R9)(BX*4)
-	ADDQ      $0x00000008, BX
-	LEAQ      8(BX), DX
-	CMPQ      DX, n+80(FP)
-	JLE       samples1
+samples5:
+	VMOVUPS (R12)(BX*4), Y0
+	VMOVUPS (R13)(BX*4), Y1
+	MOVQ    (SP), AX
+	VMOVUPS (AX)(BX*4), Y2
+	MOVQ    8(SP), AX
+	VMOVUPS (AX)(BX*4), Y3
+	MOVQ    16(SP), AX
+	VMOVUPS (AX)(BX*4), Y4
+	MOVQ    $0x00000000, CX
+	MOVQ    BX, AX
+	MOVQ    AX, R11
+	CMPQ    24(SP), $0x00
+	JLE     end2
 
-rest2:
-	MOVQ         n+80(FP), DX
+turn1:
+	VBROADCASTSS (SI)(CX*4), Y11
+	VMULPS       (DI)(BX*4), Y11, Y10
+	VMOVUPS      (R9)(BX*4), Y9
+	VFMADD231PS  (R8)(BX*4), Y11, Y9
+	VDIVPS       Y9, Y10, Y11
+	VCMPPS       $0x00, Y12, Y9, Y10
+	VBLENDVPS    Y10, Y12, Y11, Y11
+	VMOVUPS      (R10)(R11*4), Y10
+	VCMPPS       $0x11, Y13, Y11, Y9
+	VBLENDVPS    Y9, Y10, Y12, Y10
+	VCMPPS       $0x12, Y11, Y14, Y9
+	VBLENDVPS    Y9, Y10, Y12, Y10
+	VCMPPS       $0x00, Y12, Y10, Y9
+	VBLENDVPS    Y9, Y12, Y11, Y11
+	VCMPPS       $0x00, Y12, Y10, Y9
+	VBLENDVPS    Y9, Y12, Y15, Y9
+	VADDPS       Y9, Y0, Y0
+	VADDPS       Y10, Y1, Y1
+	VADDPS       Y11, Y2, Y2
+	VFMADD231PS  Y11, Y11, Y3
+	VFMADD231PS  Y10, Y11, Y4
+	MOVQ         32(SP), AX
+	ADDQ         AX, R11
+	INCQ         CX
+	CMPQ         CX, 24(SP)
+	JL           turn1
+
+end2:
+	VMOVUPS Y0, (R12)(BX*4)
+	VMOVUPS Y1, (R13)(BX*4)
+	MOVQ    (SP), AX
+	VMOVUPS Y2, (AX)(BX*4)
+	MOVQ    8(SP), AX
+	VMOVUPS Y3, (AX)(BX*4)
+	MOVQ    16(SP), AX
+	VMOVUPS Y4, (AX)(BX*4)
+	ADDQ    $0x00000008, BX
+	LEAQ    8(BX), DX
+	CMPQ    DX, n+160(FP)
+	JLE     samples5
+
+rest6:
+	MOVQ         n+160(FP), DX
 	SUBQ         BX, DX
 	JZ           done
 	MOVL         DX, (R14)
 	VBROADCASTSS (R14), Y15
 	VMOVUPS      lanes<>+0(SB), Y14
 	VPCMPGTD     Y14, Y15, Y15
-	VMASKMOVPS   (R10)(BX*4), Y15, Y14
-	VMASKMOVPS   (R11)(BX*4), Y15, Y13
-	VBROADCASTSS high+76(FP), Y12
-	VCMPPS       $0x11, Y12, Y13, Y12
-	VBROADCASTSS x00000000<>+0(SB), Y11
-	VBLENDVPS    Y12, Y14, Y11, Y14
-	VBROADCASTSS low+72(FP), Y12
-	VCMPPS       $0x12, Y13, Y12, Y12
-	VBLENDVPS    Y12, Y14, Y11, Y14
-	VCMPPS       $0x00, Y11, Y14, Y12
-	VBLENDVPS    Y12, Y11, Y13, Y13
-	VCMPPS       $0x00, Y11, Y14, Y12
+	VMASKMOVPS   (R12)(BX*4), Y15, Y0
+	VMASKMOVPS   (R13)(BX*4), Y15, Y1
+	MOVQ         (SP), AX
+	VMASKMOVPS   (AX)(BX*4), Y15, Y2
+	MOVQ         8(SP), AX
+	VMASKMOVPS   (AX)(BX*4), Y15, Y3
+	MOVQ         16(SP), AX
+	VMASKMOVPS   (AX)(BX*4), Y15, Y4
+	VMOVAPS      Y15, 64(R14)
+	MOVQ         $0x00000000, CX
+	MOVQ         BX, AX
+	MOVQ         AX, R11
+	CMPQ         24(SP), $0x00
+	JLE          end4
+
+turn3:
+	VBROADCASTSS (SI)(CX*4), Y15
+	VMOVAPS      64(R14), Y14
+	VMASKMOVPS   (DI)(BX*4), Y14, Y13
+	VMULPS       Y15, Y13, Y13
+	VMASKMOVPS   (R8)(BX*4), Y14, Y12
+	VMASKMOVPS   (R9)(BX*4), Y14, Y11
+	VFMADD231PS  Y15, Y12, Y11
+	VDIVPS       Y11, Y13, Y15
+	VBROADCASTSS x00000000<>+0(SB), Y13
+	VCMPPS       $0x00, Y13, Y11, Y12
+	VBLENDVPS    Y12, Y13, Y15, Y15
+	VMASKMOVPS   (R10)(R11*4), Y14, Y12
+	VBROADCASTSS high+156(FP), Y11
+	VCMPPS       $0x11, Y11, Y15, Y11
+	VBLENDVPS    Y11, Y12, Y13, Y12
+	VBROADCASTSS low+152(FP), Y11
+	VCMPPS       $0x12, Y15, Y11, Y11
+	VBLENDVPS    Y11, Y12, Y13, Y12
+	VCMPPS       $0x00, Y13, Y12, Y11
+	VBLENDVPS    Y11, Y13, Y15, Y15
+	VCMPPS       $0x00, Y13, Y12, Y11
 	VBROADCASTSS x3f800000<>+0(SB), Y10
-	VBLENDVPS    Y12, Y11, Y10, Y12
-	VMULPS       Y13, Y13, Y11
-	VMULPS       Y14, Y13, Y10
-	VMASKMOVPS   (CX)(BX*4), Y15, Y9
-	VADDPS       Y12, Y9, Y12
-	VMASKMOVPS   Y12, Y15, (CX)(BX*4)
-	VMASKMOVPS   (SI)(BX*4), Y15, Y12
-	VADDPS       Y14, Y12, Y14
-	VMASKMOVPS   Y14, Y15, (SI)(BX*4)
-	VMASKMOVPS   (DI)(BX*4), Y15, Y14
-	VADDPS       Y13, Y14, Y14
-	VMASKMOVPS   Y14, Y15, (DI)(BX*4)
-	VMASKMOVPS   (R8)(BX*4), Y15, Y14
-	VADDPS       Y11, Y14, Y14
-	VMASKMOVPS   Y14, Y15, (R8)(BX*4)
-	VMASKMOVPS   (R9)(BX*4), Y15, Y14
-	VADDPS       Y10, Y14, Y14
-	VMASKMOVPS   Y14, Y15, (R9)(BX*4)
+	VBLENDVPS    Y11, Y13, Y10, Y13
+	VADDPS       Y13, Y0, Y0
+	VADDPS       Y12, Y1, Y1
+	VADDPS       Y15, Y2, Y2
+	VFMADD231PS  Y15, Y15, Y3
+	VFMADD231PS  Y12, Y15, Y4
+	MOVQ         32(SP), AX
+	ADDQ         AX, R11
+	INCQ         CX
+	CMPQ         CX, 24(SP)
+	JL           turn3
+
+end4:
+	VMOVAPS    64(R14), Y15
+	VMASKMOVPS Y0, Y15, (R12)(BX*4)
+	VMASKMOVPS Y1, Y15, (R13)(BX*4)
+	MOVQ       (SP), AX
+	VMASKMOVPS Y2, Y15, (AX)(BX*4)
+	MOVQ       8(SP), AX
+	VMASKMOVPS Y3, Y15, (AX)(BX*4)
+	MOVQ       16(SP), AX
+	VMASKMOVPS Y4, Y15, (AX)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func lineSlopeAVX512(dst []float32, sums [][]float32, least float32, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·lineSlopeAVX512(SB), $128-64
+	MOVQ         sums_base+24(FP), R14
+	MOVQ         (R14), AX
+	MOVQ         AX, CX
+	MOVQ         sums_base+24(FP), R14
+	MOVQ         24(R14), AX
+	MOVQ         AX, SI
+	MOVQ         sums_base+24(FP), R14
+	MOVQ         48(R14), AX
+	MOVQ         AX, DI
+	MOVQ         sums_base+24(FP), R14
+	MOVQ         72(R14), AX
+	MOVQ         AX, R8
+	MOVQ         sums_base+24(FP), R14
+	MOVQ         96(R14), AX
+	MOVQ         AX, R9
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, R10
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+56(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest2
+	VBROADCASTSS x00000000<>+0(SB), Z29
+	VBROADCASTSS least+48(FP), Z30
+	VBROADCASTSS x40400000<>+0(SB), Z31
+
+samples1:
+	VMOVUPS     (CX)(BX*4), Z28
+	VMOVUPS     (DI)(BX*4), Z27
+	VMULPS      Z27, Z27, Z26
+	VFMSUB231PS (R8)(BX*4), Z28, Z26
+	VMULPS      (SI)(BX*4), Z27, Z27
+	VFMSUB231PS (R9)(BX*4), Z28, Z27
+	VDIVPS      Z26, Z27, Z27
+	VMULPS      Z28, Z30, Z25
+	VMULPS      Z28, Z25, Z25
+	VCMPPS      $0x12, Z26, Z25, K3
+	VBLENDMPS   Z27, Z29, K3, Z27
+	VCMPPS      $0x12, Z28, Z31, K3
+	VBLENDMPS   Z27, Z29, K3, Z28
+	VMOVUPS     Z28, (R10)(BX*4)
+	ADDQ        $0x00000010, BX
+	LEAQ        16(BX), DX
+	CMPQ        DX, n+56(FP)
+	JLE         samples1
+
+rest2:
+	MOVQ         n+56(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	KSHIFTRW     $0x08, K1, K2
+	VMOVUPS.Z    (CX)(BX*4), K1, Z31
+	VMOVUPS.Z    (SI)(BX*4), K1, Z30
+	VMOVUPS.Z    (DI)(BX*4), K1, Z29
+	VMOVUPS.Z    (R8)(BX*4), K1, Z28
+	VMOVUPS.Z    (R9)(BX*4), K1, Z27
+	VMULPS       Z29, Z29, Z26
+	VFMSUB231PS  Z28, Z31, Z26
+	VMULPS       Z30, Z29, Z30
+	VFMSUB231PS  Z27, Z31, Z30
+	VDIVPS       Z26, Z30, Z30
+	VBROADCASTSS least+48(FP), Z29
+	VMULPS       Z31, Z29, Z29
+	VMULPS       Z31, Z29, Z29
+	VCMPPS       $0x12, Z26, Z29, K3
+	VBROADCASTSS x00000000<>+0(SB), Z29
+	VBLENDMPS    Z30, Z29, K3, Z30
+	VBROADCASTSS x40400000<>+0(SB), Z28
+	VCMPPS       $0x12, Z31, Z28, K3
+	VBLENDMPS    Z30, Z29, K3, Z31
+	VMOVUPS      Z31, K1, (R10)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+DATA x40400000<>+0(SB)/4, $0x40400000
+GLOBL x40400000<>(SB), RODATA|NOPTR, $4
+
+// func lineSlopeAVX2(dst []float32, sums [][]float32, least float32, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·lineSlopeAVX2(SB), $128-64
+	MOVQ         sums_base+24(FP), R14
+	MOVQ         (R14), AX
+	MOVQ         AX, CX
+	MOVQ         sums_base+24(FP), R14
+	MOVQ         24(R14), AX
+	MOVQ         AX, SI
+	MOVQ         sums_base+24(FP), R14
+	MOVQ         48(R14), AX
+	MOVQ         AX, DI
+	MOVQ         sums_base+24(FP), R14
+	MOVQ         72(R14), AX
+	MOVQ         AX, R8
+	MOVQ         sums_base+24(FP), R14
+	MOVQ         96(R14), AX
+	MOVQ         AX, R9
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, R10
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+56(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest2
+	VBROADCASTSS x00000000<>+0(SB), Y13
+	VBROADCASTSS least+48(FP), Y14
+	VBROADCASTSS x40400000<>+0(SB), Y15
+
+samples1:
+	VMOVUPS     (CX)(BX*4), Y12
+	VMOVUPS     (DI)(BX*4), Y11
+	VMULPS      Y11, Y11, Y10
+	VFMSUB231PS (R8)(BX*4), Y12, Y10
+	VMULPS      (SI)(BX*4), Y11, Y11
+	VFMSUB231PS (R9)(BX*4), Y12, Y11
+	VDIVPS      Y10, Y11, Y11
+	VMULPS      Y12, Y14, Y9
+	VMULPS      Y12, Y9, Y9
+	VCMPPS      $0x12, Y10, Y9, Y10
+	VBLENDVPS   Y10, Y11, Y13, Y11
+	VCMPPS      $0x12, Y12, Y15, Y12
+	VBLENDVPS   Y12, Y11, Y13, Y12
+	VMOVUPS     Y12, (R10)(BX*4)
+	ADDQ        $0x00000008, BX
+	LEAQ        8(BX), DX
+	CMPQ        DX, n+56(FP)
+	JLE         samples1
+
+rest2:
+	MOVQ         n+56(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (CX)(BX*4), Y15, Y14
+	VMASKMOVPS   (SI)(BX*4), Y15, Y13
+	VMASKMOVPS   (DI)(BX*4), Y15, Y12
+	VMASKMOVPS   (R8)(BX*4), Y15, Y11
+	VMASKMOVPS   (R9)(BX*4), Y15, Y10
+	VMULPS       Y12, Y12, Y9
+	VFMSUB231PS  Y11, Y14, Y9
+	VMULPS       Y13, Y12, Y13
+	VFMSUB231PS  Y10, Y14, Y13
+	VDIVPS       Y9, Y13, Y13
+	VBROADCASTSS least+48(FP), Y12
+	VMULPS       Y14, Y12, Y12
+	VMULPS       Y14, Y12, Y12
+	VCMPPS       $0x12, Y9, Y12, Y12
+	VBROADCASTSS x00000000<>+0(SB), Y11
+	VBLENDVPS    Y12, Y13, Y11, Y13
+	VBROADCASTSS x40400000<>+0(SB), Y12
+	VCMPPS       $0x12, Y14, Y12, Y14
+	VBLENDVPS    Y14, Y13, Y11, Y14
+	VMASKMOVPS   Y14, Y15, (R10)(BX*4)
 
 done:
 	VZEROUPPER

@@ -43,109 +43,201 @@ func addLiveGo(sums []float32, counts []float32, x []float32, n int) {
 	}
 }
 
-// SineSquared sets dst to x2*bend / (times2 + x2*s2), or 0 where the divisor is.
-func SineSquared(dst []float32, bend []float32, times2 []float32, s2 []float32, x2 float32) {
+// DixBend sets dst[i] to s2[i]² times the slope of w against t from i to i+span, or to s2[i]
+// where that is not positive.
+func DixBend(dst []float32, s2 []float32, w []float32, t []float32, span int) {
 	n := len(dst)
 	if n <= 0 {
 		return
 	}
-	_ = bend[n-1]
 	_ = s2[n-1]
-	_ = times2[n-1]
+	_ = w[span]
+	_ = w[span+n-1]
+	_ = w[n-1]
+	_ = t[span]
+	_ = t[span+n-1]
+	_ = t[n-1]
 	_ = dst[n-1]
 	switch {
 	case vectors && active == AVX512:
-		sineSquaredAVX512(dst, bend, times2, s2, x2, n)
+		dixBendAVX512(dst, s2, w, t, span, n)
 	case vectors && active == AVX2:
-		sineSquaredAVX2(dst, bend, times2, s2, x2, n)
+		dixBendAVX2(dst, s2, w, t, span, n)
 	default:
-		sineSquaredGo(dst, bend, times2, s2, x2, n)
+		dixBendGo(dst, s2, w, t, span, n)
 	}
 }
 
 //go:noescape
-func sineSquaredAVX512(dst []float32, bend []float32, times2 []float32, s2 []float32, x2 float32, n int)
+func dixBendAVX512(dst []float32, s2 []float32, w []float32, t []float32, span int, n int)
 
 //go:noescape
-func sineSquaredAVX2(dst []float32, bend []float32, times2 []float32, s2 []float32, x2 float32, n int)
+func dixBendAVX2(dst []float32, s2 []float32, w []float32, t []float32, span int, n int)
 
-func sineSquaredGo(dst []float32, bend []float32, times2 []float32, s2 []float32, x2 float32, n int) {
-	view0 := bend[:n]
-	view1 := s2[:n]
-	view2 := times2[:n]
-	view3 := dst[:n]
+func dixBendGo(dst []float32, s2 []float32, w []float32, t []float32, span int, n int) {
+	view0 := s2[:n]
+	view1 := w[span:][:n]
+	view2 := w[:n]
+	view3 := t[span:][:n]
+	view4 := t[:n]
+	view5 := dst[:n]
 	for i := range n {
 		v1 := view0[i]
-		v2 := float32(v1 * x2)
-		v3 := view1[i]
-		v4 := view2[i]
-		v5 := v3*x2 + v4
-		v6 := v2 / v5
-		v7 := choose32(v5 == float32(0), float32(0), v6)
-		view3[i] = v7
+		v2 := view1[i]
+		v3 := view2[i]
+		v4 := v2 - v3
+		v5 := view3[i]
+		v6 := view4[i]
+		v7 := v5 - v6
+		v8 := v4 / v7
+		v9 := float32(v8 * v1)
+		v10 := float32(v9 * v1)
+		v11 := choose32(float32(0) < v8, v10, v1)
+		view5[i] = v11
 	}
 }
 
-// AddPoints adds 1, y, x, x*x and x*y to five sums, where y is not 0 and low <= x < high.
-func AddPoints(y []float32, x []float32, sums [][]float32, low float32, high float32) {
-	n := len(y)
+// AddPoints adds 1, y, x, x*x and x*y to five sums, where y is not 0 and low <= x < high. It does
+// so for a row of y for each x2, with x = x2*bend / (times2 + x2*s2), or 0 where the divisor is.
+func AddPoints(bend []float32, times2 []float32, s2 []float32, sums [][]float32, y []float32, stride int, x2 []float32, low float32, high float32) {
+	n := len(bend)
 	if n <= 0 {
 		return
 	}
-	_ = y[n-1]
-	_ = x[n-1]
 	_ = sums[0][n-1]
 	_ = sums[1][n-1]
 	_ = sums[2][n-1]
 	_ = sums[3][n-1]
 	_ = sums[4][n-1]
+	if len(x2) > 0 {
+		_ = x2[len(x2)-1]
+	}
+	if len(x2) > 0 {
+		_ = bend[n-1]
+	}
+	if len(x2) > 0 {
+		_ = s2[n-1]
+	}
+	if len(x2) > 0 {
+		_ = times2[n-1]
+	}
+	if len(x2) > 0 {
+		_ = y[0+min(0, -stride+len(x2)*stride)]
+		_ = y[n-1+max(0, -stride+len(x2)*stride)]
+	}
 	switch {
 	case vectors && active == AVX512:
-		addPointsAVX512(y, x, sums, low, high, n)
+		addPointsAVX512(bend, times2, s2, sums, y, stride, x2, low, high, n)
 	case vectors && active == AVX2:
-		addPointsAVX2(y, x, sums, low, high, n)
+		addPointsAVX2(bend, times2, s2, sums, y, stride, x2, low, high, n)
 	default:
-		addPointsGo(y, x, sums, low, high, n)
+		addPointsGo(bend, times2, s2, sums, y, stride, x2, low, high, n)
 	}
 }
 
 //go:noescape
-func addPointsAVX512(y []float32, x []float32, sums [][]float32, low float32, high float32, n int)
+func addPointsAVX512(bend []float32, times2 []float32, s2 []float32, sums [][]float32, y []float32, stride int, x2 []float32, low float32, high float32, n int)
 
 //go:noescape
-func addPointsAVX2(y []float32, x []float32, sums [][]float32, low float32, high float32, n int)
+func addPointsAVX2(bend []float32, times2 []float32, s2 []float32, sums [][]float32, y []float32, stride int, x2 []float32, low float32, high float32, n int)
 
-func addPointsGo(y []float32, x []float32, sums [][]float32, low float32, high float32, n int) {
-	view0 := y[:n]
-	view1 := x[:n]
-	view2 := sums[0][:n]
-	view3 := sums[1][:n]
-	view4 := sums[2][:n]
-	view5 := sums[3][:n]
-	view6 := sums[4][:n]
+func addPointsGo(bend []float32, times2 []float32, s2 []float32, sums [][]float32, y []float32, stride int, x2 []float32, low float32, high float32, n int) {
+	view0 := sums[0][:n]
+	view1 := sums[1][:n]
+	view2 := sums[2][:n]
+	view3 := sums[3][:n]
+	view4 := sums[4][:n]
 	for i := range n {
 		v1 := view0[i]
 		v2 := view1[i]
-		v3 := choose32(v2 < high, v1, float32(0))
-		v4 := choose32(low <= v2, v3, float32(0))
-		v5 := choose32(v4 == float32(0), float32(0), v2)
-		v6 := choose32(v4 == float32(0), float32(0), float32(1))
-		v7 := float32(v5 * v5)
-		v8 := float32(v5 * v4)
-		v9 := view2[i]
-		v10 := v9 + v6
-		view2[i] = v10
-		v12 := view3[i]
-		v13 := v12 + v4
-		view3[i] = v13
-		v15 := view4[i]
-		v16 := v15 + v5
-		view4[i] = v16
-		v18 := view5[i]
-		v19 := v18 + v7
-		view5[i] = v19
-		v21 := view6[i]
-		v22 := v21 + v8
-		view6[i] = v22
+		v3 := view2[i]
+		v4 := view3[i]
+		v5 := view4[i]
+		v6 := v1
+		v7 := v2
+		v8 := v3
+		v9 := v4
+		v10 := v5
+		for t0 := 0; t0 < len(x2); t0++ {
+			v11 := x2[t0]
+			v12 := bend[i]
+			v13 := float32(v12 * v11)
+			v14 := s2[i]
+			v15 := times2[i]
+			v16 := v14*v11 + v15
+			v17 := v13 / v16
+			v18 := choose32(v16 == float32(0), float32(0), v17)
+			v19 := y[stride*t0+i]
+			v20 := choose32(v18 < high, v19, float32(0))
+			v21 := choose32(low <= v18, v20, float32(0))
+			v22 := choose32(v21 == float32(0), float32(0), v18)
+			v23 := choose32(v21 == float32(0), float32(0), float32(1))
+			v24 := v6 + v23
+			v25 := v7 + v21
+			v26 := v8 + v22
+			v27 := v22*v22 + v9
+			v28 := v22*v21 + v10
+			v6, v7, v8, v9, v10 = v24, v25, v26, v27, v28
+		}
+		view0[i] = v6
+		view1[i] = v7
+		view2[i] = v8
+		view3[i] = v9
+		view4[i] = v10
+	}
+}
+
+// LineSlope sets dst to the slope of the line through the points that [AddPoints] summed, or to 0
+// if they are under 3, or x has a variance under least.
+func LineSlope(dst []float32, sums [][]float32, least float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = sums[0][n-1]
+	_ = sums[1][n-1]
+	_ = sums[2][n-1]
+	_ = sums[3][n-1]
+	_ = sums[4][n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		lineSlopeAVX512(dst, sums, least, n)
+	case vectors && active == AVX2:
+		lineSlopeAVX2(dst, sums, least, n)
+	default:
+		lineSlopeGo(dst, sums, least, n)
+	}
+}
+
+//go:noescape
+func lineSlopeAVX512(dst []float32, sums [][]float32, least float32, n int)
+
+//go:noescape
+func lineSlopeAVX2(dst []float32, sums [][]float32, least float32, n int)
+
+func lineSlopeGo(dst []float32, sums [][]float32, least float32, n int) {
+	view0 := sums[0][:n]
+	view1 := sums[1][:n]
+	view2 := sums[2][:n]
+	view3 := sums[3][:n]
+	view4 := sums[4][:n]
+	view5 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := view1[i]
+		v3 := view2[i]
+		v4 := view3[i]
+		v5 := view4[i]
+		v6 := float32(v3 * v3)
+		v7 := v1*v4 - v6
+		v8 := float32(v3 * v2)
+		v9 := v1*v5 - v8
+		v10 := v9 / v7
+		v11 := float32(least * v1)
+		v12 := float32(v11 * v1)
+		v13 := choose32(v12 <= v7, v10, float32(0))
+		v14 := choose32(float32(3) <= v1, v13, float32(0))
+		view5[i] = v14
 	}
 }

@@ -6,6 +6,7 @@ import "testing"
 
 func TestStack(t *testing.T) {
 	checkKernel(t, "AddLive", AddLive, "n few few")
-	checkKernel(t, "SineSquared", SineSquared, "n few few few few")
-	checkKernel(t, "AddPoints", AddPoints, "n few few few few")
+	checkKernel(t, "DixBend", DixBend, "n few few few apart")
+	checkKernel(t, "AddPoints", AddPoints, "n few few few few apart few few few")
+	checkKernel(t, "LineSlope", LineSlope, "n few few")
 }

@@ -50,16 +50,14 @@ func byAngle(s *stages.Stage, a *stages.Args, term func(f kernels.AngleFit, dst,
 		return a.Errorf("angles", emptyRange)
 	}
 	fit := kernels.NewAngleFit(axis.Count, axis.First/1000, axis.Interval/1000, angles[0], angles[1])
-	s.AddGathers(stages.GatherStep{Scratch: fit.Scratch(), Run: func(c *stages.Call, row int, in volume.Gather) (err error) {
-		out, add := c.Out[0].Row(row), kernels.AngleFit.AddAngle
+	own := fit.Scratch()
+	s.AddGathers(stages.GatherStep{Scratch: own + s.Inputs[stages.Input].Gathers.Fold, Run: func(c *stages.Call, row int, in volume.Gather) (err error) {
+		out := c.Out[0].Row(row)
 		var speeds []float32
 		if field != nil {
-			speeds, add, err = out, kernels.AngleFit.AddOffset, field.Read(out, c, row)
+			speeds, err = out, field.Read(out, c, row)
 		}
-		fit.Start(speeds, c.Scratch)
-		for n := range in.Fold() {
-			add(fit, in.Trace(n), in.Offset(n), c.Scratch)
-		}
+		fit.Sum(in.Traces(), offsetsOf(c.Scratch[own:], in), speeds, c.Scratch)
 		term(fit, out, c.Scratch)
 		return err
 	}})
