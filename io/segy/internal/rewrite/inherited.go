@@ -27,8 +27,8 @@ func readingOf(origin volume.Headers, axis volume.Samples) reading {
 
 // dropStale resets the words that described the origin's samples and not the output's.
 func (r *Rewriter) dropStale(h header.Header) {
-	integers := r.read.integers || header.SampleType(r.code, false).Integer()
-	if integers && !r.linesOverlap(header.Weighting) && !r.changes.touch(header.Weighting) {
+	if h.Int(header.Weighting) != 0 && (r.read.integers || header.SampleType(r.code, false).Integer()) &&
+		!r.linesOverlap(header.Weighting) && !r.changes.touch(header.Weighting) {
 		h.Set(header.Weighting, 0)
 	}
 	kind := h.Int(header.TraceKind)

@@ -50,7 +50,9 @@ func (r *Rewriter) Trace(dst, original []byte, t Trace) error {
 		}
 	}
 	err := r.correctDelay(h)
-	r.setLines(h, r.chosen, original, t)
+	if r.chosen[0].Byte != 0 || r.chosen[1].Byte != 0 {
+		r.setLines(h, r.chosen, original, t)
+	}
 	return err
 }
 
