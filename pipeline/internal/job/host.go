@@ -67,7 +67,7 @@ func NewHost(w *workflows.Workflow, opts Options) (_ *Host, err error) {
 		}
 	}
 	h.overhead, h.limits = measureOverhead(), machine.Detect()
-	h.overhead.allowForBuckets(w)
+	h.overhead.allowForCode(w)
 	h.config, err = configure(opts, w.Resources, h.limits)
 	return h, err
 }

@@ -1,10 +1,11 @@
 package job
 
 import (
+	"slices"
+
 	"github.com/seispipe/pipe/io/s3"
 	"github.com/seispipe/pipe/pipeline/internal/machine"
 	"github.com/seispipe/pipe/workflows"
-	"slices"
 )
 
 // An overhead is the resident size of this process without any samples: as it
@@ -13,7 +14,7 @@ type overhead struct {
 	started, idle int64
 	mapped        int64 // the part of idle that is mapped from files
 	bookkeeping   int64 // that planning and running will add
-	network       int64 // that requests to buckets will add
+	code          int64 // that only some workflows bring in
 }
 
 // measureOverhead sheds the code that only start-up needs, and measures the rest.
@@ -47,14 +48,22 @@ func (o *overhead) allowFor(g *workflows.Graph) {
 	}
 }
 
-// networkBytes is what the client of S3 takes in code, connections and garbage, as
-// measured with all its requests under way.
-const networkBytes = 12 * mebibyte
+const (
+	// networkBytes is what the client of S3 takes in code, connections and garbage, as
+	// measured with all its requests under way.
+	networkBytes = 12 * mebibyte
+	// batchBytes is the code of planning and publishing, which a batch needs
+	// throughout and so never sheds.
+	batchBytes = 4 * mebibyte
+)
 
-// allowForBuckets sets memory aside if a workflow names any URL.
-func (o *overhead) allowForBuckets(w *workflows.Workflow) {
+// allowForCode sets memory aside if a workflow names any URL, or has several parts.
+func (o *overhead) allowForCode(w *workflows.Workflow) {
 	if slices.ContainsFunc(slices.Concat(w.Inputs(), w.Outputs()), s3.IsURL) {
-		o.network = networkBytes
+		o.code += networkBytes
+	}
+	if len(w.Parts()) > 1 {
+		o.code += batchBytes
 	}
 }
 
@@ -65,13 +74,13 @@ const usuallyMapped = 6 * mebibyte
 // A run pages its code back in and fills its heap. These margins for that were
 // measured, and the tests hold real processes to them.
 func (o overhead) expected() int64 {
-	return o.idle - max(o.mapped-usuallyMapped, 0) + o.bookkeeping + o.network + 6*mebibyte
+	return o.idle - max(o.mapped-usuallyMapped, 0) + o.bookkeeping + o.code + 6*mebibyte
 }
 
 // reserved returns the part of a budget that workers may not have. Start-up is over by
 // then, and varies by megabytes, so it counts only against a budget that it would pass.
 func (o overhead) reserved(budget int64) int64 {
-	bytes := o.expected() + 6*mebibyte
+	bytes := o.expected() + 8*mebibyte
 	if started := o.started + 2*mebibyte; started > budget {
 		bytes = max(bytes, started)
 	}
