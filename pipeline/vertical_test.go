@@ -90,3 +90,10 @@ func TestSlipsWithAHorizonSayWhatToDo(t *testing.T) {
 		}
 	}
 }
+
+func TestAMapCountsTheVoxelsThatItIsDrawnFrom(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if r := measured(t, workflow(t, synthetic(4, 5, 53), "extract: {statistic: max}", "write: map.npy")); r.Voxels != 4*5*53 {
+		t.Errorf("%d voxels, for a volume of 4x5x53", r.Voxels)
+	}
+}

@@ -135,7 +135,7 @@ func (w *worker) column(ctx context.Context, column volume.Box, chunks int64) er
 		w.commit(target, done.Max[0])
 	}
 	w.pass.forecast.Stop(w.id, time.Now())
-	w.pass.meter.Ran(w.pass.number, w.id, start, chunks, done.Shape().Voxels())
+	w.pass.meter.Ran(w.pass.number, w.id, start, chunks, w.pass.work.Voxels(done))
 	return nil
 }
 

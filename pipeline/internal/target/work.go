@@ -24,6 +24,20 @@ type Work struct {
 	Facts map[*workflows.Node][]float64
 }
 
+// Voxels returns those that are computed for a box of the pass. A cell of a map
+// counts as the trace that it is drawn from.
+func (w *Work) Voxels(box volume.Box) int64 {
+	samples := box.Shape()[2]
+	for _, n := range w.Stages {
+		for _, input := range n.Stage.Inputs {
+			if n.Stage.Geometry.Kind == volume.MapKind {
+				samples = max(samples, input.Shape()[2])
+			}
+		}
+	}
+	return box.Shape().Traces() * int64(samples)
+}
+
 // A Read is a stored result that a pass starts from.
 type Read struct {
 	Node   *workflows.Node
