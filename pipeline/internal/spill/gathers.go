@@ -10,45 +10,67 @@ import (
 	"github.com/seispipe/pipe/io/volume"
 )
 
-// Each gather has the room of the largest, but only its own traces are written or read.
-// The rest stays a hole in the file.
-
-// Divisible reports whether each position starts on a block, so that nodes can share
-// the one inline on which shots lie.
-func (v Volume) Divisible() bool {
-	return v.Geometry.Kind == volume.GatherKind && v.Region.Shape()[0] == 1
+// gathers is the [Intermediate] of gathers. Each has the room of the largest, but only
+// its own traces are written or read. The rest stays a hole in the file.
+type gathers struct {
+	Volume
+	geometry volume.Geometry
 }
 
-func (v Volume) writeGathers(dst volume.Store, src volume.Block, buf []byte) error {
+// Divisible holds for the one inline on which shots lie. Each position then starts on a block.
+func (g gathers) Divisible() bool { return g.Region.Shape()[0] == 1 }
+
+func (g gathers) offset(i, j, k int) int64 {
+	if g.Divisible() {
+		return g.offsetBy(wholeBlocks(int64(g.pitch())), i, j, k)
+	}
+	return g.Volume.offset(i, j, k)
+}
+
+func (g gathers) Info() volume.SinkInfo {
+	return volume.SinkInfo{Layout: Layout(), Bytes: g.offset(g.Region.Max[0], g.Region.Min[1], g.Region.Min[2])}
+}
+
+func (g gathers) Extent(box volume.Box) (start, end int64) {
+	if i, k := g.Region.Min[0], g.Region.Min[2]; g.Divisible() {
+		return g.offset(i, box.Min[1], k), g.offset(i, box.Max[1], k)
+	}
+	return g.Volume.Extent(box)
+}
+
+func (g gathers) Write(dst volume.Store, src volume.Block, buf []byte) (int64, error) {
 	empty := buf[:arrow.Float32SizeBytes]
 	clear(empty)
-	for box := range src.Box().Tiles(volume.Shape{1, 1, v.Region.Shape()[2]}) {
+	for box := range src.Box().Tiles(volume.Shape{1, 1, g.Region.Shape()[2]}) {
 		i, j, data := box.Min[0], box.Min[1], empty
 		if src.Live(i, j) {
-			data = arrow.Float32Traits.CastToBytes(v.Geometry.Gather(src.Trace(i, j)).Words())
+			data = arrow.Float32Traits.CastToBytes(g.geometry.Gather(src.Trace(i, j)).Words())
 		}
-		if _, err := dst.WriteAt(data, v.offset(i, j, 0)); err != nil {
-			return err
+		if _, err := dst.WriteAt(data, g.offset(i, j, 0)); err != nil {
+			return 0, err
 		}
 	}
-	return nil
+	return 0, nil
 }
 
-// readGathers also reads part of a gather, whose first word then holds no fold.
-func (v Volume) readGathers(file io.ReaderAt, dst volume.Block) error {
-	for box := range dst.Box().Tiles(volume.Shape{1, 1, v.Region.Shape()[2]}) {
+// Read also reads part of a gather, whose first word then holds no fold.
+func (g gathers) Read(file io.ReaderAt, dst volume.Block, _ []byte) error {
+	if err := g.holds(dst.Box()); err != nil {
+		return err
+	}
+	for box := range dst.Box().Tiles(volume.Shape{1, 1, g.Region.Shape()[2]}) {
 		i, j := box.Min[0], box.Min[1]
 		words := dst.Trace(i, j)
-		_, err := file.ReadAt(arrow.Float32Traits.CastToBytes(words[:1]), v.offset(i, j, 0))
-		gather := v.Geometry.Gather(words)
+		_, err := file.ReadAt(arrow.Float32Traits.CastToBytes(words[:1]), g.offset(i, j, 0))
+		gather := g.geometry.Gather(words)
 		switch dst.SetLive(i, j, gather.Fold() > 0); {
 		case err != nil || gather.Fold() == 0:
-		case gather.Fold() > v.Geometry.Gathers.Fold:
+		case gather.Fold() > g.geometry.Gathers.Fold:
 			err = fmt.Errorf("a gather claims %d traces", gather.Fold())
-		case len(words) < v.Region.Shape()[2]:
-			_, err = file.ReadAt(arrow.Float32Traits.CastToBytes(words), v.offset(i, j, dst.Box().Min[2]))
+		case len(words) < g.Region.Shape()[2]:
+			_, err = file.ReadAt(arrow.Float32Traits.CastToBytes(words), g.offset(i, j, dst.Box().Min[2]))
 		default:
-			_, err = file.ReadAt(arrow.Float32Traits.CastToBytes(gather.Words()), v.offset(i, j, 0))
+			_, err = file.ReadAt(arrow.Float32Traits.CastToBytes(gather.Words()), g.offset(i, j, 0))
 		}
 		if err != nil {
 			return fmt.Errorf("reading an intermediate: %w", err)
@@ -57,12 +79,8 @@ func (v Volume) readGathers(file io.ReaderAt, dst volume.Block) error {
 	return nil
 }
 
-// Taken returns about how much disk the whole intermediate takes.
-func (v Volume) Taken() int64 {
-	if v.Geometry.Kind != volume.GatherKind {
-		return v.Info().Bytes
-	}
+func (g gathers) Taken() int64 {
 	const page = 4 << 10 // that each gather may leave partly used
-	shape := v.Region.Shape()
-	return min(int64(cmp.Or(v.Geometry.Gathers.Fill, 1)*float64(int64(arrow.Float32SizeBytes)*shape.Voxels()))+page*shape.Traces(), v.Info().Bytes)
+	shape := g.Region.Shape()
+	return min(int64(cmp.Or(g.geometry.Gathers.Fill, 1)*float64(int64(arrow.Float32SizeBytes)*shape.Voxels()))+page*shape.Traces(), g.Info().Bytes)
 }

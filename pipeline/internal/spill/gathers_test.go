@@ -25,8 +25,10 @@ func (*counted) Put(string, []byte) error { return os.ErrInvalid }
 func TestOnlyTheTracesOfGathersAreStored(t *testing.T) {
 	g := volume.Numbered(volume.Shape{1, 3, 16})
 	g.Kind, g.Gathers = volume.GatherKind, volume.Gathers{Fold: 100}
-	v := Volume{Region: g.Shape().Box(), Geometry: g}
-	newBlock := func() volume.Block { return volume.BlockIn(make([]byte, volume.BufferBytes(g.Shape())), v.Region) }
+	v := New(g, g.Shape().Box())
+	newBlock := func() volume.Block {
+		return volume.BlockIn(make([]byte, volume.BufferBytes(g.Shape())), g.Shape().Box())
+	}
 	src, dst := newBlock(), newBlock()
 	for j, fold := range []int{2, 7, 1} {
 		gather := g.Gather(src.Trace(0, j))

@@ -25,12 +25,29 @@ const worthSkipping = 4 << 10
 // arithmetic gives, and every piece of a trace that is cut starts with it.
 const absent = 0x7fa0_ab5e
 
-// A Volume lays out one intermediate. It is a [volume.Sink].
+// An Intermediate lays out one box of a result in a file.
+type Intermediate interface {
+	volume.Sink
+	// Read fills dst from the file, as [volume.Source] does.
+	Read(file io.ReaderAt, dst volume.Block, buf []byte) error
+	// Taken returns about how much disk the whole file takes.
+	Taken() int64
+	// Divisible reports whether nodes can share an inline.
+	Divisible() bool
+}
+
+// New returns the intermediate of a region of a result.
+func New(g volume.Geometry, region volume.Box) Intermediate {
+	if g.Kind == volume.GatherKind {
+		return gathers{Volume{region}, g}
+	}
+	return Volume{region}
+}
+
+// A Volume is the [Intermediate] of a volume or a map.
 type Volume struct {
 	// Region is the box that is stored.
 	Region volume.Box
-	// Geometry matters only if it is that of gathers.
-	Geometry volume.Geometry
 }
 
 // Layout returns the layout of every intermediate.
@@ -50,11 +67,8 @@ func (Volume) Finish(volume.Store) error { return nil }
 // Close implements [volume.Sink].
 func (Volume) Close() error { return nil }
 
-// Extent implements [volume.Sink], for bands of whole inlines or parts of a divisible one.
+// Extent implements [volume.Sink], for bands of whole inlines.
 func (v Volume) Extent(box volume.Box) (start, end int64) {
-	if i, k := v.Region.Min[0], v.Region.Min[2]; v.Divisible() {
-		return v.offset(i, box.Min[1], k), v.offset(i, box.Max[1], k)
-	}
 	if box.Shape()[1] != v.Region.Shape()[1] {
 		return 0, 0
 	}
@@ -63,9 +77,6 @@ func (v Volume) Extent(box volume.Box) (start, end int64) {
 
 // Write implements [volume.Sink].
 func (v Volume) Write(dst volume.Store, src volume.Block, buf []byte) (int64, error) {
-	if v.Geometry.Kind == volume.GatherKind {
-		return 0, v.writeGathers(dst, src, buf)
-	}
 	size := arrow.Float32SizeBytes * src.Box().Shape()[2]
 	return 0, v.runs(src, buf, 0, func(i, j, traces int, data []byte, offset int64) error {
 		for n := range traces {
@@ -83,13 +94,10 @@ func (v Volume) Write(dst volume.Store, src volume.Block, buf []byte) (int64, er
 	})
 }
 
-// Read fills dst from the file, as [volume.Source] does.
+// Read implements [Intermediate].
 func (v Volume) Read(file io.ReaderAt, dst volume.Block, buf []byte) error {
-	if box := dst.Box(); box.Intersect(v.Region) != box {
-		return fmt.Errorf("%v is read from an intermediate that holds only %v", box, v.Region)
-	}
-	if v.Geometry.Kind == volume.GatherKind {
-		return v.readGathers(file, dst)
+	if err := v.holds(dst.Box()); err != nil {
+		return err
 	}
 	size, pitch := arrow.Float32SizeBytes*dst.Box().Shape()[2], v.pitch()
 	return v.runs(dst, buf, worthSkipping, func(i, j, traces int, data []byte, offset int64) error {
@@ -107,6 +115,19 @@ func (v Volume) Read(file io.ReaderAt, dst volume.Block, buf []byte) error {
 		return nil
 	})
 }
+
+func (v Volume) holds(box volume.Box) error {
+	if box.Intersect(v.Region) != box {
+		return fmt.Errorf("%v is read from an intermediate that holds only %v", box, v.Region)
+	}
+	return nil
+}
+
+// Taken implements [Intermediate].
+func (v Volume) Taken() int64 { return v.Info().Bytes }
+
+// Divisible implements [Intermediate].
+func (Volume) Divisible() bool { return false }
 
 // Live sets dst[n] to whether trace (i, j+n) of the file is present. It reads only
 // the start of each, unless they are short.
@@ -158,13 +179,12 @@ func (v Volume) runs(b volume.Block, buf []byte, gap int, move func(i, j, traces
 // pitch returns the bytes of a whole trace.
 func (v Volume) pitch() int { return arrow.Float32SizeBytes * v.Region.Shape()[2] }
 
-func (v Volume) offset(i, j, k int) int64 {
-	shape, first := v.Region.Shape(), v.Region.Min
-	blocks := func(bytes int64) int64 { return (bytes + store.Block - 1) / store.Block * store.Block }
-	trace := int64(arrow.Float32SizeBytes * shape[2])
-	if v.Divisible() {
-		trace = blocks(trace)
-	}
-	line := blocks(trace * int64(shape[1]))
-	return int64(i-first[0])*line + int64(j-first[1])*trace + int64(arrow.Float32SizeBytes*(k-first[2]))
+func (v Volume) offset(i, j, k int) int64 { return v.offsetBy(int64(v.pitch()), i, j, k) }
+
+// offsetBy is offset for positions that are so many bytes apart.
+func (v Volume) offsetBy(pitch int64, i, j, k int) int64 {
+	first, line := v.Region.Min, wholeBlocks(pitch*int64(v.Region.Shape()[1]))
+	return int64(i-first[0])*line + int64(j-first[1])*pitch + int64(arrow.Float32SizeBytes*(k-first[2]))
 }
+
+func wholeBlocks(bytes int64) int64 { return (bytes + store.Block - 1) / store.Block * store.Block }

@@ -21,7 +21,7 @@ import (
 type intermediate struct {
 	stored
 	node   *workflows.Node
-	volume spill.Volume
+	volume spill.Intermediate
 }
 
 func (s *Set) newIntermediate(n *workflows.Node, pass planner.Pass) *intermediate {
@@ -35,7 +35,7 @@ func (s *Set) newIntermediate(n *workflows.Node, pass planner.Pass) *intermediat
 	}
 	name := fmt.Sprintf("the intermediate of %s (%v)", n.Spec.Operator, n.Position)
 	dir := filepath.Join(s.Scratch.Dir(), fmt.Sprintf("%d-%s", n.Index, recipe().ID()))
-	v := spill.Volume{Region: region, Geometry: n.Stage.Geometry}
+	v := spill.New(n.Stage.Geometry, region)
 	s.intermediates[n.Index] = &intermediate{stored{ledger: s.newLedger(name, dir, region, recipe), sink: v, log: s.Log, links: s.Links}, n, v}
 	s.intermediates[n.Index].confine(boxes)
 	return s.intermediates[n.Index]
