@@ -89,33 +89,52 @@ func (t Traces) Read(r io.ReaderAt, dst volume.Block, buf []byte) error {
 		if _, err := r.ReadAt(buf[:size], offset); err != nil {
 			return err
 		}
-		i, part := span.Min[0], dst.Slice(span)
-		for j := span.Min[1]; j < span.Max[1]; j++ {
-			t.Type.Decode(part.Trace(i, j), buf[t.At(i, j, span.Min[2])-offset:])
+		samples, stride := dst.Slice(span).Plane(span.Min[0])
+		shape, pitch := span.Shape(), t.Shape[2]*t.Type.Size
+		for n := range shape[1] {
+			t.Type.Decode(samples[n*stride:][:shape[2]], buf[n*pitch:])
 		}
 		return nil
 	})
+}
+
+// A filler is a store that has memory of its own from which it writes. It gives fill either
+// that or buf, and writes as many bytes.
+type filler interface {
+	FillAt(buf []byte, offset int64, fill func([]byte)) error
 }
 
 // Write stores the samples of src, and zeros for its absent traces. The type
 // must be float32.
 func (t Traces) Write(w io.WriterAt, src volume.Block, buf []byte) error {
 	return t.spans(src.Box(), len(buf), 0, func(span volume.Box, offset int64, size int) error {
-		i, part, length := span.Min[0], src.Slice(span), span.Shape()[2]*t.Type.Size
-		for j, rest := span.Min[1], buf; j < span.Max[1]; j, rest = j+1, rest[length:] {
-			if src.Live(i, j) {
-				copy(rest, arrow.Float32Traits.CastToBytes(part.Trace(i, j)))
-			} else if t.Absent == 0 {
-				clear(rest[:length])
-			} else {
-				for at := 0; at < length; at += t.Type.Size {
-					binary.LittleEndian.PutUint32(rest[at:], math.Float32bits(t.Absent))
-				}
-			}
+		if f, ok := w.(filler); ok {
+			return f.FillAt(buf[:size], offset, func(dst []byte) { t.encode(dst, src.Slice(span)) })
 		}
+		t.encode(buf, src.Slice(span))
 		_, err := w.WriteAt(buf[:size], offset)
 		return err
 	})
+}
+
+// encode puts the traces of one inline end to end.
+func (t Traces) encode(dst []byte, src volume.Block) {
+	box := src.Box()
+	i, count := box.Min[0], box.Shape()[2]
+	samples, stride := src.Plane(i)
+	whole, length := src.AllLive(), count*t.Type.Size
+	for n := range box.Shape()[1] {
+		switch trace := dst[n*length:][:length]; {
+		case whole || src.Live(i, box.Min[1]+n):
+			copy(trace, arrow.Float32Traits.CastToBytes(samples[n*stride:][:count]))
+		case t.Absent == 0:
+			clear(trace)
+		default:
+			for at := 0; at < length; at += t.Type.Size {
+				binary.LittleEndian.PutUint32(trace[at:], math.Float32bits(t.Absent))
+			}
+		}
+	}
 }
 
 // Extent returns the bytes that hold traces of box and of no other box.

@@ -29,7 +29,8 @@ var butterflies = [...]butterfly{
 // factorise returns the butterflies of a length, or nil if it is not smooth.
 func factorise(n int) (list []butterfly) {
 	for _, b := range butterflies {
-		for ; n%b.radix == 0; n /= b.radix {
+		// Two levels of 4 are quicker than one of 8 and one of 2.
+		for ; n%b.radix == 0 && (b.radix != 8 || n%32 != 16); n /= b.radix {
 			list = append(list, b)
 		}
 	}

@@ -93,15 +93,12 @@ func (d *direct) WriteAt(p []byte, offset int64) (int, error) {
 	if len(p) < shortestDirect {
 		return d.cache.WriteAt(p, offset)
 	}
-	// A scrap is always in the seams or in a lane, so that flush cannot miss it.
-	l := <-d.lanes
-	defer func() { d.lanes <- l }()
 	for rest := p; len(rest) > 0; {
 		size := len(rest)
 		if size > longestDirect {
 			size = min(size-shortestDirect, longestDirect)
 		}
-		if err := d.firstFailure(d.write(l, rest[:size], offset)); err != nil {
+		if err := d.fillAt(size, offset, func(dst []byte) { copy(dst, rest) }); err != nil {
 			return 0, err
 		}
 		rest, offset = rest[size:], offset+int64(size)
@@ -109,17 +106,33 @@ func (d *direct) WriteAt(p []byte, offset int64) (int, error) {
 	return len(p), nil
 }
 
-func (d *direct) write(l *lane, p []byte, offset int64) error {
-	from, to := -offset&(page-1), int64(len(p))-(offset+int64(len(p)))%page
-	first, err := d.seams.join(scrap{p[:from], offset}, &l.ends[0])
+// fillAt writes so many bytes, which fill puts straight in a lane.
+func (d *direct) fillAt(size int, offset int64, fill func([]byte)) error {
+	// A scrap is always in the seams or in a lane, so that flush cannot miss it.
+	l := <-d.lanes
+	defer func() { d.lanes <- l }()
+	return d.firstFailure(d.write(l, size, offset, fill))
+}
+
+func (d *direct) write(l *lane, size int, offset int64, fill func([]byte)) error {
+	// The bytes lie in the lane's pages as they will in the file's.
+	start := int(offset % page)
+	end, base := start+size, offset-int64(start)
+	pages, err := l.reserve((end + page - 1) / page * page)
 	if err != nil {
 		return err
 	}
-	last, err := d.seams.join(scrap{p[to:], offset + to}, &l.ends[1])
+	fill(pages[start:end])
+	from, to := (start+page-1)/page*page, end/page*page
+	first, err := d.seams.join(scrap{pages[start:from], offset}, pages)
 	if err != nil {
 		return err
 	}
-	return l.write(offset+from-int64(len(first)), first, p[from:to], last)
+	last, err := d.seams.join(scrap{pages[to:end], base + int64(to)}, pages[to:])
+	if err != nil {
+		return err
+	}
+	return l.write(from-len(first), to+len(last), base+int64(from-len(first)))
 }
 
 // firstFailure returns the first error that it has been given, if any.

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"syscall"
 )
@@ -73,6 +74,16 @@ func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 		return f.direct.WriteAt(p, offset)
 	}
 	return f.cache.WriteAt(p, offset)
+}
+
+// FillAt writes what fill puts in buf, or in as much of the file's own memory if that saves a copy.
+func FillAt(w io.WriterAt, buf []byte, offset int64, fill func([]byte)) error {
+	if f, ok := w.(*File); ok && f.direct != nil && shortestDirect <= len(buf) && len(buf) <= longestDirect {
+		return f.direct.fillAt(len(buf), offset, fill)
+	}
+	fill(buf)
+	_, err := w.WriteAt(buf, offset)
+	return err
 }
 
 // ReadAt implements [io.ReaderAt].

@@ -25,8 +25,7 @@ type lane struct {
 	buf     []byte
 	next    int // where in buf the next write goes
 	pending []pendingWrite
-	queued  int           // bytes since the last batch
-	ends    [2][page]byte // for joining the scraps of a write
+	queued  int // bytes since the last batch
 }
 
 // A pendingWrite takes buf[start:end] to an offset. Its tag is start.
@@ -35,28 +34,27 @@ type pendingWrite struct {
 	offset     int64
 }
 
-// write starts to write pieces that together are whole pages, and fit the lane.
-func (l *lane) write(offset int64, pieces ...[]byte) error {
-	size := 0
-	for _, piece := range pieces {
-		size += len(piece)
-	}
+// reserve returns the memory for the next write, of whole pages, once the disk is done with it.
+func (l *lane) reserve(size int) ([]byte, error) {
 	if l.next+size > len(l.buf) {
 		l.next = 0
 	}
-	w := pendingWrite{l.next, l.next + size, offset}
-	for slices.ContainsFunc(l.pending, func(other pendingWrite) bool { return other.start < w.end && w.start < other.end }) {
+	for slices.ContainsFunc(l.pending, func(w pendingWrite) bool { return w.start < l.next+size && l.next < w.end }) {
 		if err := l.finishOne(); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	for _, piece := range pieces {
-		l.next += copy(l.buf[l.next:], piece)
-	}
+	return l.buf[l.next:][:size], nil
+}
+
+// write starts to take a range of what was reserved to an offset.
+func (l *lane) write(from, to int, offset int64) error {
+	w := pendingWrite{l.next + from, l.next + to, offset}
+	l.next = w.end
 	l.ring.Queue(l.fd, l.buf[w.start:w.end], offset, uint64(w.start))
 	l.pending = append(l.pending, w)
 	// Rousing the disk costs as much as the rest of a write, so they go in batches.
-	if l.queued += size; l.queued < batchBytes {
+	if l.queued += to - from; l.queued < batchBytes {
 		return nil
 	}
 	l.queued = 0

@@ -43,9 +43,10 @@ func newSeams(cache io.WriterAt, memory []byte) *seams {
 	return s
 }
 
-// join returns the whole page that a scrap completes, in buf. If there is none it
-// returns nil, having kept the scrap or written it through the cache.
-func (s *seams) join(next scrap, buf *[page]byte) ([]byte, error) {
+// join returns the whole page that a scrap completes. buf starts with that page, and has the
+// scrap in its place. If there is none it returns nil, having kept the scrap or written it
+// through the cache.
+func (s *seams) join(next scrap, buf []byte) ([]byte, error) {
 	if len(next.data) == 0 {
 		return nil, nil
 	}
@@ -65,8 +66,7 @@ func (s *seams) join(next scrap, buf *[page]byte) ([]byte, error) {
 	case kept:
 		return nil, nil
 	case earlier.data != nil:
-		copy(buf[next.offset%page:], next.data)
-		return buf[:], nil
+		return buf[:page], nil
 	}
 	_, err := s.cache.WriteAt(next.data, next.offset)
 	return nil, err
