@@ -15,7 +15,7 @@ BUILD = CGO_ENABLED=0 $(GO) build -buildvcs=false
 STAMP = -X github.com/seispipe/pipe/pipeline/internal/job.version=$(VERSION)
 MAIN  = ./pipeline/cmd/pipe
 
-.PHONY: build install demo dist test test-compat test-peers test-slurm test-mount test-s3 test-arm64 test-dist baseline bench generate lint clean
+.PHONY: build install demo dist test test-operators test-compat test-peers test-slurm test-mount test-s3 test-arm64 test-dist baseline bench generate lint clean
 
 build:
 	$(BUILD) -ldflags '$(STAMP)' -o bin/pipe $(MAIN)
@@ -48,6 +48,10 @@ dist: build
 
 test:
 	$(GO) test -timeout 30m ./...
+
+# Holds each operator to its bits and its memory. Profiling them all takes minutes.
+test-operators:
+	$(GO) test -timeout 30m -tags operators $(call tagged,operators)
 
 # Holds the code to the last release: its API, workflows and programs.
 test-compat:
@@ -92,7 +96,7 @@ generate:
 
 # Needs golangci-lint and ruff.
 lint:
-	golangci-lint run --allow-serial-runners --build-tags peers,slurm,mount,s3,dist ./...
+	golangci-lint run --allow-serial-runners --build-tags operators,peers,slurm,mount,s3,dist ./...
 	cd kernels/internal/gen && golangci-lint run --allow-serial-runners ./...
 	cd examples/compat && golangci-lint run --allow-serial-runners ./...
 	ruff check .

@@ -9,10 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/seispipe/pipe/pipeline/internal/job"
 	"github.com/seispipe/pipe/stages"
-	"github.com/seispipe/pipe/stages/builtin"
-	"github.com/seispipe/pipe/workflows"
 )
 
 // hoarder is an operator whose memory is all on the Go heap, undeclared.
@@ -64,31 +61,6 @@ func TestTheChainStaysWithinATightBudget(t *testing.T) {
 			t.Errorf("%s: %d workers, %d retries", chunking, r.Plan.Workers, r.Retries)
 		}
 	}
-}
-
-func TestARefusedAllocationSplitsTheChunkOfEveryOperator(t *testing.T) {
-	eachOperator(t, func(t *testing.T, op stages.Operator, stage, output string) {
-		path := workflow(t, "as: survey, "+synthetic(4, 1500, 53), stage, "write: out.npy")
-		w := must[*workflows.Workflow](t)(workflows.Load(path, builtin.Registry(), nil))
-		j := must[*job.Job](t)(job.Open(t.Context(), w, job.Options{Settings: job.Settings{Workers: 1, Chunking: "cubic", Force: true}}))
-		defer j.Close()
-		plan, err := j.Plan(t.Context())
-		if err != nil || op.Name == "exec" { // which has tests of its own
-			must[any](t)(nil, err)
-			return
-		}
-		must[*job.Record](t)(j.Run(t.Context(), plan))
-		want := contents(t, output)
-
-		// As if the model had promised that a chunk takes half of what it does.
-		for n, pass := range plan.Passes {
-			plan.Passes[n].WorkerBudget = pass.Memory.Chunk/2 + pass.Memory.Buffers
-		}
-		r := must[*job.Record](t)(j.Run(t.Context(), plan))
-		if r.Retries == 0 || !bytes.Equal(contents(t, output), want) {
-			t.Errorf("%d retries, and the same bits: %t", r.Retries, bytes.Equal(contents(t, output), want))
-		}
-	})
 }
 
 func TestAwkwardJobsStayWithinTheirBudgets(t *testing.T) {

@@ -4,13 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"testing"
 
-	"github.com/seispipe/pipe/io/volume"
 	"github.com/seispipe/pipe/pipeline"
-	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/stages"
 	"github.com/seispipe/pipe/stages/builtin"
 )
@@ -77,33 +74,6 @@ func volumeOperators() []stages.Operator {
 	})
 }
 
-// eachOperator calls f, in a fresh folder, with every registered operator that
-// takes a volume, and the file that it makes or that follows it.
-func eachOperator(t *testing.T, f func(t *testing.T, op stages.Operator, stage, output string)) {
-	for _, op := range volumeOperators() {
-		t.Run(op.Name, func(t *testing.T) {
-			enterArgumentFolder(t)
-			args, output := arguments()[op.Name], "out.npy"
-			if report := regexp.MustCompile(`report\.\w+`).FindString(args); report != "" {
-				output = report
-			} else if args == "" {
-				args = "{}"
-			}
-			f(t, op, op.Name+": "+args, output)
-		})
-	}
-}
-
-func TestEveryOperatorGivesTheSameBitsInAnyChunks(t *testing.T) {
-	ragged := raggedSurvey(t, volume.Shape{11, 21, 53})
-	eachOperator(t, func(t *testing.T, _ stages.Operator, stage, output string) {
-		sameBits(t, workflow(t, "as: survey, read: "+ragged, stage, "write: out.npy"), output,
-			pipeline.Options{Workers: 1, Chunking: "1000x1000x1000"},
-			pipeline.Options{Workers: 3, Chunking: "6x17x29"},
-			pipeline.Options{Workers: 2, Chunking: "cubic", WorkerMemory: 64 * mebibyte})
-	})
-}
-
 // sameBits runs a workflow in several ways, of which the first has one chunk.
 func sameBits(t *testing.T, path, output string, ways ...pipeline.Options) {
 	var want []byte
@@ -116,20 +86,4 @@ func sameBits(t *testing.T, path, output string, ways ...pipeline.Options) {
 			t.Errorf("chunks of %s give other bits than one chunk", opts.Chunking)
 		}
 	}
-}
-
-func TestEveryOperatorKeepsToItsPredictedMemory(t *testing.T) {
-	eachOperator(t, func(t *testing.T, op stages.Operator, stage, _ string) {
-		// One wide chunk takes far more than the tolerance, and more than any probe.
-		path := workflow(t, "as: survey, "+synthetic(4, 1800, 500), stage, "write: out.npy")
-		r := measured(t, path, "--memory", "1GiB", "--workers", "1", "--chunking", "cubic")
-		predicted := r.Plan.PredictedPeak
-		off := r.MeasuredPeak - predicted
-		if op.Name != "exec" || r.Plan.Stages[0].Model.Class != planner.Unclear { // whose margin is deliberate
-			off = max(off, -off)
-		}
-		if off > max(4*mebibyte, predicted/20) || r.Retries > 0 {
-			t.Errorf("%s: measured %d bytes with %d retries, predicted %d by %+v", op.Name, r.MeasuredPeak, r.Retries, predicted, r.Plan.Passes)
-		}
-	})
 }
