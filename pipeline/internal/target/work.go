@@ -24,13 +24,13 @@ type Work struct {
 	Facts map[*workflows.Node][]float64
 }
 
-// Voxels returns those that are computed for a box of the pass. A cell of a map
-// counts as the trace that it is drawn from.
+// Voxels returns those that are computed for a box of the pass. A cell of a map, or a
+// trace of a stack, counts as what it is drawn from.
 func (w *Work) Voxels(box volume.Box) int64 {
 	samples := box.Shape()[2]
 	for _, n := range w.Stages {
 		for _, input := range n.Stage.Inputs {
-			if n.Stage.Geometry.Kind == volume.MapKind {
+			if input.Kind != n.Stage.Geometry.Kind {
 				samples = max(samples, input.Shape()[2])
 			}
 		}
