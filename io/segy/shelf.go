@@ -83,7 +83,8 @@ func (s *shelf) together() int64 {
 		return 1
 	}
 	most := 1 + (fetchBytes-f.HeaderBytes)/f.Stride()
-	if s.index.Along == 0 { // what comes unasked must stay while so many crosslines are fetched
+	// What comes unasked must stay while so many crosslines are fetched.
+	if s.index.Along == 0 && int64(s.recent.capacity()) < f.Traces {
 		const crosslines = 1024
 		most = min(most, max(s.recent.capacity()/crosslines, 1))
 	}

@@ -100,7 +100,7 @@ func (s *sink) Info() volume.SinkInfo {
 			Buffer:          max(flat.Buffer, tileBytes+s.frame.Stride()),
 		},
 		Bytes:    s.frame.Offset(s.outline.Traces),
-		Resident: s.outline.resident() + s.sorter.resident(),
+		Resident: s.outline.resident() + s.copyResident(),
 		Disjoint: true, TakesDrops: true, // as dead traces
 		Warnings: s.warnings,
 	}
@@ -193,6 +193,6 @@ func (s *sink) Extent(box volume.Box) (start, end int64) {
 
 func (s *sink) Close() error {
 	s.outline.close()
-	s.sorter.close()
+	s.closeCopy()
 	return nil
 }

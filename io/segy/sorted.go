@@ -53,14 +53,14 @@ func (s *sorter) EachPosition(visit func(position int64)) error {
 	})
 }
 
-func (s *sorter) resident() int64 {
+func (s *sorter) copyResident() int64 {
 	if s.inCopy == nil {
 		return 0
 	}
 	return s.inCopy.Resident()
 }
 
-func (s *sorter) close() {
+func (s *sorter) closeCopy() {
 	if s.inCopy != nil {
 		s.inCopy.Close()
 	}

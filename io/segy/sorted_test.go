@@ -98,7 +98,7 @@ func TestOnlyAFileInNoOrderIsScattered(t *testing.T) {
 }
 
 func TestHeadersAreFetchedAlongACrossline(t *testing.T) {
-	at := cells(70, 300)
+	at := cells(70, 30)
 	slices.SortStableFunc(at, func(a, b [2]int) int { return a[1] - b[1] })
 	f := build(at, 2, false)
 	opened, file, _ := openDistant(t, f, false)

@@ -109,7 +109,7 @@ func orderName(o index.Order) string {
 
 func (s *source) Info() volume.Info {
 	info := s.info
-	info.Resident += s.sorter.resident()
+	info.Resident += s.copyResident()
 	return info
 }
 
@@ -187,7 +187,7 @@ func (s *source) Live(i, j int, dst []bool) error {
 
 func (s *source) Close() error {
 	s.index.Close()
-	s.sorter.close()
+	s.closeCopy()
 	s.from.recent.close()
 	return s.closer.Close()
 }
