@@ -31,6 +31,8 @@ const (
 	tick = 100 * time.Millisecond
 	// DefaultInterval is about the most that a kill loses.
 	DefaultInterval = 5 * time.Second
+	// A long pass gathers pages of code that it ran only once. So near the budget, they are shed.
+	codeHeadroom = 3 << 20
 )
 
 // A Pool runs passes, one at a time.
@@ -134,6 +136,9 @@ func (p *Pool) watch(shared *pass, finished <-chan struct{}) error {
 		shared.ticks.Add(1)
 		p.Progress(shared.number, shared.voxels.Load(), total)
 		p.Meter.Sample()
+		if machine.RSS() > p.Budgets.Budget-codeHeadroom {
+			machine.ShedCode()
+		}
 		if time.Since(p.saved) >= interval {
 			p.saved = time.Now()
 			if err := p.Checkpoint(); err != nil {
