@@ -64,13 +64,13 @@ func (s *VelocityScan) findPath(path []int32, gain Plane, scratch []float32) {
 	scale := math.Sqrt(pathStiffness/float64(step)) / s.Interval
 	for v, velocity := range s.Velocities {
 		places[v] = float32(scale * math.Log(velocity/s.Velocities[0]))
-		row := gain.Row(v)
-		for node := range path {
+		row, k := gain.Row(v), 0
+		for at := v; k < len(row); at += best.Stride {
 			var sum float32
-			for _, g := range row[node*step : min((node+1)*step, len(row))] {
-				sum += g
+			for end := min(k+step, len(row)); k < end; k++ {
+				sum += row[k]
 			}
-			best.Data[node*best.Stride+v] = sum
+			best.Data[at] = sum
 		}
 	}
 	for node := 1; node < len(path); node++ {

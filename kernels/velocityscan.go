@@ -77,13 +77,17 @@ func (w *scanning) semblance(dst []float32, velocity float64) {
 	end := max(first+float64(n), 0)
 	for j, offset := range w.offsets {
 		lag := math.Abs(float64(offset)) * slowness
-		top, base := max(math.Ceil(lag*muted-first), 0), min(math.Sqrt(max(end*end-lag*lag, 0))-first, float64(n))
-		if !(top < base) {
+		top, base := math.Ceil(lag*muted-first), math.Ceil(math.Sqrt(end*end-lag*lag)-first)
+		if !(top < base && base > 0 && top < float64(n)) { // base is NaN if the trace ends too soon
 			continue
 		}
-		from, to := int(top)&^(lanes-1), wholeLines(int(math.Ceil(base)))
+		unmuted := 0
+		if top > 0 {
+			unmuted = int(top)
+		}
+		from, to := unmuted&^(lanes-1), wholeLines(min(int(base), n))
 		simd.Hypotenuse(w.at[from:to], w.times[from:], float32(lag), float32(first))
-		simd.AddMovedOut(sums[from:], squares[from:], w.counts[from:], w.traces.Row(j), w.at[from:to], w.at[int(top)])
+		simd.AddMovedOut(sums[from:], squares[from:], w.counts[from:], w.traces.Row(j), w.at[from:to], w.at[unmuted])
 	}
 	clear(sums[n:])
 	clear(squares[n:])

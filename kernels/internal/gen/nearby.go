@@ -69,85 +69,101 @@ func (w wide) pick(x, first reg.Register, tap int, apart reg.VecVirtual) reg.Vec
 	return v
 }
 
-// pickTwo returns the samples of x at first + apart and the next, for apart below twice
-// the width. unit holds 1, and final is the position in the last lane.
-func (w wide) pickTwo(x, first reg.Register, apart, unit reg.VecVirtual, final operand.Mem) (early, late reg.VecVirtual) {
-	early, late = w.vector(), w.vector()
+// A moving is one vector on its way through addMovedOut.
+type moving struct {
+	lane                            int // its first, of 16
+	first                           reg.GPVirtual
+	position, part, apart, early, y reg.VecVirtual
+}
+
+// pickPairs sets early and y to the samples of x at first + apart and the next, for apart
+// below twice the width. unit holds 1, and final is the position in the first vector's last lane.
+func (w wide) pickPairs(vectors []*moving, x reg.Register, unit reg.VecVirtual, final operand.Mem) {
 	if w.width == 16 { // a load nearly always crosses a cache line, so the two share theirs
-		high := w.vector()
-		w.VMOVUPS(floatAt(x, first, 0), early)
-		w.VMOVUPS(floatAt(x, first, w.width), high)
-		w.VPADDD(unit, apart, late)
-		w.VPERMI2PS(high, early, late)
-		w.VPERMT2PS(high, apart, early)
-		return early, late
+		v, high := vectors[0], w.vector()
+		w.VMOVUPS(floatAt(x, v.first, 0), v.early)
+		w.VMOVUPS(floatAt(x, v.first, w.width), high)
+		w.VPADDD(unit, v.apart, v.y)
+		w.VPERMI2PS(high, v.early, v.y)
+		w.VPERMT2PS(high, v.apart, v.early)
+		return
 	}
-	span := w.GP64()
-	w.VPERMPS(floatAt(x, first, 0), apart, early)
-	w.VPERMPS(floatAt(x, first, 1), apart, late)
-	w.VCVTTSS2SIQ(final, span)
-	w.SUBQ(first, span)
-	w.CMPQ(span, operand.U8(w.width))
-	w.JL(operand.LabelRef("picked"))
-	w.VMOVAPS(w.pick(x, first, 0, apart), early)
-	w.VMOVAPS(w.pick(x, first, 1, apart), late)
+	spans := w.GP64()
+	w.XORQ(spans, spans)
+	for _, v := range vectors {
+		span := w.GP64()
+		w.VPERMPS(floatAt(x, v.first, 0), v.apart, v.early)
+		w.VPERMPS(floatAt(x, v.first, 1), v.apart, v.y)
+		w.VCVTTSS2SIQ(final.Offset(4*v.lane), span)
+		w.SUBQ(v.first, span)
+		w.ORQ(span, spans)
+	}
+	w.CMPQ(spans, operand.U8(w.width))
+	w.JCS(operand.LabelRef("picked"))
+	for _, v := range vectors {
+		w.VMOVAPS(w.pick(x, v.first, 0, v.apart), v.early)
+		w.VMOVAPS(w.pick(x, v.first, 1, v.apart), v.y)
+	}
 	w.Label("picked")
-	return early, late
 }
 
-// each repeats body for every vector of a slice, with the index of its first lane.
-func (w wide) each(slice string, body func(i reg.Register)) {
-	i, n := w.GP64(), w.Load(w.Param(slice).Len(), w.GP64())
-	w.XORQ(i, i)
-	w.Label("vector")
-	body(i)
-	w.ADDQ(operand.U8(w.width), i)
-	w.CMPQ(i, n)
-	w.JL(operand.LabelRef("vector"))
-	w.VZEROUPPER()
-	w.RET()
+// where returns v in the lanes where a comparison holds, and 0 elsewhere.
+func (w wide) where(a reg.VecVirtual, test uint8, b, v reg.VecVirtual) reg.VecVirtual {
+	out := w.vector()
+	if w.width == 16 {
+		holds := w.K()
+		w.VCMPPS(operand.U8(test), b, a, holds)
+		w.VMOVAPS_Z(v, holds, out)
+	} else {
+		w.VCMPPS(operand.U8(test), b, a, out)
+		w.VANDPS(v, out, out)
+	}
+	return out
 }
 
+// addMovedOut takes 16 positions at a time. On AVX2 their two vectors go through each step
+// together, which hides the latency of the long chain.
 func (w wide) addMovedOut() {
 	sums, squares, counts, x, at := w.base("sums"), w.base("squares"), w.base("counts"), w.base("x"), w.base("at")
 	from, one, last, zero := w.spread("from"), w.spread("one"), w.Load(w.Param("last"), w.GP64()), w.vector()
 	unit := w.vector()
 	w.VSUBPS(one, one, zero)
 	w.VCVTTPS2DQ(one, unit)
-	// where returns v in the lanes where a comparison holds, and 0 elsewhere.
-	where := func(a reg.VecVirtual, test uint8, b, v reg.VecVirtual) reg.VecVirtual {
-		out := w.vector()
-		if w.width == 16 {
-			holds := w.K()
-			w.VCMPPS(operand.U8(test), b, a, holds)
-			w.VMOVAPS_Z(v, holds, out)
-		} else {
-			w.VCMPPS(operand.U8(test), b, a, out)
-			w.VANDPS(v, out, out)
-		}
-		return out
+	i, n := w.GP64(), w.Load(w.Param("at").Len(), w.GP64())
+	w.XORQ(i, i)
+	w.Label("vector")
+	var vectors []*moving
+	for lane := 0; lane < lanes; lane += w.width {
+		v, index := &moving{lane, w.GP64(), w.vector(), w.vector(), w.vector(), w.vector(), w.vector()}, w.vector()
+		w.VCVTTSS2SIQ(floatAt(at, i, lane), v.first)
+		w.CMPQ(v.first, last)
+		w.CMOVQHI(last, v.first)
+		w.VMOVUPS(floatAt(at, i, lane), v.position)
+		w.VCVTTPS2DQ(v.position, index)
+		w.VCVTDQ2PS(index, v.part)
+		w.VSUBPS(v.part, v.position, v.part)
+		w.VPBROADCASTD(index.AsX(), v.apart)
+		w.VPSUBD(v.apart, index, v.apart)
+		vectors = append(vectors, v)
 	}
-	w.each("at", func(i reg.Register) {
-		position, index, part, apart, first := w.vector(), w.vector(), w.vector(), w.vector(), w.GP64()
-		w.VCVTTSS2SIQ(floatAt(at, i, 0), first)
-		w.CMPQ(first, last)
-		w.CMOVQHI(last, first)
-		w.VMOVUPS(floatAt(at, i, 0), position)
-		w.VCVTTPS2DQ(position, index)
-		w.VCVTDQ2PS(index, part)
-		w.VSUBPS(part, position, part)
-		w.VPBROADCASTD(index.AsX(), apart)
-		w.VPSUBD(apart, index, apart)
-		early, y := w.pickTwo(x, first, apart, unit, floatAt(at, i, w.width-1))
-		w.VSUBPS(early, y, y)
-		w.VFMADD213PS(early, part, y)
-		y = where(position, greaterOrEqual, from, y)
-		live, sum := where(y, notEqual, zero, one), w.vector()
-		w.VADDPS(floatAt(sums, i, 0), y, sum)
-		w.VMOVUPS(sum, floatAt(sums, i, 0))
-		w.VFMADD213PS(floatAt(squares, i, 0), y, y)
-		w.VMOVUPS(y, floatAt(squares, i, 0))
-		w.VADDPS(floatAt(counts, i, 0), live, live)
-		w.VMOVUPS(live, floatAt(counts, i, 0))
-	})
+	w.pickPairs(vectors, x, unit, floatAt(at, i, w.width-1))
+	for _, v := range vectors {
+		w.VSUBPS(v.early, v.y, v.y)
+		w.VFMADD213PS(v.early, v.part, v.y)
+		v.y = w.where(v.position, greaterOrEqual, from, v.y)
+	}
+	for _, v := range vectors {
+		live, sum := w.where(v.y, notEqual, zero, one), w.vector()
+		w.VADDPS(floatAt(sums, i, v.lane), v.y, sum)
+		w.VMOVUPS(sum, floatAt(sums, i, v.lane))
+		w.VFMADD213PS(floatAt(squares, i, v.lane), v.y, v.y)
+		w.VMOVUPS(v.y, floatAt(squares, i, v.lane))
+		w.VADDPS(floatAt(counts, i, v.lane), live, live)
+		w.VMOVUPS(live, floatAt(counts, i, v.lane))
+	}
+	w.ADDQ(operand.U8(lanes), i)
+	w.CMPQ(i, n)
+	w.JL(operand.LabelRef("vector"))
+	w.VZEROUPPER()
+	w.RET()
 }

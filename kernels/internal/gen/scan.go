@@ -6,7 +6,7 @@ import "github.com/seispipe/pipe/kernels/internal/gen/vec"
 func scan(f *vec.File) {
 	f.Kernel("Hypotenuse", "sets dst to sqrt(a² + b²) - less, to within a millionth of the root.", func(k *vec.Kernel) {
 		dst, a, b, less := k.Floats("dst"), k.Floats("a").At(0), k.Scalar("b", vec.F32), k.Scalar("less", vec.F32)
-		k.Unroll(4, 2)
+		k.Unroll(4, 4)
 		// Halving the exponent gives 1/sqrt to 3.5%, and a cubic mends it, in a quarter
 		// of the time that the processor's root takes.
 		square := a.MulAdd(a, b.Mul(b))
