@@ -38,7 +38,9 @@ func sineSquared(degrees float64) float32 {
 }
 
 // reach is the samples each way over which an interval velocity is taken.
-func (f AngleFit) reach() int { return int(min(max(math.Round(0.1/f.interval), 1), float64(f.samples))) }
+func (f AngleFit) reach() int {
+	return int(min(max(math.Round(0.1/f.interval), 1), float64(f.samples)))
+}
 
 // Scratch returns the float32s of working space in which a fit is kept.
 func (f AngleFit) Scratch() int {
