@@ -99,3 +99,14 @@ func TestAPassThatIsOverdueIsNotAboutToEnd(t *testing.T) {
 		t.Errorf("a plan of a minute has %v left after a second, and %v after an hour", early, late)
 	}
 }
+
+func TestAStallAsAPassBeginsDoesNotSetItsPace(t *testing.T) {
+	var start time.Time
+	f := New([]Pass{{Work: Work{Present: 1000}, Columns: 1, Workers: 1, Seconds: 10}}, start)
+	f.Start(0, start)
+	f.Advance(0, Work{Present: 1}, start)
+	f.Advance(0, Work{Present: 1}, start.Add(time.Second))
+	if left := f.Left(start.Add(time.Second)); left != 9*time.Second {
+		t.Errorf("a plan of 10 s has %v left after a second", left)
+	}
+}

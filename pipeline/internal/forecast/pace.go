@@ -7,6 +7,8 @@ const (
 	usualAbsent = 0.3
 	// absentTrust is the weight of such a guess against the measurements.
 	absentTrust = 0.01
+	// Until so much of a pass is done, or the workers have taken so long, one stall would set the pace.
+	enoughShare, enoughSeconds = 0.03, 5
 )
 
 // A pace measures the workers of one pass. A stretch is the time between two words from a
@@ -60,6 +62,8 @@ func (p *pace) left(pass Pass, now time.Time) (seconds float64, measured bool) {
 	first, steady := p.first.work.weigh(absent), p.steady.work.weigh(absent)
 	work := max(pass.weigh(absent)-first-steady, 0)
 	switch {
+	case first+steady < enoughShare*pass.weigh(absent) && p.first.seconds+p.steady.seconds < enoughSeconds:
+		return 0, false
 	case steady > 0:
 		rate := p.steady.seconds / steady
 		perColumn := max(p.first.seconds-rate*first, 0) / p.first.count
