@@ -169,10 +169,10 @@ func (p *Interpolator) Slide(dst, trace []float32, first float64, scratch []floa
 // readSome reads at most atOnce positions, whose ratios start the scratch.
 func (p *Interpolator) readSome(dst, padded []float32, at []float64, scratch []float32) {
 	n := len(dst)
-	ints := func(part int) []int32 { return unsafe.Slice((*int32)(unsafe.Pointer(&scratch[part*atOnce])), atOnce) }
+	ints := func(part int) []int32 { return int32s(scratch[part*atOnce:][:atOnce]) }
 	starts, rows, taps, blend, out := ints(1), ints(2), ints(3), scratch[4*atOnce:], scratch[5*atOnce:]
-	last := float64(len(padded) - 2*tableMargin - 1)
-	simd.Locate(starts[:n], rows, taps, blend, at, scratch, p.offsets, last, Snap, p.snap, float32(p.lobes), p.least, fractions, tableMargin)
+	last := float32(len(padded) - 2*tableMargin - 1)
+	simd.Locate(starts[:n], rows, taps, blend, at, scratch, p.offsets, last, Snap, float32(p.snap), float32(p.lobes), p.least, fractions, tableMargin)
 	for ; n%simd.DotsAtOnce != 0; n++ {
 		starts[n], rows[n], taps[n], blend[n] = 0, 0, 8, 0
 	}

@@ -6,6 +6,21 @@ import "github.com/seispipe/pipe/kernels/internal/gen/vec"
 func depth(f *vec.File) {
 	const perSpeed = 1.0 / 2000 // the depth of a two-way millisecond, at a velocity of 1
 
+	f.Kernel("VelocityPoints", "sets u[i] to first + step*(from+i), and v[i] to velocity[i] or at least 1.", func(k *vec.Kernel) {
+		u, v, velocity := k.Slice("u", vec.F64), k.Slice("v", vec.F64), k.Floats("velocity").At(0)
+		first, step := k.Scalar("first", vec.F64), k.Scalar("step", vec.F64)
+		u.Set(0, k.Index().Add(k.Broadcast(k.Int("from"))).To(vec.F64).MulAdd(step, first))
+		v.Set(0, velocity.Greater(1).Select(velocity, 1).To(vec.F64))
+	})
+	f.Kernel("AnyBends", "reports whether any |end[i] - start[i]| is at least share * start[i].", func(k *vec.Kernel) {
+		start, end := k.Slice("start", vec.F64).At(0), k.Slice("end", vec.F64).At(0)
+		k.StopIf(start.NegMulAdd(k.Scalar("share", vec.F64), end.Sub(start).Abs()).To(vec.F32).GreaterEq(0))
+	})
+	f.Kernel("AnyLonger", "reports whether any end[i] - start[i] is above length.", func(k *vec.Kernel) {
+		end, start := k.Slice("end", vec.F64).At(0), k.Slice("start", vec.F64).At(0)
+		k.StopIf(end.Sub(start).Sub(k.Scalar("length", vec.F64)).To(vec.F32).Greater(0))
+	})
+
 	// slope gives dw/du from the velocity, and from u times the velocity's own slope.
 	law := func(name string, slope func(k *vec.Kernel, v, gu vec.Value) vec.Value) {
 		f.Kernel(name, "is a kernels.Law.", func(k *vec.Kernel) {
@@ -30,15 +45,18 @@ func depth(f *vec.File) {
 
 	hermite := func(name, doc string, inverse bool) {
 		f.Kernel(name, doc, func(k *vec.Kernel) {
+			k.Unroll(2, 2)
 			c1, c2, c3 := k.Slice("c1", vec.F64), k.Slice("c2", vec.F64), k.Slice("c3", vec.F64)
 			rise, s0, s1 := k.Slice("rise", vec.F64).At(0), k.Slice("start", vec.F64).At(0), k.Slice("end", vec.F64).At(0)
 			u, one := k.Slice("u", vec.F64), k.Const(vec.F64, 1)
 			run := u.At(1).Sub(u.At(0))
-			if inverse {
-				both := one.Div(s0.Mul(s1))
-				run, rise, s0, s1 = rise, run, s1.Mul(both), s0.Mul(both)
-			}
 			per := one.Div(run)
+			if inverse { // one division gives three reciprocals
+				both := s0.Mul(s1)
+				all := one.Div(both.Mul(rise))
+				perBoth := all.Mul(rise)
+				per, rise, s0, s1 = all.Mul(both), run, s1.Mul(perBoth), s0.Mul(perBoth)
+			}
 			chord := rise.Mul(per)
 			excess := s0.Add(s1).Sub(chord).Sub(chord)
 			c1.Set(0, s0)
@@ -54,5 +72,19 @@ func depth(f *vec.File) {
 		c0, c1, c2, c3 := k.Scalar("c0", vec.F64), k.Scalar("c1", vec.F64), k.Scalar("c2", vec.F64), k.Scalar("c3", vec.F64)
 		x := k.Index().To(vec.F64).MulAdd(step, first)
 		dst.Set(0, x.MulAdd(x.MulAdd(x.MulAdd(c3, c2), c1), c0))
+	})
+	f.Kernel("FirstPoints", "sets dst[i] to the least whole number above (x[i]-first)*per, kept from least to most.", func(k *vec.Kernel) {
+		dst, x := k.Slice("dst", vec.I32), k.Slice("x", vec.F64).At(0)
+		point := x.Sub(k.Scalar("first", vec.F64)).MulAdd(k.Scalar("per", vec.F64), 1)
+		dst.Set(0, point.Max(k.Scalar("least", vec.F64)).Min(k.Scalar("most", vec.F64)).To(vec.I32))
+	})
+	f.Kernel("CubicsAt", "sets dst[i] to bias plus gain times the cubic that starts at (x[i], y[i]),\n"+
+		"where x is first + step*points[i].", func(k *vec.Kernel) {
+		of := func(name string) vec.Slice { return k.Slice(name, vec.F64) }
+		dst, points, x, y, c1, c2, c3 := of("dst"), k.Slice("points", vec.I32), of("x"), of("y"), of("c1"), of("c2"), of("c3")
+		first, step := k.Scalar("first", vec.F64), k.Scalar("step", vec.F64)
+		d := points.At(0).To(vec.F64).MulAdd(step, first).Sub(x.At(0))
+		value := c3.At(0).MulAdd(d, c2.At(0)).MulAdd(d, c1.At(0)).MulAdd(d, y.At(0))
+		dst.Set(0, value.MulAdd(k.Scalar("gain", vec.F64), k.Scalar("bias", vec.F64)))
 	})
 }

@@ -2,6 +2,526 @@
 
 #include "textflag.h"
 
+// func velocityPointsAVX512(u []float64, v []float64, velocity []float32, first float64, step float64, from int, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·velocityPointsAVX512(SB), $128-104
+	MOVQ         u_base+0(FP), AX
+	MOVQ         AX, CX
+	MOVQ         v_base+24(FP), AX
+	MOVQ         AX, SI
+	MOVQ         velocity_base+48(FP), AX
+	MOVQ         AX, DI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest2
+	VBROADCASTSD first+72(FP), Z27
+	VBROADCASTSD step+80(FP), Z28
+	VBROADCASTSS x3f800000<>+0(SB), Z29
+	VMOVUPS      lanes<>+0(SB), Z30
+	VBROADCASTSS x00000000<>+0(SB), Z31
+
+samples1:
+	VMOVUPS       (DI)(BX*4), Z26
+	MOVQ          BX, AX
+	MOVL          AX, (R14)
+	VBROADCASTSS  (R14), Z25
+	VPADDD        Z30, Z31, Z24
+	VPADDD        Z24, Z25, Z25
+	MOVQ          from+88(FP), AX
+	MOVL          AX, (R14)
+	VBROADCASTSS  (R14), Z24
+	VPADDD        Z24, Z25, Z25
+	VCVTDQ2PD     Y25, Z24
+	VEXTRACTF64X4 $0x01, Z25, Y25
+	VCVTDQ2PD     Y25, Z25
+	VFMADD213PD   Z27, Z28, Z24
+	VFMADD213PD   Z27, Z28, Z25
+	VMOVUPS       Z24, (CX)(BX*8)
+	VMOVUPS       Z25, 64(CX)(BX*8)
+	VCMPPS        $0x11, Z26, Z29, K3
+	VBLENDMPS     Z26, Z29, K3, Z26
+	VCVTPS2PD     Y26, Z25
+	VEXTRACTF64X4 $0x01, Z26, Y26
+	VCVTPS2PD     Y26, Z26
+	VMOVUPS       Z25, (SI)(BX*8)
+	VMOVUPS       Z26, 64(SI)(BX*8)
+	ADDQ          $0x00000010, BX
+	LEAQ          16(BX), DX
+	CMPQ          DX, n+96(FP)
+	JLE           samples1
+
+rest2:
+	MOVQ          n+96(FP), DX
+	SUBQ          BX, DX
+	JZ            done
+	MOVQ          $-1, AX
+	BZHIQ         DX, AX, AX
+	KMOVW         AX, K1
+	KSHIFTRW      $0x08, K1, K2
+	VMOVUPS.Z     (DI)(BX*4), K1, Z31
+	MOVQ          BX, AX
+	MOVL          AX, (R14)
+	VBROADCASTSS  (R14), Z30
+	VMOVUPS       lanes<>+0(SB), Z29
+	VBROADCASTSS  x00000000<>+0(SB), Z28
+	VPADDD        Z29, Z28, Z29
+	VPADDD        Z29, Z30, Z30
+	MOVQ          from+88(FP), AX
+	MOVL          AX, (R14)
+	VBROADCASTSS  (R14), Z29
+	VPADDD        Z29, Z30, Z30
+	VCVTDQ2PD     Y30, Z29
+	VEXTRACTF64X4 $0x01, Z30, Y30
+	VCVTDQ2PD     Y30, Z30
+	VBROADCASTSD  first+72(FP), Z28
+	VBROADCASTSD  step+80(FP), Z27
+	VFMADD213PD   Z28, Z27, Z29
+	VFMADD213PD   Z28, Z27, Z30
+	VMOVUPD       Z29, K1, (CX)(BX*8)
+	VMOVUPD       Z30, K2, 64(CX)(BX*8)
+	VBROADCASTSS  x3f800000<>+0(SB), Z30
+	VCMPPS        $0x11, Z31, Z30, K3
+	VBLENDMPS     Z31, Z30, K3, Z31
+	VCVTPS2PD     Y31, Z30
+	VEXTRACTF64X4 $0x01, Z31, Y31
+	VCVTPS2PD     Y31, Z31
+	VMOVUPD       Z30, K1, (SI)(BX*8)
+	VMOVUPD       Z31, K2, 64(SI)(BX*8)
+
+done:
+	VZEROUPPER
+	RET
+
+DATA x3f800000<>+0(SB)/4, $0x3f800000
+GLOBL x3f800000<>(SB), RODATA|NOPTR, $4
+
+DATA lanes<>+0(SB)/4, $0x00000000
+DATA lanes<>+4(SB)/4, $0x00000001
+DATA lanes<>+8(SB)/4, $0x00000002
+DATA lanes<>+12(SB)/4, $0x00000003
+DATA lanes<>+16(SB)/4, $0x00000004
+DATA lanes<>+20(SB)/4, $0x00000005
+DATA lanes<>+24(SB)/4, $0x00000006
+DATA lanes<>+28(SB)/4, $0x00000007
+DATA lanes<>+32(SB)/4, $0x00000008
+DATA lanes<>+36(SB)/4, $0x00000009
+DATA lanes<>+40(SB)/4, $0x0000000a
+DATA lanes<>+44(SB)/4, $0x0000000b
+DATA lanes<>+48(SB)/4, $0x0000000c
+DATA lanes<>+52(SB)/4, $0x0000000d
+DATA lanes<>+56(SB)/4, $0x0000000e
+DATA lanes<>+60(SB)/4, $0x0000000f
+GLOBL lanes<>(SB), RODATA|NOPTR, $64
+
+DATA x00000000<>+0(SB)/4, $0x00000000
+GLOBL x00000000<>(SB), RODATA|NOPTR, $4
+
+// func velocityPointsAVX2(u []float64, v []float64, velocity []float32, first float64, step float64, from int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·velocityPointsAVX2(SB), $128-104
+	MOVQ         u_base+0(FP), AX
+	MOVQ         AX, CX
+	MOVQ         v_base+24(FP), AX
+	MOVQ         AX, SI
+	MOVQ         velocity_base+48(FP), AX
+	MOVQ         AX, DI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest2
+	VBROADCASTSD first+72(FP), Y11
+	VBROADCASTSD step+80(FP), Y12
+	VBROADCASTSS x3f800000<>+0(SB), Y13
+	VMOVUPS      lanes<>+0(SB), Y14
+	VBROADCASTSS x00000000<>+0(SB), Y15
+
+samples1:
+	VMOVUPS      (DI)(BX*4), Y10
+	MOVQ         BX, AX
+	MOVL         AX, (R14)
+	VBROADCASTSS (R14), Y9
+	VPADDD       Y14, Y15, Y8
+	VPADDD       Y8, Y9, Y9
+	MOVQ         from+88(FP), AX
+	MOVL         AX, (R14)
+	VBROADCASTSS (R14), Y8
+	VPADDD       Y8, Y9, Y9
+	VCVTDQ2PD    X9, Y8
+	VEXTRACTF128 $0x01, Y9, X9
+	VCVTDQ2PD    X9, Y9
+	VFMADD213PD  Y11, Y12, Y8
+	VFMADD213PD  Y11, Y12, Y9
+	VMOVUPS      Y8, (CX)(BX*8)
+	VMOVUPS      Y9, 32(CX)(BX*8)
+	VCMPPS       $0x11, Y10, Y13, Y9
+	VBLENDVPS    Y9, Y10, Y13, Y10
+	VCVTPS2PD    X10, Y9
+	VEXTRACTF128 $0x01, Y10, X10
+	VCVTPS2PD    X10, Y10
+	VMOVUPS      Y9, (SI)(BX*8)
+	VMOVUPS      Y10, 32(SI)(BX*8)
+	ADDQ         $0x00000008, BX
+	LEAQ         8(BX), DX
+	CMPQ         DX, n+96(FP)
+	JLE          samples1
+
+rest2:
+	MOVQ         n+96(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VPMOVSXDQ    X15, Y13
+	VEXTRACTF128 $0x01, Y15, X12
+	VPMOVSXDQ    X12, Y12
+	VMASKMOVPS   (DI)(BX*4), Y15, Y15
+	MOVQ         BX, AX
+	MOVL         AX, (R14)
+	VBROADCASTSS (R14), Y11
+	VBROADCASTSS x00000000<>+0(SB), Y10
+	VPADDD       Y14, Y10, Y14
+	VPADDD       Y14, Y11, Y14
+	MOVQ         from+88(FP), AX
+	MOVL         AX, (R14)
+	VBROADCASTSS (R14), Y11
+	VPADDD       Y11, Y14, Y14
+	VCVTDQ2PD    X14, Y11
+	VEXTRACTF128 $0x01, Y14, X14
+	VCVTDQ2PD    X14, Y14
+	VBROADCASTSD first+72(FP), Y10
+	VBROADCASTSD step+80(FP), Y9
+	VFMADD213PD  Y10, Y9, Y11
+	VFMADD213PD  Y10, Y9, Y14
+	VMASKMOVPD   Y11, Y13, (CX)(BX*8)
+	VMASKMOVPD   Y14, Y12, 32(CX)(BX*8)
+	VBROADCASTSS x3f800000<>+0(SB), Y14
+	VCMPPS       $0x11, Y15, Y14, Y11
+	VBLENDVPS    Y11, Y15, Y14, Y15
+	VCVTPS2PD    X15, Y14
+	VEXTRACTF128 $0x01, Y15, X15
+	VCVTPS2PD    X15, Y15
+	VMASKMOVPD   Y14, Y13, (SI)(BX*8)
+	VMASKMOVPD   Y15, Y12, 32(SI)(BX*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func anyBendsAVX512(start []float64, end []float64, share float64, n int) bool
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·anyBendsAVX512(SB), $128-65
+	MOVQ         start_base+0(FP), AX
+	MOVQ         AX, CX
+	MOVQ         end_base+24(FP), AX
+	MOVQ         AX, SI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+56(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z29
+	VBROADCASTSD share+48(FP), Z30
+	VBROADCASTSS x00000000<>+0(SB), Z31
+
+samples1:
+	VMOVUPS      (CX)(BX*8), Z28
+	VMOVUPS      64(CX)(BX*8), Z27
+	VMOVUPS      (SI)(BX*8), Z26
+	VMOVUPS      64(SI)(BX*8), Z25
+	VSUBPD       Z28, Z26, Z26
+	VSUBPD       Z27, Z25, Z25
+	VANDNPD      Z26, Z29, Z26
+	VANDNPD      Z25, Z29, Z25
+	VFNMADD231PD Z30, Z28, Z26
+	VFNMADD231PD Z30, Z27, Z25
+	VCVTPD2PS    Z26, Y28
+	VCVTPD2PS    Z25, Y27
+	VINSERTF64X4 $0x01, Y27, Z28, Z28
+	VCMPPS       $0x12, Z28, Z31, K3
+	KTESTW       K3, K3
+	JNZ          stop
+	ADDQ         $0x00000010, BX
+	LEAQ         16(BX), DX
+	CMPQ         DX, n+56(FP)
+	JLE          samples1
+
+rest2:
+	MOVQ         n+56(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	KSHIFTRW     $0x08, K1, K2
+	VMOVUPD.Z    (CX)(BX*8), K1, Z31
+	VMOVUPD.Z    64(CX)(BX*8), K2, Z30
+	VMOVUPD.Z    (SI)(BX*8), K1, Z29
+	VMOVUPD.Z    64(SI)(BX*8), K2, Z28
+	VSUBPD       Z31, Z29, Z29
+	VSUBPD       Z30, Z28, Z28
+	VBROADCASTSD x8000000000000000<>+0(SB), Z27
+	VANDNPD      Z29, Z27, Z29
+	VANDNPD      Z28, Z27, Z28
+	VBROADCASTSD share+48(FP), Z27
+	VFNMADD231PD Z27, Z31, Z29
+	VFNMADD231PD Z27, Z30, Z28
+	VCVTPD2PS    Z29, Y31
+	VCVTPD2PS    Z28, Y30
+	VINSERTF64X4 $0x01, Y30, Z31, Z31
+	VBROADCASTSS x00000000<>+0(SB), Z30
+	VCMPPS       $0x12, Z31, Z30, K3
+	KTESTW       K3, K1
+	JNZ          stop
+
+done:
+	MOVB $0x00, ret+64(FP)
+	VZEROUPPER
+	RET
+
+stop:
+	MOVB $0x01, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA x8000000000000000<>+0(SB)/4, $0x00000000
+DATA x8000000000000000<>+4(SB)/4, $0x80000000
+GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
+
+// func anyBendsAVX2(start []float64, end []float64, share float64, n int) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·anyBendsAVX2(SB), $128-65
+	MOVQ         start_base+0(FP), AX
+	MOVQ         AX, CX
+	MOVQ         end_base+24(FP), AX
+	MOVQ         AX, SI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+56(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest2
+	VBROADCASTSD x8000000000000000<>+0(SB), Y13
+	VBROADCASTSD share+48(FP), Y14
+	VBROADCASTSS x00000000<>+0(SB), Y15
+
+samples1:
+	VMOVUPS      (CX)(BX*8), Y12
+	VMOVUPS      32(CX)(BX*8), Y11
+	VMOVUPS      (SI)(BX*8), Y10
+	VMOVUPS      32(SI)(BX*8), Y9
+	VSUBPD       Y12, Y10, Y10
+	VSUBPD       Y11, Y9, Y9
+	VANDNPD      Y10, Y13, Y10
+	VANDNPD      Y9, Y13, Y9
+	VFNMADD231PD Y14, Y12, Y10
+	VFNMADD231PD Y14, Y11, Y9
+	VCVTPD2PSY   Y10, X12
+	VCVTPD2PSY   Y9, X11
+	VINSERTF128  $0x01, X11, Y12, Y12
+	VCMPPS       $0x12, Y12, Y15, Y12
+	VPTEST       Y12, Y12
+	JNZ          stop
+	ADDQ         $0x00000008, BX
+	LEAQ         8(BX), DX
+	CMPQ         DX, n+56(FP)
+	JLE          samples1
+
+rest2:
+	MOVQ         n+56(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VPMOVSXDQ    X15, Y14
+	VEXTRACTF128 $0x01, Y15, X13
+	VPMOVSXDQ    X13, Y13
+	VMASKMOVPD   (CX)(BX*8), Y14, Y12
+	VMASKMOVPD   32(CX)(BX*8), Y13, Y11
+	VMASKMOVPD   (SI)(BX*8), Y14, Y14
+	VMASKMOVPD   32(SI)(BX*8), Y13, Y13
+	VSUBPD       Y12, Y14, Y14
+	VSUBPD       Y11, Y13, Y13
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VANDNPD      Y14, Y10, Y14
+	VANDNPD      Y13, Y10, Y13
+	VBROADCASTSD share+48(FP), Y10
+	VFNMADD231PD Y10, Y12, Y14
+	VFNMADD231PD Y10, Y11, Y13
+	VCVTPD2PSY   Y14, X14
+	VCVTPD2PSY   Y13, X13
+	VINSERTF128  $0x01, X13, Y14, Y14
+	VBROADCASTSS x00000000<>+0(SB), Y13
+	VCMPPS       $0x12, Y14, Y13, Y14
+	VPTEST       Y14, Y15
+	JNZ          stop
+
+done:
+	MOVB $0x00, ret+64(FP)
+	VZEROUPPER
+	RET
+
+stop:
+	MOVB $0x01, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func anyLongerAVX512(end []float64, start []float64, length float64, n int) bool
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·anyLongerAVX512(SB), $128-65
+	MOVQ         end_base+0(FP), AX
+	MOVQ         AX, CX
+	MOVQ         start_base+24(FP), AX
+	MOVQ         AX, SI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+56(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest2
+	VBROADCASTSD length+48(FP), Z30
+	VBROADCASTSS x00000000<>+0(SB), Z31
+
+samples1:
+	VMOVUPS      (CX)(BX*8), Z29
+	VMOVUPS      64(CX)(BX*8), Z28
+	VSUBPD       (SI)(BX*8), Z29, Z29
+	VSUBPD       64(SI)(BX*8), Z28, Z28
+	VSUBPD       Z30, Z29, Z29
+	VSUBPD       Z30, Z28, Z28
+	VCVTPD2PS    Z29, Y29
+	VCVTPD2PS    Z28, Y28
+	VINSERTF64X4 $0x01, Y28, Z29, Z29
+	VCMPPS       $0x11, Z29, Z31, K3
+	KTESTW       K3, K3
+	JNZ          stop
+	ADDQ         $0x00000010, BX
+	LEAQ         16(BX), DX
+	CMPQ         DX, n+56(FP)
+	JLE          samples1
+
+rest2:
+	MOVQ         n+56(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	KSHIFTRW     $0x08, K1, K2
+	VMOVUPD.Z    (CX)(BX*8), K1, Z31
+	VMOVUPD.Z    64(CX)(BX*8), K2, Z30
+	VMOVUPD.Z    (SI)(BX*8), K1, Z29
+	VMOVUPD.Z    64(SI)(BX*8), K2, Z28
+	VSUBPD       Z29, Z31, Z31
+	VSUBPD       Z28, Z30, Z30
+	VBROADCASTSD length+48(FP), Z29
+	VSUBPD       Z29, Z31, Z31
+	VSUBPD       Z29, Z30, Z30
+	VCVTPD2PS    Z31, Y31
+	VCVTPD2PS    Z30, Y30
+	VINSERTF64X4 $0x01, Y30, Z31, Z31
+	VBROADCASTSS x00000000<>+0(SB), Z30
+	VCMPPS       $0x11, Z31, Z30, K3
+	KTESTW       K3, K1
+	JNZ          stop
+
+done:
+	MOVB $0x00, ret+64(FP)
+	VZEROUPPER
+	RET
+
+stop:
+	MOVB $0x01, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func anyLongerAVX2(end []float64, start []float64, length float64, n int) bool
+// Requires: AVX, AVX2
+TEXT ·anyLongerAVX2(SB), $128-65
+	MOVQ         end_base+0(FP), AX
+	MOVQ         AX, CX
+	MOVQ         start_base+24(FP), AX
+	MOVQ         AX, SI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+56(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest2
+	VBROADCASTSD length+48(FP), Y14
+	VBROADCASTSS x00000000<>+0(SB), Y15
+
+samples1:
+	VMOVUPS     (CX)(BX*8), Y13
+	VMOVUPS     32(CX)(BX*8), Y12
+	VSUBPD      (SI)(BX*8), Y13, Y13
+	VSUBPD      32(SI)(BX*8), Y12, Y12
+	VSUBPD      Y14, Y13, Y13
+	VSUBPD      Y14, Y12, Y12
+	VCVTPD2PSY  Y13, X13
+	VCVTPD2PSY  Y12, X12
+	VINSERTF128 $0x01, X12, Y13, Y13
+	VCMPPS      $0x11, Y13, Y15, Y13
+	VPTEST      Y13, Y13
+	JNZ         stop
+	ADDQ        $0x00000008, BX
+	LEAQ        8(BX), DX
+	CMPQ        DX, n+56(FP)
+	JLE         samples1
+
+rest2:
+	MOVQ         n+56(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VPMOVSXDQ    X15, Y14
+	VEXTRACTF128 $0x01, Y15, X13
+	VPMOVSXDQ    X13, Y13
+	VMASKMOVPD   (CX)(BX*8), Y14, Y12
+	VMASKMOVPD   32(CX)(BX*8), Y13, Y11
+	VMASKMOVPD   (SI)(BX*8), Y14, Y14
+	VMASKMOVPD   32(SI)(BX*8), Y13, Y13
+	VSUBPD       Y14, Y12, Y14
+	VSUBPD       Y13, Y11, Y13
+	VBROADCASTSD length+48(FP), Y12
+	VSUBPD       Y12, Y14, Y14
+	VSUBPD       Y12, Y13, Y13
+	VCVTPD2PSY   Y14, X14
+	VCVTPD2PSY   Y13, X13
+	VINSERTF128  $0x01, X13, Y14, Y14
+	VBROADCASTSS x00000000<>+0(SB), Y13
+	VCMPPS       $0x11, Y14, Y13, Y14
+	VPTEST       Y14, Y15
+	JNZ          stop
+
+done:
+	MOVB $0x00, ret+64(FP)
+	VZEROUPPER
+	RET
+
+stop:
+	MOVB $0x01, ret+64(FP)
+	VZEROUPPER
+	RET
+
 // func intervalInTimeAVX512(rise []float64, start []float64, end []float64, u []float64, v []float64, n int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·intervalInTimeAVX512(SB), $128-128
@@ -260,24 +780,6 @@ rest2:
 done:
 	VZEROUPPER
 	RET
-
-DATA lanes<>+0(SB)/4, $0x00000000
-DATA lanes<>+4(SB)/4, $0x00000001
-DATA lanes<>+8(SB)/4, $0x00000002
-DATA lanes<>+12(SB)/4, $0x00000003
-DATA lanes<>+16(SB)/4, $0x00000004
-DATA lanes<>+20(SB)/4, $0x00000005
-DATA lanes<>+24(SB)/4, $0x00000006
-DATA lanes<>+28(SB)/4, $0x00000007
-DATA lanes<>+32(SB)/4, $0x00000008
-DATA lanes<>+36(SB)/4, $0x00000009
-DATA lanes<>+40(SB)/4, $0x0000000a
-DATA lanes<>+44(SB)/4, $0x0000000b
-DATA lanes<>+48(SB)/4, $0x0000000c
-DATA lanes<>+52(SB)/4, $0x0000000d
-DATA lanes<>+56(SB)/4, $0x0000000e
-DATA lanes<>+60(SB)/4, $0x0000000f
-GLOBL lanes<>(SB), RODATA|NOPTR, $64
 
 // func intervalInDepthAVX512(rise []float64, start []float64, end []float64, u []float64, v []float64, n int)
 // Requires: AVX, AVX512F, BMI2
@@ -1717,11 +2219,88 @@ TEXT ·hermiteAVX512(SB), $128-176
 	MOVQ         $0x00000000, BX
 	MOVQ         n+168(FP), DX
 	SUBQ         BX, DX
-	CMPQ         DX, $0x00000010
+	CMPQ         DX, $0x00000020
 	JL           rest2
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z31
 
 samples1:
+	VMOVUPS (DI)(BX*8), Z30
+	VMOVUPS 64(DI)(BX*8), Z29
+	VMOVUPS 128(DI)(BX*8), Z28
+	VMOVUPS 192(DI)(BX*8), Z27
+	VMOVUPS 8(CX)(BX*8), Z26
+	VMOVUPS 72(CX)(BX*8), Z25
+	VMOVUPS 136(CX)(BX*8), Z24
+	VMOVUPS 200(CX)(BX*8), Z23
+	VSUBPD  (CX)(BX*8), Z26, Z26
+	VSUBPD  64(CX)(BX*8), Z25, Z25
+	VSUBPD  128(CX)(BX*8), Z24, Z24
+	VSUBPD  192(CX)(BX*8), Z23, Z23
+	VDIVPD  Z26, Z31, Z26
+	VDIVPD  Z25, Z31, Z25
+	VDIVPD  Z24, Z31, Z24
+	VDIVPD  Z23, Z31, Z23
+	VMULPD  (SI)(BX*8), Z26, Z22
+	VMULPD  64(SI)(BX*8), Z25, Z21
+	VMULPD  128(SI)(BX*8), Z24, Z20
+	VMULPD  192(SI)(BX*8), Z23, Z19
+	VADDPD  (R8)(BX*8), Z30, Z18
+	VADDPD  64(R8)(BX*8), Z29, Z17
+	VADDPD  128(R8)(BX*8), Z28, Z16
+	VADDPD  192(R8)(BX*8), Z27, Z15
+	VSUBPD  Z22, Z18, Z18
+	VSUBPD  Z21, Z17, Z17
+	VSUBPD  Z20, Z16, Z16
+	VSUBPD  Z19, Z15, Z15
+	VSUBPD  Z22, Z18, Z18
+	VSUBPD  Z21, Z17, Z17
+	VSUBPD  Z20, Z16, Z16
+	VSUBPD  Z19, Z15, Z15
+	VMOVUPS Z30, (R9)(BX*8)
+	VMOVUPS Z29, 64(R9)(BX*8)
+	VMOVUPS Z28, 128(R9)(BX*8)
+	VMOVUPS Z27, 192(R9)(BX*8)
+	VSUBPD  Z30, Z22, Z30
+	VSUBPD  Z29, Z21, Z29
+	VSUBPD  Z28, Z20, Z28
+	VSUBPD  Z27, Z19, Z27
+	VSUBPD  Z18, Z30, Z30
+	VSUBPD  Z17, Z29, Z29
+	VSUBPD  Z16, Z28, Z28
+	VSUBPD  Z15, Z27, Z27
+	VMULPD  Z26, Z30, Z30
+	VMULPD  Z25, Z29, Z29
+	VMULPD  Z24, Z28, Z28
+	VMULPD  Z23, Z27, Z27
+	VMOVUPS Z30, (R10)(BX*8)
+	VMOVUPS Z29, 64(R10)(BX*8)
+	VMOVUPS Z28, 128(R10)(BX*8)
+	VMOVUPS Z27, 192(R10)(BX*8)
+	VMULPD  Z26, Z18, Z30
+	VMULPD  Z25, Z17, Z29
+	VMULPD  Z24, Z16, Z28
+	VMULPD  Z23, Z15, Z27
+	VMULPD  Z26, Z30, Z30
+	VMULPD  Z25, Z29, Z29
+	VMULPD  Z24, Z28, Z28
+	VMULPD  Z23, Z27, Z27
+	VMOVUPS Z30, (R11)(BX*8)
+	VMOVUPS Z29, 64(R11)(BX*8)
+	VMOVUPS Z28, 128(R11)(BX*8)
+	VMOVUPS Z27, 192(R11)(BX*8)
+	ADDQ    $0x00000020, BX
+	LEAQ    32(BX), DX
+	CMPQ    DX, n+168(FP)
+	JLE     samples1
+
+rest2:
+	MOVQ         n+168(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest4
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z31
+
+samples3:
 	VMOVUPS (DI)(BX*8), Z30
 	VMOVUPS 64(DI)(BX*8), Z29
 	VMOVUPS 8(CX)(BX*8), Z28
@@ -1757,9 +2336,9 @@ samples1:
 	ADDQ    $0x00000010, BX
 	LEAQ    16(BX), DX
 	CMPQ    DX, n+168(FP)
-	JLE     samples1
+	JLE     samples3
 
-rest2:
+rest4:
 	MOVQ         n+168(FP), DX
 	SUBQ         BX, DX
 	JZ           done
@@ -1818,30 +2397,107 @@ GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
 // func hermiteAVX2(c1 []float64, c2 []float64, c3 []float64, rise []float64, start []float64, end []float64, u []float64, n int)
 // Requires: AVX, AVX2
 TEXT ·hermiteAVX2(SB), $128-176
-	MOVQ         u_base+144(FP), AX
-	MOVQ         AX, CX
-	MOVQ         rise_base+72(FP), AX
-	MOVQ         AX, SI
-	MOVQ         start_base+96(FP), AX
-	MOVQ         AX, DI
-	MOVQ         end_base+120(FP), AX
-	MOVQ         AX, R8
-	MOVQ         c1_base+0(FP), AX
-	MOVQ         AX, R9
-	MOVQ         c2_base+24(FP), AX
-	MOVQ         AX, R10
-	MOVQ         c3_base+48(FP), AX
-	MOVQ         AX, R11
-	LEAQ         63(SP), R14
-	ANDQ         $-64, R14
-	MOVQ         $0x00000000, BX
+	MOVQ u_base+144(FP), AX
+	MOVQ AX, CX
+	MOVQ rise_base+72(FP), AX
+	MOVQ AX, SI
+	MOVQ start_base+96(FP), AX
+	MOVQ AX, DI
+	MOVQ end_base+120(FP), AX
+	MOVQ AX, R8
+	MOVQ c1_base+0(FP), AX
+	MOVQ AX, R9
+	MOVQ c2_base+24(FP), AX
+	MOVQ AX, R10
+	MOVQ c3_base+48(FP), AX
+	MOVQ AX, R11
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+168(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000010
+	JL   rest2
+
+samples1:
+	VMOVUPS      (DI)(BX*8), Y15
+	VMOVUPS      32(DI)(BX*8), Y14
+	VMOVUPS      64(DI)(BX*8), Y13
+	VMOVUPS      96(DI)(BX*8), Y12
+	VMOVUPS      8(CX)(BX*8), Y11
+	VMOVUPS      40(CX)(BX*8), Y10
+	VMOVUPS      72(CX)(BX*8), Y9
+	VMOVUPS      104(CX)(BX*8), Y8
+	VSUBPD       (CX)(BX*8), Y11, Y11
+	VSUBPD       32(CX)(BX*8), Y10, Y10
+	VSUBPD       64(CX)(BX*8), Y9, Y9
+	VSUBPD       96(CX)(BX*8), Y8, Y8
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y7
+	VDIVPD       Y11, Y7, Y11
+	VDIVPD       Y10, Y7, Y10
+	VDIVPD       Y9, Y7, Y9
+	VDIVPD       Y8, Y7, Y8
+	VMULPD       (SI)(BX*8), Y11, Y7
+	VMULPD       32(SI)(BX*8), Y10, Y6
+	VMULPD       64(SI)(BX*8), Y9, Y5
+	VMULPD       96(SI)(BX*8), Y8, Y4
+	VADDPD       (R8)(BX*8), Y15, Y3
+	VADDPD       32(R8)(BX*8), Y14, Y2
+	VADDPD       64(R8)(BX*8), Y13, Y1
+	VADDPD       96(R8)(BX*8), Y12, Y0
+	VSUBPD       Y7, Y3, Y3
+	VSUBPD       Y6, Y2, Y2
+	VSUBPD       Y5, Y1, Y1
+	VSUBPD       Y4, Y0, Y0
+	VSUBPD       Y7, Y3, Y3
+	VSUBPD       Y6, Y2, Y2
+	VSUBPD       Y5, Y1, Y1
+	VSUBPD       Y4, Y0, Y0
+	VMOVUPS      Y15, (R9)(BX*8)
+	VMOVUPS      Y14, 32(R9)(BX*8)
+	VMOVUPS      Y13, 64(R9)(BX*8)
+	VMOVUPS      Y12, 96(R9)(BX*8)
+	VSUBPD       Y15, Y7, Y15
+	VSUBPD       Y14, Y6, Y14
+	VSUBPD       Y13, Y5, Y13
+	VSUBPD       Y12, Y4, Y12
+	VSUBPD       Y3, Y15, Y15
+	VSUBPD       Y2, Y14, Y14
+	VSUBPD       Y1, Y13, Y13
+	VSUBPD       Y0, Y12, Y12
+	VMULPD       Y11, Y15, Y15
+	VMULPD       Y10, Y14, Y14
+	VMULPD       Y9, Y13, Y13
+	VMULPD       Y8, Y12, Y12
+	VMOVUPS      Y15, (R10)(BX*8)
+	VMOVUPS      Y14, 32(R10)(BX*8)
+	VMOVUPS      Y13, 64(R10)(BX*8)
+	VMOVUPS      Y12, 96(R10)(BX*8)
+	VMULPD       Y11, Y3, Y15
+	VMULPD       Y10, Y2, Y14
+	VMULPD       Y9, Y1, Y13
+	VMULPD       Y8, Y0, Y12
+	VMULPD       Y11, Y15, Y15
+	VMULPD       Y10, Y14, Y14
+	VMULPD       Y9, Y13, Y13
+	VMULPD       Y8, Y12, Y12
+	VMOVUPS      Y15, (R11)(BX*8)
+	VMOVUPS      Y14, 32(R11)(BX*8)
+	VMOVUPS      Y13, 64(R11)(BX*8)
+	VMOVUPS      Y12, 96(R11)(BX*8)
+	ADDQ         $0x00000010, BX
+	LEAQ         16(BX), DX
+	CMPQ         DX, n+168(FP)
+	JLE          samples1
+
+rest2:
 	MOVQ         n+168(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000008
-	JL           rest2
+	JL           rest4
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y15
 
-samples1:
+samples3:
 	VMOVUPS (DI)(BX*8), Y14
 	VMOVUPS 32(DI)(BX*8), Y13
 	VMOVUPS 8(CX)(BX*8), Y12
@@ -1877,9 +2533,9 @@ samples1:
 	ADDQ    $0x00000008, BX
 	LEAQ    8(BX), DX
 	CMPQ    DX, n+168(FP)
-	JLE     samples1
+	JLE     samples3
 
-rest2:
+rest4:
 	MOVQ         n+168(FP), DX
 	SUBQ         BX, DX
 	JZ           done
@@ -1956,59 +2612,174 @@ TEXT ·inverseHermiteAVX512(SB), $128-176
 	MOVQ         $0x00000000, BX
 	MOVQ         n+168(FP), DX
 	SUBQ         BX, DX
-	CMPQ         DX, $0x00000010
+	CMPQ         DX, $0x00000020
 	JL           rest2
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z31
 
 samples1:
-	VMOVUPS (DI)(BX*8), Z30
-	VMOVUPS 64(DI)(BX*8), Z29
-	VMOVUPS (R8)(BX*8), Z28
-	VMOVUPS 64(R8)(BX*8), Z27
-	VMOVUPS 8(CX)(BX*8), Z26
-	VMOVUPS 72(CX)(BX*8), Z25
-	VSUBPD  (CX)(BX*8), Z26, Z26
-	VSUBPD  64(CX)(BX*8), Z25, Z25
-	VMULPD  Z28, Z30, Z24
-	VMULPD  Z27, Z29, Z23
-	VDIVPD  Z24, Z31, Z24
-	VDIVPD  Z23, Z31, Z23
-	VMULPD  Z24, Z28, Z28
-	VMULPD  Z23, Z27, Z27
-	VMULPD  Z24, Z30, Z30
-	VMULPD  Z23, Z29, Z29
-	VDIVPD  (SI)(BX*8), Z31, Z24
-	VDIVPD  64(SI)(BX*8), Z31, Z23
-	VMULPD  Z24, Z26, Z26
-	VMULPD  Z23, Z25, Z25
-	VADDPD  Z30, Z28, Z30
-	VADDPD  Z29, Z27, Z29
+	VMOVUPS (SI)(BX*8), Z30
+	VMOVUPS 64(SI)(BX*8), Z29
+	VMOVUPS 128(SI)(BX*8), Z28
+	VMOVUPS 192(SI)(BX*8), Z27
+	VMOVUPS (DI)(BX*8), Z26
+	VMOVUPS 64(DI)(BX*8), Z25
+	VMOVUPS 128(DI)(BX*8), Z24
+	VMOVUPS 192(DI)(BX*8), Z23
+	VMOVUPS (R8)(BX*8), Z22
+	VMOVUPS 64(R8)(BX*8), Z21
+	VMOVUPS 128(R8)(BX*8), Z20
+	VMOVUPS 192(R8)(BX*8), Z19
+	VMOVUPS 8(CX)(BX*8), Z18
+	VMOVUPS 72(CX)(BX*8), Z17
+	VMOVUPS 136(CX)(BX*8), Z16
+	VMOVUPS 200(CX)(BX*8), Z15
+	VSUBPD  (CX)(BX*8), Z18, Z18
+	VSUBPD  64(CX)(BX*8), Z17, Z17
+	VSUBPD  128(CX)(BX*8), Z16, Z16
+	VSUBPD  192(CX)(BX*8), Z15, Z15
+	VMULPD  Z22, Z26, Z14
+	VMULPD  Z21, Z25, Z13
+	VMULPD  Z20, Z24, Z12
+	VMULPD  Z19, Z23, Z11
+	VMULPD  Z30, Z14, Z10
+	VMULPD  Z29, Z13, Z9
+	VMULPD  Z28, Z12, Z8
+	VMULPD  Z27, Z11, Z7
+	VDIVPD  Z10, Z31, Z10
+	VDIVPD  Z9, Z31, Z9
+	VDIVPD  Z8, Z31, Z8
+	VDIVPD  Z7, Z31, Z7
+	VMULPD  Z30, Z10, Z30
+	VMULPD  Z29, Z9, Z29
+	VMULPD  Z28, Z8, Z28
+	VMULPD  Z27, Z7, Z27
+	VMULPD  Z14, Z10, Z14
+	VMULPD  Z13, Z9, Z13
+	VMULPD  Z12, Z8, Z12
+	VMULPD  Z11, Z7, Z11
+	VMULPD  Z30, Z22, Z22
+	VMULPD  Z29, Z21, Z21
+	VMULPD  Z28, Z20, Z20
+	VMULPD  Z27, Z19, Z19
+	VMULPD  Z30, Z26, Z30
+	VMULPD  Z29, Z25, Z29
+	VMULPD  Z28, Z24, Z28
+	VMULPD  Z27, Z23, Z27
+	VMULPD  Z14, Z18, Z26
+	VMULPD  Z13, Z17, Z25
+	VMULPD  Z12, Z16, Z24
+	VMULPD  Z11, Z15, Z23
+	VADDPD  Z30, Z22, Z30
+	VADDPD  Z29, Z21, Z29
+	VADDPD  Z28, Z20, Z28
+	VADDPD  Z27, Z19, Z27
 	VSUBPD  Z26, Z30, Z30
 	VSUBPD  Z25, Z29, Z29
+	VSUBPD  Z24, Z28, Z28
+	VSUBPD  Z23, Z27, Z27
 	VSUBPD  Z26, Z30, Z30
 	VSUBPD  Z25, Z29, Z29
-	VMOVUPS Z28, (R9)(BX*8)
-	VMOVUPS Z27, 64(R9)(BX*8)
-	VSUBPD  Z28, Z26, Z28
-	VSUBPD  Z27, Z25, Z27
+	VSUBPD  Z24, Z28, Z28
+	VSUBPD  Z23, Z27, Z27
+	VMOVUPS Z22, (R9)(BX*8)
+	VMOVUPS Z21, 64(R9)(BX*8)
+	VMOVUPS Z20, 128(R9)(BX*8)
+	VMOVUPS Z19, 192(R9)(BX*8)
+	VSUBPD  Z22, Z26, Z26
+	VSUBPD  Z21, Z25, Z25
+	VSUBPD  Z20, Z24, Z24
+	VSUBPD  Z19, Z23, Z23
+	VSUBPD  Z30, Z26, Z26
+	VSUBPD  Z29, Z25, Z25
+	VSUBPD  Z28, Z24, Z24
+	VSUBPD  Z27, Z23, Z23
+	VMULPD  Z14, Z26, Z26
+	VMULPD  Z13, Z25, Z25
+	VMULPD  Z12, Z24, Z24
+	VMULPD  Z11, Z23, Z23
+	VMOVUPS Z26, (R10)(BX*8)
+	VMOVUPS Z25, 64(R10)(BX*8)
+	VMOVUPS Z24, 128(R10)(BX*8)
+	VMOVUPS Z23, 192(R10)(BX*8)
+	VMULPD  Z14, Z30, Z30
+	VMULPD  Z13, Z29, Z29
+	VMULPD  Z12, Z28, Z28
+	VMULPD  Z11, Z27, Z27
+	VMULPD  Z14, Z30, Z30
+	VMULPD  Z13, Z29, Z29
+	VMULPD  Z12, Z28, Z28
+	VMULPD  Z11, Z27, Z27
+	VMOVUPS Z30, (R11)(BX*8)
+	VMOVUPS Z29, 64(R11)(BX*8)
+	VMOVUPS Z28, 128(R11)(BX*8)
+	VMOVUPS Z27, 192(R11)(BX*8)
+	ADDQ    $0x00000020, BX
+	LEAQ    32(BX), DX
+	CMPQ    DX, n+168(FP)
+	JLE     samples1
+
+rest2:
+	MOVQ         n+168(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest4
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z31
+
+samples3:
+	VMOVUPS (SI)(BX*8), Z30
+	VMOVUPS 64(SI)(BX*8), Z29
+	VMOVUPS (DI)(BX*8), Z28
+	VMOVUPS 64(DI)(BX*8), Z27
+	VMOVUPS (R8)(BX*8), Z26
+	VMOVUPS 64(R8)(BX*8), Z25
+	VMOVUPS 8(CX)(BX*8), Z24
+	VMOVUPS 72(CX)(BX*8), Z23
+	VSUBPD  (CX)(BX*8), Z24, Z24
+	VSUBPD  64(CX)(BX*8), Z23, Z23
+	VMULPD  Z26, Z28, Z22
+	VMULPD  Z25, Z27, Z21
+	VMULPD  Z30, Z22, Z20
+	VMULPD  Z29, Z21, Z19
+	VDIVPD  Z20, Z31, Z20
+	VDIVPD  Z19, Z31, Z19
+	VMULPD  Z30, Z20, Z30
+	VMULPD  Z29, Z19, Z29
+	VMULPD  Z22, Z20, Z22
+	VMULPD  Z21, Z19, Z21
+	VMULPD  Z30, Z26, Z26
+	VMULPD  Z29, Z25, Z25
+	VMULPD  Z30, Z28, Z30
+	VMULPD  Z29, Z27, Z29
+	VMULPD  Z22, Z24, Z28
+	VMULPD  Z21, Z23, Z27
+	VADDPD  Z30, Z26, Z30
+	VADDPD  Z29, Z25, Z29
+	VSUBPD  Z28, Z30, Z30
+	VSUBPD  Z27, Z29, Z29
+	VSUBPD  Z28, Z30, Z30
+	VSUBPD  Z27, Z29, Z29
+	VMOVUPS Z26, (R9)(BX*8)
+	VMOVUPS Z25, 64(R9)(BX*8)
+	VSUBPD  Z26, Z28, Z28
+	VSUBPD  Z25, Z27, Z27
 	VSUBPD  Z30, Z28, Z28
 	VSUBPD  Z29, Z27, Z27
-	VMULPD  Z24, Z28, Z28
-	VMULPD  Z23, Z27, Z27
+	VMULPD  Z22, Z28, Z28
+	VMULPD  Z21, Z27, Z27
 	VMOVUPS Z28, (R10)(BX*8)
 	VMOVUPS Z27, 64(R10)(BX*8)
-	VMULPD  Z24, Z30, Z30
-	VMULPD  Z23, Z29, Z29
-	VMULPD  Z24, Z30, Z30
-	VMULPD  Z23, Z29, Z29
+	VMULPD  Z22, Z30, Z30
+	VMULPD  Z21, Z29, Z29
+	VMULPD  Z22, Z30, Z30
+	VMULPD  Z21, Z29, Z29
 	VMOVUPS Z30, (R11)(BX*8)
 	VMOVUPS Z29, 64(R11)(BX*8)
 	ADDQ    $0x00000010, BX
 	LEAQ    16(BX), DX
 	CMPQ    DX, n+168(FP)
-	JLE     samples1
+	JLE     samples3
 
-rest2:
+rest4:
 	MOVQ         n+168(FP), DX
 	SUBQ         BX, DX
 	JZ           done
@@ -2030,37 +2801,41 @@ rest2:
 	VSUBPD       Z22, Z24, Z24
 	VMULPD       Z27, Z29, Z23
 	VMULPD       Z26, Z28, Z22
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z21
-	VDIVPD       Z23, Z21, Z23
-	VDIVPD       Z22, Z21, Z22
-	VMULPD       Z23, Z27, Z27
-	VMULPD       Z22, Z26, Z26
-	VMULPD       Z23, Z29, Z29
-	VMULPD       Z22, Z28, Z28
-	VDIVPD       Z31, Z21, Z31
-	VDIVPD       Z30, Z21, Z30
-	VMULPD       Z31, Z25, Z25
-	VMULPD       Z30, Z24, Z24
-	VADDPD       Z29, Z27, Z29
-	VADDPD       Z28, Z26, Z28
-	VSUBPD       Z25, Z29, Z29
-	VSUBPD       Z24, Z28, Z28
-	VSUBPD       Z25, Z29, Z29
-	VSUBPD       Z24, Z28, Z28
-	VMOVUPD      Z27, K1, (R9)(BX*8)
-	VMOVUPD      Z26, K2, 64(R9)(BX*8)
-	VSUBPD       Z27, Z25, Z27
-	VSUBPD       Z26, Z24, Z26
-	VSUBPD       Z29, Z27, Z27
-	VSUBPD       Z28, Z26, Z26
+	VMULPD       Z31, Z23, Z21
+	VMULPD       Z30, Z22, Z20
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z19
+	VDIVPD       Z21, Z19, Z21
+	VDIVPD       Z20, Z19, Z20
+	VMULPD       Z31, Z21, Z31
+	VMULPD       Z30, Z20, Z30
+	VMULPD       Z23, Z21, Z23
+	VMULPD       Z22, Z20, Z22
 	VMULPD       Z31, Z27, Z27
 	VMULPD       Z30, Z26, Z26
-	VMOVUPD      Z27, K1, (R10)(BX*8)
-	VMOVUPD      Z26, K2, 64(R10)(BX*8)
-	VMULPD       Z31, Z29, Z29
-	VMULPD       Z30, Z28, Z28
 	VMULPD       Z31, Z29, Z31
 	VMULPD       Z30, Z28, Z30
+	VMULPD       Z23, Z25, Z29
+	VMULPD       Z22, Z24, Z28
+	VADDPD       Z31, Z27, Z31
+	VADDPD       Z30, Z26, Z30
+	VSUBPD       Z29, Z31, Z31
+	VSUBPD       Z28, Z30, Z30
+	VSUBPD       Z29, Z31, Z31
+	VSUBPD       Z28, Z30, Z30
+	VMOVUPD      Z27, K1, (R9)(BX*8)
+	VMOVUPD      Z26, K2, 64(R9)(BX*8)
+	VSUBPD       Z27, Z29, Z29
+	VSUBPD       Z26, Z28, Z28
+	VSUBPD       Z31, Z29, Z29
+	VSUBPD       Z30, Z28, Z28
+	VMULPD       Z23, Z29, Z29
+	VMULPD       Z22, Z28, Z28
+	VMOVUPD      Z29, K1, (R10)(BX*8)
+	VMOVUPD      Z28, K2, 64(R10)(BX*8)
+	VMULPD       Z23, Z31, Z31
+	VMULPD       Z22, Z30, Z30
+	VMULPD       Z23, Z31, Z31
+	VMULPD       Z22, Z30, Z30
 	VMOVUPD      Z31, K1, (R11)(BX*8)
 	VMOVUPD      Z30, K2, 64(R11)(BX*8)
 
@@ -2070,79 +2845,212 @@ done:
 
 // func inverseHermiteAVX2(c1 []float64, c2 []float64, c3 []float64, rise []float64, start []float64, end []float64, u []float64, n int)
 // Requires: AVX, AVX2
-TEXT ·inverseHermiteAVX2(SB), $128-176
-	MOVQ         u_base+144(FP), AX
-	MOVQ         AX, CX
-	MOVQ         rise_base+72(FP), AX
-	MOVQ         AX, SI
-	MOVQ         start_base+96(FP), AX
-	MOVQ         AX, DI
-	MOVQ         end_base+120(FP), AX
-	MOVQ         AX, R8
-	MOVQ         c1_base+0(FP), AX
-	MOVQ         AX, R9
-	MOVQ         c2_base+24(FP), AX
-	MOVQ         AX, R10
-	MOVQ         c3_base+48(FP), AX
-	MOVQ         AX, R11
-	LEAQ         63(SP), R14
-	ANDQ         $-64, R14
-	MOVQ         $0x00000000, BX
+TEXT ·inverseHermiteAVX2(SB), $704-176
+	MOVQ u_base+144(FP), AX
+	MOVQ AX, CX
+	MOVQ rise_base+72(FP), AX
+	MOVQ AX, SI
+	MOVQ start_base+96(FP), AX
+	MOVQ AX, DI
+	MOVQ end_base+120(FP), AX
+	MOVQ AX, R8
+	MOVQ c1_base+0(FP), AX
+	MOVQ AX, R9
+	MOVQ c2_base+24(FP), AX
+	MOVQ AX, R10
+	MOVQ c3_base+48(FP), AX
+	MOVQ AX, R11
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+168(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000010
+	JL   rest2
+
+samples1:
+	VMOVUPS      (SI)(BX*8), Y15
+	VMOVUPS      32(SI)(BX*8), Y14
+	VMOVUPS      64(SI)(BX*8), Y13
+	VMOVUPS      96(SI)(BX*8), Y12
+	VMOVUPS      (DI)(BX*8), Y11
+	VMOVUPS      32(DI)(BX*8), Y10
+	VMOVUPS      64(DI)(BX*8), Y9
+	VMOVUPS      96(DI)(BX*8), Y8
+	VMOVUPS      (R8)(BX*8), Y7
+	VMOVUPS      32(R8)(BX*8), Y6
+	VMOVUPS      64(R8)(BX*8), Y5
+	VMOVUPS      96(R8)(BX*8), Y4
+	VMOVUPS      8(CX)(BX*8), Y3
+	VMOVUPS      40(CX)(BX*8), Y2
+	VMOVUPS      72(CX)(BX*8), Y1
+	VMOVUPS      104(CX)(BX*8), Y0
+	VSUBPD       (CX)(BX*8), Y3, Y3
+	VSUBPD       32(CX)(BX*8), Y2, Y2
+	VSUBPD       64(CX)(BX*8), Y1, Y1
+	VSUBPD       96(CX)(BX*8), Y0, Y0
+	VMOVAPS      Y0, 64(R14)
+	VMULPD       Y7, Y11, Y0
+	VMOVAPS      Y1, 128(R14)
+	VMULPD       Y6, Y10, Y1
+	VMOVAPS      Y2, 192(R14)
+	VMULPD       Y5, Y9, Y2
+	VMOVAPS      Y3, 256(R14)
+	VMULPD       Y4, Y8, Y3
+	VMOVAPS      Y8, 320(R14)
+	VMULPD       Y15, Y0, Y8
+	VMOVAPS      Y9, 384(R14)
+	VMULPD       Y14, Y1, Y9
+	VMOVAPS      Y10, 448(R14)
+	VMULPD       Y13, Y2, Y10
+	VMOVAPS      Y11, 512(R14)
+	VMULPD       Y12, Y3, Y11
+	VMOVAPS      Y4, 576(R14)
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VDIVPD       Y8, Y4, Y8
+	VDIVPD       Y9, Y4, Y9
+	VDIVPD       Y10, Y4, Y10
+	VDIVPD       Y11, Y4, Y11
+	VMULPD       Y15, Y8, Y15
+	VMULPD       Y14, Y9, Y14
+	VMULPD       Y13, Y10, Y13
+	VMULPD       Y12, Y11, Y12
+	VMULPD       Y0, Y8, Y8
+	VMULPD       Y1, Y9, Y9
+	VMULPD       Y2, Y10, Y10
+	VMULPD       Y3, Y11, Y11
+	VMULPD       Y15, Y7, Y7
+	VMULPD       Y14, Y6, Y6
+	VMULPD       Y13, Y5, Y5
+	VMOVAPS      576(R14), Y4
+	VMULPD       Y12, Y4, Y4
+	VMOVAPS      512(R14), Y3
+	VMULPD       Y15, Y3, Y15
+	VMOVAPS      448(R14), Y3
+	VMULPD       Y14, Y3, Y14
+	VMOVAPS      384(R14), Y3
+	VMULPD       Y13, Y3, Y13
+	VMOVAPS      320(R14), Y3
+	VMULPD       Y12, Y3, Y12
+	VMOVAPS      256(R14), Y3
+	VMULPD       Y8, Y3, Y3
+	VMOVAPS      192(R14), Y2
+	VMULPD       Y9, Y2, Y2
+	VMOVAPS      128(R14), Y1
+	VMULPD       Y10, Y1, Y1
+	VMOVAPS      64(R14), Y0
+	VMULPD       Y11, Y0, Y0
+	VADDPD       Y15, Y7, Y15
+	VADDPD       Y14, Y6, Y14
+	VADDPD       Y13, Y5, Y13
+	VADDPD       Y12, Y4, Y12
+	VSUBPD       Y3, Y15, Y15
+	VSUBPD       Y2, Y14, Y14
+	VSUBPD       Y1, Y13, Y13
+	VSUBPD       Y0, Y12, Y12
+	VSUBPD       Y3, Y15, Y15
+	VSUBPD       Y2, Y14, Y14
+	VSUBPD       Y1, Y13, Y13
+	VSUBPD       Y0, Y12, Y12
+	VMOVUPS      Y7, (R9)(BX*8)
+	VMOVUPS      Y6, 32(R9)(BX*8)
+	VMOVUPS      Y5, 64(R9)(BX*8)
+	VMOVUPS      Y4, 96(R9)(BX*8)
+	VSUBPD       Y7, Y3, Y7
+	VSUBPD       Y6, Y2, Y6
+	VSUBPD       Y5, Y1, Y5
+	VSUBPD       Y4, Y0, Y4
+	VSUBPD       Y15, Y7, Y7
+	VSUBPD       Y14, Y6, Y6
+	VSUBPD       Y13, Y5, Y5
+	VSUBPD       Y12, Y4, Y4
+	VMULPD       Y8, Y7, Y7
+	VMULPD       Y9, Y6, Y6
+	VMULPD       Y10, Y5, Y5
+	VMULPD       Y11, Y4, Y4
+	VMOVUPS      Y7, (R10)(BX*8)
+	VMOVUPS      Y6, 32(R10)(BX*8)
+	VMOVUPS      Y5, 64(R10)(BX*8)
+	VMOVUPS      Y4, 96(R10)(BX*8)
+	VMULPD       Y8, Y15, Y15
+	VMULPD       Y9, Y14, Y14
+	VMULPD       Y10, Y13, Y13
+	VMULPD       Y11, Y12, Y12
+	VMULPD       Y8, Y15, Y15
+	VMULPD       Y9, Y14, Y14
+	VMULPD       Y10, Y13, Y13
+	VMULPD       Y11, Y12, Y12
+	VMOVUPS      Y15, (R11)(BX*8)
+	VMOVUPS      Y14, 32(R11)(BX*8)
+	VMOVUPS      Y13, 64(R11)(BX*8)
+	VMOVUPS      Y12, 96(R11)(BX*8)
+	ADDQ         $0x00000010, BX
+	LEAQ         16(BX), DX
+	CMPQ         DX, n+168(FP)
+	JLE          samples1
+
+rest2:
 	MOVQ         n+168(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000008
-	JL           rest2
+	JL           rest4
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y15
 
-samples1:
-	VMOVUPS (DI)(BX*8), Y14
-	VMOVUPS 32(DI)(BX*8), Y13
-	VMOVUPS (R8)(BX*8), Y12
-	VMOVUPS 32(R8)(BX*8), Y11
-	VMOVUPS 8(CX)(BX*8), Y10
-	VMOVUPS 40(CX)(BX*8), Y9
-	VSUBPD  (CX)(BX*8), Y10, Y10
-	VSUBPD  32(CX)(BX*8), Y9, Y9
-	VMULPD  Y12, Y14, Y8
-	VMULPD  Y11, Y13, Y7
-	VDIVPD  Y8, Y15, Y8
-	VDIVPD  Y7, Y15, Y7
-	VMULPD  Y8, Y12, Y12
-	VMULPD  Y7, Y11, Y11
-	VMULPD  Y8, Y14, Y14
-	VMULPD  Y7, Y13, Y13
-	VDIVPD  (SI)(BX*8), Y15, Y8
-	VDIVPD  32(SI)(BX*8), Y15, Y7
-	VMULPD  Y8, Y10, Y10
-	VMULPD  Y7, Y9, Y9
-	VADDPD  Y14, Y12, Y14
-	VADDPD  Y13, Y11, Y13
-	VSUBPD  Y10, Y14, Y14
-	VSUBPD  Y9, Y13, Y13
-	VSUBPD  Y10, Y14, Y14
-	VSUBPD  Y9, Y13, Y13
-	VMOVUPS Y12, (R9)(BX*8)
-	VMOVUPS Y11, 32(R9)(BX*8)
-	VSUBPD  Y12, Y10, Y12
-	VSUBPD  Y11, Y9, Y11
+samples3:
+	VMOVUPS (SI)(BX*8), Y14
+	VMOVUPS 32(SI)(BX*8), Y13
+	VMOVUPS (DI)(BX*8), Y12
+	VMOVUPS 32(DI)(BX*8), Y11
+	VMOVUPS (R8)(BX*8), Y10
+	VMOVUPS 32(R8)(BX*8), Y9
+	VMOVUPS 8(CX)(BX*8), Y8
+	VMOVUPS 40(CX)(BX*8), Y7
+	VSUBPD  (CX)(BX*8), Y8, Y8
+	VSUBPD  32(CX)(BX*8), Y7, Y7
+	VMULPD  Y10, Y12, Y6
+	VMULPD  Y9, Y11, Y5
+	VMULPD  Y14, Y6, Y4
+	VMULPD  Y13, Y5, Y3
+	VDIVPD  Y4, Y15, Y4
+	VDIVPD  Y3, Y15, Y3
+	VMULPD  Y14, Y4, Y14
+	VMULPD  Y13, Y3, Y13
+	VMULPD  Y6, Y4, Y6
+	VMULPD  Y5, Y3, Y5
+	VMULPD  Y14, Y10, Y10
+	VMULPD  Y13, Y9, Y9
+	VMULPD  Y14, Y12, Y14
+	VMULPD  Y13, Y11, Y13
+	VMULPD  Y6, Y8, Y12
+	VMULPD  Y5, Y7, Y11
+	VADDPD  Y14, Y10, Y14
+	VADDPD  Y13, Y9, Y13
+	VSUBPD  Y12, Y14, Y14
+	VSUBPD  Y11, Y13, Y13
+	VSUBPD  Y12, Y14, Y14
+	VSUBPD  Y11, Y13, Y13
+	VMOVUPS Y10, (R9)(BX*8)
+	VMOVUPS Y9, 32(R9)(BX*8)
+	VSUBPD  Y10, Y12, Y12
+	VSUBPD  Y9, Y11, Y11
 	VSUBPD  Y14, Y12, Y12
 	VSUBPD  Y13, Y11, Y11
-	VMULPD  Y8, Y12, Y12
-	VMULPD  Y7, Y11, Y11
+	VMULPD  Y6, Y12, Y12
+	VMULPD  Y5, Y11, Y11
 	VMOVUPS Y12, (R10)(BX*8)
 	VMOVUPS Y11, 32(R10)(BX*8)
-	VMULPD  Y8, Y14, Y14
-	VMULPD  Y7, Y13, Y13
-	VMULPD  Y8, Y14, Y14
-	VMULPD  Y7, Y13, Y13
+	VMULPD  Y6, Y14, Y14
+	VMULPD  Y5, Y13, Y13
+	VMULPD  Y6, Y14, Y14
+	VMULPD  Y5, Y13, Y13
 	VMOVUPS Y14, (R11)(BX*8)
 	VMOVUPS Y13, 32(R11)(BX*8)
 	ADDQ    $0x00000008, BX
 	LEAQ    8(BX), DX
 	CMPQ    DX, n+168(FP)
-	JLE     samples1
+	JLE     samples3
 
-rest2:
+rest4:
 	MOVQ         n+168(FP), DX
 	SUBQ         BX, DX
 	JZ           done
@@ -2167,37 +3075,41 @@ rest2:
 	VSUBPD       Y4, Y6, Y6
 	VMULPD       Y9, Y11, Y5
 	VMULPD       Y8, Y10, Y4
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y3
-	VDIVPD       Y5, Y3, Y5
-	VDIVPD       Y4, Y3, Y4
-	VMULPD       Y5, Y9, Y9
-	VMULPD       Y4, Y8, Y8
-	VMULPD       Y5, Y11, Y11
-	VMULPD       Y4, Y10, Y10
-	VDIVPD       Y13, Y3, Y13
-	VDIVPD       Y12, Y3, Y12
-	VMULPD       Y13, Y7, Y7
-	VMULPD       Y12, Y6, Y6
-	VADDPD       Y11, Y9, Y11
-	VADDPD       Y10, Y8, Y10
-	VSUBPD       Y7, Y11, Y11
-	VSUBPD       Y6, Y10, Y10
-	VSUBPD       Y7, Y11, Y11
-	VSUBPD       Y6, Y10, Y10
-	VMASKMOVPD   Y9, Y14, (R9)(BX*8)
-	VMASKMOVPD   Y8, Y15, 32(R9)(BX*8)
-	VSUBPD       Y9, Y7, Y9
-	VSUBPD       Y8, Y6, Y8
-	VSUBPD       Y11, Y9, Y9
-	VSUBPD       Y10, Y8, Y8
+	VMULPD       Y13, Y5, Y3
+	VMULPD       Y12, Y4, Y2
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
+	VDIVPD       Y3, Y1, Y3
+	VDIVPD       Y2, Y1, Y2
+	VMULPD       Y13, Y3, Y13
+	VMULPD       Y12, Y2, Y12
+	VMULPD       Y5, Y3, Y5
+	VMULPD       Y4, Y2, Y4
 	VMULPD       Y13, Y9, Y9
 	VMULPD       Y12, Y8, Y8
-	VMASKMOVPD   Y9, Y14, (R10)(BX*8)
-	VMASKMOVPD   Y8, Y15, 32(R10)(BX*8)
-	VMULPD       Y13, Y11, Y11
-	VMULPD       Y12, Y10, Y10
 	VMULPD       Y13, Y11, Y13
 	VMULPD       Y12, Y10, Y12
+	VMULPD       Y5, Y7, Y11
+	VMULPD       Y4, Y6, Y10
+	VADDPD       Y13, Y9, Y13
+	VADDPD       Y12, Y8, Y12
+	VSUBPD       Y11, Y13, Y13
+	VSUBPD       Y10, Y12, Y12
+	VSUBPD       Y11, Y13, Y13
+	VSUBPD       Y10, Y12, Y12
+	VMASKMOVPD   Y9, Y14, (R9)(BX*8)
+	VMASKMOVPD   Y8, Y15, 32(R9)(BX*8)
+	VSUBPD       Y9, Y11, Y11
+	VSUBPD       Y8, Y10, Y10
+	VSUBPD       Y13, Y11, Y11
+	VSUBPD       Y12, Y10, Y10
+	VMULPD       Y5, Y11, Y11
+	VMULPD       Y4, Y10, Y10
+	VMASKMOVPD   Y11, Y14, (R10)(BX*8)
+	VMASKMOVPD   Y10, Y15, 32(R10)(BX*8)
+	VMULPD       Y5, Y13, Y13
+	VMULPD       Y4, Y12, Y12
+	VMULPD       Y5, Y13, Y13
+	VMULPD       Y4, Y12, Y12
 	VMASKMOVPD   Y13, Y14, (R11)(BX*8)
 	VMASKMOVPD   Y12, Y15, 32(R11)(BX*8)
 
@@ -2297,9 +3209,6 @@ done:
 	VZEROUPPER
 	RET
 
-DATA x00000000<>+0(SB)/4, $0x00000000
-GLOBL x00000000<>(SB), RODATA|NOPTR, $4
-
 // func cubicAVX2(dst []float64, first float64, step float64, c0 float64, c1 float64, c2 float64, c3 float64, n int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·cubicAVX2(SB), $128-80
@@ -2389,6 +3298,364 @@ rest2:
 	VFMADD213PD  Y11, Y9, Y14
 	VMASKMOVPD   Y12, Y13, (CX)(BX*8)
 	VMASKMOVPD   Y14, Y15, 32(CX)(BX*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func firstPointsAVX512(dst []int32, x []float64, first float64, per float64, least float64, most float64, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·firstPointsAVX512(SB), $128-88
+	MOVQ         x_base+24(FP), AX
+	MOVQ         AX, CX
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, SI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest2
+	VBROADCASTSD first+48(FP), Z27
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z28
+	VBROADCASTSD per+56(FP), Z29
+	VBROADCASTSD least+64(FP), Z30
+	VBROADCASTSD most+72(FP), Z31
+
+samples1:
+	VMOVUPS      (CX)(BX*8), Z26
+	VMOVUPS      64(CX)(BX*8), Z25
+	VSUBPD       Z27, Z26, Z26
+	VSUBPD       Z27, Z25, Z25
+	VFMADD213PD  Z28, Z29, Z26
+	VFMADD213PD  Z28, Z29, Z25
+	VMAXPD       Z30, Z26, Z26
+	VMAXPD       Z30, Z25, Z25
+	VMINPD       Z31, Z26, Z26
+	VMINPD       Z31, Z25, Z25
+	VCVTTPD2DQ   Z26, Y26
+	VCVTTPD2DQ   Z25, Y25
+	VINSERTF64X4 $0x01, Y25, Z26, Z26
+	VMOVUPS      Z26, (SI)(BX*4)
+	ADDQ         $0x00000010, BX
+	LEAQ         16(BX), DX
+	CMPQ         DX, n+80(FP)
+	JLE          samples1
+
+rest2:
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	KSHIFTRW     $0x08, K1, K2
+	VMOVUPD.Z    (CX)(BX*8), K1, Z31
+	VMOVUPD.Z    64(CX)(BX*8), K2, Z30
+	VBROADCASTSD first+48(FP), Z29
+	VSUBPD       Z29, Z31, Z31
+	VSUBPD       Z29, Z30, Z30
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z29
+	VBROADCASTSD per+56(FP), Z28
+	VFMADD213PD  Z29, Z28, Z31
+	VFMADD213PD  Z29, Z28, Z30
+	VBROADCASTSD least+64(FP), Z29
+	VMAXPD       Z29, Z31, Z31
+	VMAXPD       Z29, Z30, Z30
+	VBROADCASTSD most+72(FP), Z29
+	VMINPD       Z29, Z31, Z31
+	VMINPD       Z29, Z30, Z30
+	VCVTTPD2DQ   Z31, Y31
+	VCVTTPD2DQ   Z30, Y30
+	VINSERTF64X4 $0x01, Y30, Z31, Z31
+	VMOVUPS      Z31, K1, (SI)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func firstPointsAVX2(dst []int32, x []float64, first float64, per float64, least float64, most float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·firstPointsAVX2(SB), $128-88
+	MOVQ         x_base+24(FP), AX
+	MOVQ         AX, CX
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, SI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest2
+	VBROADCASTSD first+48(FP), Y11
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y12
+	VBROADCASTSD per+56(FP), Y13
+	VBROADCASTSD least+64(FP), Y14
+	VBROADCASTSD most+72(FP), Y15
+
+samples1:
+	VMOVUPS     (CX)(BX*8), Y10
+	VMOVUPS     32(CX)(BX*8), Y9
+	VSUBPD      Y11, Y10, Y10
+	VSUBPD      Y11, Y9, Y9
+	VFMADD213PD Y12, Y13, Y10
+	VFMADD213PD Y12, Y13, Y9
+	VMAXPD      Y14, Y10, Y10
+	VMAXPD      Y14, Y9, Y9
+	VMINPD      Y15, Y10, Y10
+	VMINPD      Y15, Y9, Y9
+	VCVTTPD2DQY Y10, X10
+	VCVTTPD2DQY Y9, X9
+	VINSERTF128 $0x01, X9, Y10, Y10
+	VMOVUPS     Y10, (SI)(BX*4)
+	ADDQ        $0x00000008, BX
+	LEAQ        8(BX), DX
+	CMPQ        DX, n+80(FP)
+	JLE         samples1
+
+rest2:
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VPMOVSXDQ    X15, Y14
+	VEXTRACTF128 $0x01, Y15, X13
+	VPMOVSXDQ    X13, Y13
+	VMASKMOVPD   (CX)(BX*8), Y14, Y14
+	VMASKMOVPD   32(CX)(BX*8), Y13, Y13
+	VBROADCASTSD first+48(FP), Y12
+	VSUBPD       Y12, Y14, Y14
+	VSUBPD       Y12, Y13, Y13
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y12
+	VBROADCASTSD per+56(FP), Y11
+	VFMADD213PD  Y12, Y11, Y14
+	VFMADD213PD  Y12, Y11, Y13
+	VBROADCASTSD least+64(FP), Y12
+	VMAXPD       Y12, Y14, Y14
+	VMAXPD       Y12, Y13, Y13
+	VBROADCASTSD most+72(FP), Y12
+	VMINPD       Y12, Y14, Y14
+	VMINPD       Y12, Y13, Y13
+	VCVTTPD2DQY  Y14, X14
+	VCVTTPD2DQY  Y13, X13
+	VINSERTF128  $0x01, X13, Y14, Y14
+	VMASKMOVPS   Y14, Y15, (SI)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func cubicsAtAVX512(dst []float64, points []int32, x []float64, y []float64, c1 []float64, c2 []float64, c3 []float64, first float64, step float64, gain float64, bias float64, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·cubicsAtAVX512(SB), $128-208
+	MOVQ         x_base+48(FP), AX
+	MOVQ         AX, CX
+	MOVQ         c3_base+144(FP), AX
+	MOVQ         AX, SI
+	MOVQ         c2_base+120(FP), AX
+	MOVQ         AX, DI
+	MOVQ         c1_base+96(FP), AX
+	MOVQ         AX, R8
+	MOVQ         y_base+72(FP), AX
+	MOVQ         AX, R9
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, R10
+	MOVQ         points_base+24(FP), AX
+	MOVQ         AX, R11
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+200(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest2
+	VBROADCASTSD first+168(FP), Z28
+	VBROADCASTSD step+176(FP), Z29
+	VBROADCASTSD bias+192(FP), Z30
+	VBROADCASTSD gain+184(FP), Z31
+
+samples1:
+	VMOVUPS       (R11)(BX*4), Z27
+	VCVTDQ2PD     Y27, Z26
+	VEXTRACTF64X4 $0x01, Z27, Y27
+	VCVTDQ2PD     Y27, Z27
+	VFMADD213PD   Z28, Z29, Z26
+	VFMADD213PD   Z28, Z29, Z27
+	VSUBPD        (CX)(BX*8), Z26, Z26
+	VSUBPD        64(CX)(BX*8), Z27, Z27
+	VMOVUPS       (DI)(BX*8), Z25
+	VMOVUPS       64(DI)(BX*8), Z24
+	VFMADD231PD   (SI)(BX*8), Z26, Z25
+	VFMADD231PD   64(SI)(BX*8), Z27, Z24
+	VMOVUPS       (R8)(BX*8), Z23
+	VMOVUPS       64(R8)(BX*8), Z22
+	VFMADD231PD   Z26, Z25, Z23
+	VFMADD231PD   Z27, Z24, Z22
+	VMOVUPS       (R9)(BX*8), Z25
+	VMOVUPS       64(R9)(BX*8), Z24
+	VFMADD231PD   Z26, Z23, Z25
+	VFMADD231PD   Z27, Z22, Z24
+	VFMADD213PD   Z30, Z31, Z25
+	VFMADD213PD   Z30, Z31, Z24
+	VMOVUPS       Z25, (R10)(BX*8)
+	VMOVUPS       Z24, 64(R10)(BX*8)
+	ADDQ          $0x00000010, BX
+	LEAQ          16(BX), DX
+	CMPQ          DX, n+200(FP)
+	JLE           samples1
+
+rest2:
+	MOVQ          n+200(FP), DX
+	SUBQ          BX, DX
+	JZ            done
+	MOVQ          $-1, AX
+	BZHIQ         DX, AX, AX
+	KMOVW         AX, K1
+	KSHIFTRW      $0x08, K1, K2
+	VMOVUPS.Z     (R11)(BX*4), K1, Z31
+	VCVTDQ2PD     Y31, Z30
+	VEXTRACTF64X4 $0x01, Z31, Y31
+	VCVTDQ2PD     Y31, Z31
+	VBROADCASTSD  first+168(FP), Z29
+	VBROADCASTSD  step+176(FP), Z28
+	VFMADD213PD   Z29, Z28, Z30
+	VFMADD213PD   Z29, Z28, Z31
+	VMOVUPD.Z     (CX)(BX*8), K1, Z29
+	VMOVUPD.Z     64(CX)(BX*8), K2, Z28
+	VSUBPD        Z29, Z30, Z30
+	VSUBPD        Z28, Z31, Z31
+	VMOVUPD.Z     (SI)(BX*8), K1, Z29
+	VMOVUPD.Z     64(SI)(BX*8), K2, Z28
+	VMOVUPD.Z     (DI)(BX*8), K1, Z27
+	VMOVUPD.Z     64(DI)(BX*8), K2, Z26
+	VFMADD231PD   Z30, Z29, Z27
+	VFMADD231PD   Z31, Z28, Z26
+	VMOVUPD.Z     (R8)(BX*8), K1, Z29
+	VMOVUPD.Z     64(R8)(BX*8), K2, Z28
+	VFMADD231PD   Z30, Z27, Z29
+	VFMADD231PD   Z31, Z26, Z28
+	VMOVUPD.Z     (R9)(BX*8), K1, Z27
+	VMOVUPD.Z     64(R9)(BX*8), K2, Z26
+	VFMADD231PD   Z30, Z29, Z27
+	VFMADD231PD   Z31, Z28, Z26
+	VBROADCASTSD  bias+192(FP), Z31
+	VBROADCASTSD  gain+184(FP), Z30
+	VFMADD213PD   Z31, Z30, Z27
+	VFMADD213PD   Z31, Z30, Z26
+	VMOVUPD       Z27, K1, (R10)(BX*8)
+	VMOVUPD       Z26, K2, 64(R10)(BX*8)
+
+done:
+	VZEROUPPER
+	RET
+
+// func cubicsAtAVX2(dst []float64, points []int32, x []float64, y []float64, c1 []float64, c2 []float64, c3 []float64, first float64, step float64, gain float64, bias float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·cubicsAtAVX2(SB), $128-208
+	MOVQ         x_base+48(FP), AX
+	MOVQ         AX, CX
+	MOVQ         c3_base+144(FP), AX
+	MOVQ         AX, SI
+	MOVQ         c2_base+120(FP), AX
+	MOVQ         AX, DI
+	MOVQ         c1_base+96(FP), AX
+	MOVQ         AX, R8
+	MOVQ         y_base+72(FP), AX
+	MOVQ         AX, R9
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, R10
+	MOVQ         points_base+24(FP), AX
+	MOVQ         AX, R11
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+200(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest2
+	VBROADCASTSD first+168(FP), Y12
+	VBROADCASTSD step+176(FP), Y13
+	VBROADCASTSD bias+192(FP), Y14
+	VBROADCASTSD gain+184(FP), Y15
+
+samples1:
+	VMOVUPS      (R11)(BX*4), Y11
+	VCVTDQ2PD    X11, Y10
+	VEXTRACTF128 $0x01, Y11, X11
+	VCVTDQ2PD    X11, Y11
+	VFMADD213PD  Y12, Y13, Y10
+	VFMADD213PD  Y12, Y13, Y11
+	VSUBPD       (CX)(BX*8), Y10, Y10
+	VSUBPD       32(CX)(BX*8), Y11, Y11
+	VMOVUPS      (DI)(BX*8), Y9
+	VMOVUPS      32(DI)(BX*8), Y8
+	VFMADD231PD  (SI)(BX*8), Y10, Y9
+	VFMADD231PD  32(SI)(BX*8), Y11, Y8
+	VMOVUPS      (R8)(BX*8), Y7
+	VMOVUPS      32(R8)(BX*8), Y6
+	VFMADD231PD  Y10, Y9, Y7
+	VFMADD231PD  Y11, Y8, Y6
+	VMOVUPS      (R9)(BX*8), Y9
+	VMOVUPS      32(R9)(BX*8), Y8
+	VFMADD231PD  Y10, Y7, Y9
+	VFMADD231PD  Y11, Y6, Y8
+	VFMADD213PD  Y14, Y15, Y9
+	VFMADD213PD  Y14, Y15, Y8
+	VMOVUPS      Y9, (R10)(BX*8)
+	VMOVUPS      Y8, 32(R10)(BX*8)
+	ADDQ         $0x00000008, BX
+	LEAQ         8(BX), DX
+	CMPQ         DX, n+200(FP)
+	JLE          samples1
+
+rest2:
+	MOVQ         n+200(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VPMOVSXDQ    X15, Y14
+	VEXTRACTF128 $0x01, Y15, X13
+	VPMOVSXDQ    X13, Y13
+	VMASKMOVPS   (R11)(BX*4), Y15, Y15
+	VCVTDQ2PD    X15, Y12
+	VEXTRACTF128 $0x01, Y15, X15
+	VCVTDQ2PD    X15, Y15
+	VBROADCASTSD first+168(FP), Y11
+	VBROADCASTSD step+176(FP), Y10
+	VFMADD213PD  Y11, Y10, Y12
+	VFMADD213PD  Y11, Y10, Y15
+	VMASKMOVPD   (CX)(BX*8), Y14, Y11
+	VMASKMOVPD   32(CX)(BX*8), Y13, Y10
+	VSUBPD       Y11, Y12, Y12
+	VSUBPD       Y10, Y15, Y15
+	VMASKMOVPD   (SI)(BX*8), Y14, Y11
+	VMASKMOVPD   32(SI)(BX*8), Y13, Y10
+	VMASKMOVPD   (DI)(BX*8), Y14, Y9
+	VMASKMOVPD   32(DI)(BX*8), Y13, Y8
+	VFMADD231PD  Y12, Y11, Y9
+	VFMADD231PD  Y15, Y10, Y8
+	VMASKMOVPD   (R8)(BX*8), Y14, Y11
+	VMASKMOVPD   32(R8)(BX*8), Y13, Y10
+	VFMADD231PD  Y12, Y9, Y11
+	VFMADD231PD  Y15, Y8, Y10
+	VMASKMOVPD   (R9)(BX*8), Y14, Y9
+	VMASKMOVPD   32(R9)(BX*8), Y13, Y8
+	VFMADD231PD  Y12, Y11, Y9
+	VFMADD231PD  Y15, Y10, Y8
+	VBROADCASTSD bias+192(FP), Y15
+	VBROADCASTSD gain+184(FP), Y12
+	VFMADD213PD  Y15, Y12, Y9
+	VFMADD213PD  Y15, Y12, Y8
+	VMASKMOVPD   Y9, Y14, (R10)(BX*8)
+	VMASKMOVPD   Y8, Y13, 32(R10)(BX*8)
 
 done:
 	VZEROUPPER

@@ -4,6 +4,132 @@ package simd
 
 import "math"
 
+// VelocityPoints sets u[i] to first + step*(from+i), and v[i] to velocity[i] or at least 1.
+func VelocityPoints(u []float64, v []float64, velocity []float32, first float64, step float64, from int) {
+	n := len(u)
+	if n <= 0 {
+		return
+	}
+	_ = velocity[n-1]
+	_ = u[n-1]
+	_ = v[n-1]
+	switch {
+	case vectors && active == AVX512:
+		velocityPointsAVX512(u, v, velocity, first, step, from, n)
+	case vectors && active == AVX2:
+		velocityPointsAVX2(u, v, velocity, first, step, from, n)
+	default:
+		velocityPointsGo(u, v, velocity, first, step, from, n)
+	}
+}
+
+//go:noescape
+func velocityPointsAVX512(u []float64, v []float64, velocity []float32, first float64, step float64, from int, n int)
+
+//go:noescape
+func velocityPointsAVX2(u []float64, v []float64, velocity []float32, first float64, step float64, from int, n int)
+
+func velocityPointsGo(u []float64, v []float64, velocity []float32, first float64, step float64, from int, n int) {
+	view0 := velocity[:n]
+	view1 := u[:n]
+	view2 := v[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := int32(i)
+		v3 := int32(0)
+		v4 := v2 + v3
+		v5 := int32(from)
+		v6 := v4 + v5
+		v7 := float64(v6)
+		v8 := v7*step + first
+		view1[i] = v8
+		v10 := choose32(float32(1) < v1, v1, float32(1))
+		v11 := float64(v10)
+		view2[i] = v11
+	}
+}
+
+// AnyBends reports whether any |end[i] - start[i]| is at least share * start[i].
+func AnyBends(start []float64, end []float64, share float64) bool {
+	n := len(start)
+	if n <= 0 {
+		return false
+	}
+	_ = start[n-1]
+	_ = end[n-1]
+	switch {
+	case vectors && active == AVX512:
+		return anyBendsAVX512(start, end, share, n)
+	case vectors && active == AVX2:
+		return anyBendsAVX2(start, end, share, n)
+	default:
+		return anyBendsGo(start, end, share, n)
+	}
+}
+
+//go:noescape
+func anyBendsAVX512(start []float64, end []float64, share float64, n int) bool
+
+//go:noescape
+func anyBendsAVX2(start []float64, end []float64, share float64, n int) bool
+
+func anyBendsGo(start []float64, end []float64, share float64, n int) bool {
+	view0 := start[:n]
+	view1 := end[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := view1[i]
+		v3 := v2 - v1
+		v4 := math.Abs(v3)
+		v5 := v4 - v1*share
+		v6 := float32(v5)
+		if float32(0) <= v6 {
+			return true
+		}
+	}
+	return false
+}
+
+// AnyLonger reports whether any end[i] - start[i] is above length.
+func AnyLonger(end []float64, start []float64, length float64) bool {
+	n := len(end)
+	if n <= 0 {
+		return false
+	}
+	_ = end[n-1]
+	_ = start[n-1]
+	switch {
+	case vectors && active == AVX512:
+		return anyLongerAVX512(end, start, length, n)
+	case vectors && active == AVX2:
+		return anyLongerAVX2(end, start, length, n)
+	default:
+		return anyLongerGo(end, start, length, n)
+	}
+}
+
+//go:noescape
+func anyLongerAVX512(end []float64, start []float64, length float64, n int) bool
+
+//go:noescape
+func anyLongerAVX2(end []float64, start []float64, length float64, n int) bool
+
+func anyLongerGo(end []float64, start []float64, length float64, n int) bool {
+	view0 := end[:n]
+	view1 := start[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := view1[i]
+		v3 := v1 - v2
+		v4 := v3 - length
+		v5 := float32(v4)
+		if float32(0) < v5 {
+			return true
+		}
+	}
+	return false
+}
+
 // IntervalInTime is a kernels.Law.
 func IntervalInTime(rise []float64, start []float64, end []float64, u []float64, v []float64) {
 	n := len(rise)
@@ -446,23 +572,25 @@ func inverseHermiteGo(c1 []float64, c2 []float64, c3 []float64, rise []float64, 
 		v4 := view3[i]
 		v5 := view4[i]
 		v6 := v4 - v5
-		v7 := float64(v2 * v3)
-		v8 := float64(1) / v7
-		v9 := float64(v3 * v8)
-		v10 := float64(v2 * v8)
-		v11 := float64(1) / v1
-		v12 := float64(v6 * v11)
-		v13 := v9 + v10
-		v14 := v13 - v12
-		v15 := v14 - v12
-		view5[i] = v9
-		v17 := v12 - v9
+		v8 := float64(v2 * v3)
+		v9 := float64(v8 * v1)
+		v10 := float64(1) / v9
+		v11 := float64(v10 * v1)
+		v12 := float64(v10 * v8)
+		v13 := float64(v3 * v11)
+		v14 := float64(v2 * v11)
+		v15 := float64(v6 * v12)
+		v16 := v13 + v14
+		v17 := v16 - v15
 		v18 := v17 - v15
-		v19 := float64(v18 * v11)
-		view6[i] = v19
-		v21 := float64(v15 * v11)
-		v22 := float64(v21 * v11)
-		view7[i] = v22
+		view5[i] = v13
+		v20 := v15 - v13
+		v21 := v20 - v18
+		v22 := float64(v21 * v12)
+		view6[i] = v22
+		v24 := float64(v18 * v12)
+		v25 := float64(v24 * v12)
+		view7[i] = v25
 	}
 }
 
@@ -501,5 +629,99 @@ func cubicGo(dst []float64, first float64, step float64, c0 float64, c1 float64,
 		v7 := v5*v6 + c1
 		v8 := v5*v7 + c0
 		view0[i] = v8
+	}
+}
+
+// FirstPoints sets dst[i] to the least whole number above (x[i]-first)*per, kept from least to most.
+func FirstPoints(dst []int32, x []float64, first float64, per float64, least float64, most float64) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = x[n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		firstPointsAVX512(dst, x, first, per, least, most, n)
+	case vectors && active == AVX2:
+		firstPointsAVX2(dst, x, first, per, least, most, n)
+	default:
+		firstPointsGo(dst, x, first, per, least, most, n)
+	}
+}
+
+//go:noescape
+func firstPointsAVX512(dst []int32, x []float64, first float64, per float64, least float64, most float64, n int)
+
+//go:noescape
+func firstPointsAVX2(dst []int32, x []float64, first float64, per float64, least float64, most float64, n int)
+
+func firstPointsGo(dst []int32, x []float64, first float64, per float64, least float64, most float64, n int) {
+	view0 := x[:n]
+	view1 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := v1 - first
+		v3 := v2*per + float64(1)
+		v4 := max(v3, least)
+		v5 := min(v4, most)
+		v6 := int32(v5)
+		view1[i] = v6
+	}
+}
+
+// CubicsAt sets dst[i] to bias plus gain times the cubic that starts at (x[i], y[i]),
+// where x is first + step*points[i].
+func CubicsAt(dst []float64, points []int32, x []float64, y []float64, c1 []float64, c2 []float64, c3 []float64, first float64, step float64, gain float64, bias float64) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = points[n-1]
+	_ = x[n-1]
+	_ = c3[n-1]
+	_ = c2[n-1]
+	_ = c1[n-1]
+	_ = y[n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		cubicsAtAVX512(dst, points, x, y, c1, c2, c3, first, step, gain, bias, n)
+	case vectors && active == AVX2:
+		cubicsAtAVX2(dst, points, x, y, c1, c2, c3, first, step, gain, bias, n)
+	default:
+		cubicsAtGo(dst, points, x, y, c1, c2, c3, first, step, gain, bias, n)
+	}
+}
+
+//go:noescape
+func cubicsAtAVX512(dst []float64, points []int32, x []float64, y []float64, c1 []float64, c2 []float64, c3 []float64, first float64, step float64, gain float64, bias float64, n int)
+
+//go:noescape
+func cubicsAtAVX2(dst []float64, points []int32, x []float64, y []float64, c1 []float64, c2 []float64, c3 []float64, first float64, step float64, gain float64, bias float64, n int)
+
+func cubicsAtGo(dst []float64, points []int32, x []float64, y []float64, c1 []float64, c2 []float64, c3 []float64, first float64, step float64, gain float64, bias float64, n int) {
+	view0 := points[:n]
+	view1 := x[:n]
+	view2 := c3[:n]
+	view3 := c2[:n]
+	view4 := c1[:n]
+	view5 := y[:n]
+	view6 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := float64(v1)
+		v3 := v2*step + first
+		v4 := view1[i]
+		v5 := v3 - v4
+		v6 := view2[i]
+		v7 := view3[i]
+		v8 := v6*v5 + v7
+		v9 := view4[i]
+		v10 := v8*v5 + v9
+		v11 := view5[i]
+		v12 := v10*v5 + v11
+		v13 := v12*gain + bias
+		view6[i] = v13
 	}
 }

@@ -5,6 +5,9 @@ package simd
 import "testing"
 
 func TestDepth(t *testing.T) {
+	checkKernel(t, "VelocityPoints", VelocityPoints, "n few few few few few")
+	checkKernel(t, "AnyBends", AnyBends, "n few few")
+	checkKernel(t, "AnyLonger", AnyLonger, "n few few")
 	checkKernel(t, "IntervalInTime", IntervalInTime, "n few few few few")
 	checkKernel(t, "IntervalInDepth", IntervalInDepth, "n few few few few")
 	checkKernel(t, "AverageInTime", AverageInTime, "n few few few few")
@@ -13,4 +16,6 @@ func TestDepth(t *testing.T) {
 	checkKernel(t, "Hermite", Hermite, "n few few few few few few")
 	checkKernel(t, "InverseHermite", InverseHermite, "n few few few few few few")
 	checkKernel(t, "Cubic", Cubic, "n few few few few few few")
+	checkKernel(t, "FirstPoints", FirstPoints, "n few few few few few")
+	checkKernel(t, "CubicsAt", CubicsAt, "n few few few few few few few few few few")
 }

@@ -127,7 +127,7 @@ func stridesGo(dst []float32, at []float64, most float32, n int) {
 }
 
 // Locate finds the arguments of [Dots] for positions in a trace; see kernels.Interpolator.
-func Locate(starts []int32, rows []int32, taps []int32, blend []float32, at []float64, ratios []float32, offsets []int32, last float64, slack float64, snap float64, lobes float32, least float32, fractions float32, margin int) {
+func Locate(starts []int32, rows []int32, taps []int32, blend []float32, at []float64, ratios []float32, offsets []int32, last float32, slack float32, snap float32, lobes float32, least float32, fractions float32, margin int) {
 	n := len(starts)
 	if n <= 0 {
 		return
@@ -150,12 +150,12 @@ func Locate(starts []int32, rows []int32, taps []int32, blend []float32, at []fl
 }
 
 //go:noescape
-func locateAVX512(starts []int32, rows []int32, taps []int32, blend []float32, at []float64, ratios []float32, offsets []int32, last float64, slack float64, snap float64, lobes float32, least float32, fractions float32, margin int, n int)
+func locateAVX512(starts []int32, rows []int32, taps []int32, blend []float32, at []float64, ratios []float32, offsets []int32, last float32, slack float32, snap float32, lobes float32, least float32, fractions float32, margin int, n int)
 
 //go:noescape
-func locateAVX2(starts []int32, rows []int32, taps []int32, blend []float32, at []float64, ratios []float32, offsets []int32, last float64, slack float64, snap float64, lobes float32, least float32, fractions float32, margin int, n int)
+func locateAVX2(starts []int32, rows []int32, taps []int32, blend []float32, at []float64, ratios []float32, offsets []int32, last float32, slack float32, snap float32, lobes float32, least float32, fractions float32, margin int, n int)
 
-func locateGo(starts []int32, rows []int32, taps []int32, blend []float32, at []float64, ratios []float32, offsets []int32, last float64, slack float64, snap float64, lobes float32, least float32, fractions float32, margin int, n int) {
+func locateGo(starts []int32, rows []int32, taps []int32, blend []float32, at []float64, ratios []float32, offsets []int32, last float32, slack float32, snap float32, lobes float32, least float32, fractions float32, margin int, n int) {
 	view0 := at[:n]
 	view1 := ratios[:n]
 	view2 := starts[:n]
@@ -166,46 +166,46 @@ func locateGo(starts []int32, rows []int32, taps []int32, blend []float32, at []
 		v1 := view0[i]
 		v2 := view1[i]
 		v3 := int32(margin)
-		v4 := -slack
-		v5 := last + slack
-		v6 := math.RoundToEven(v1)
-		v7 := v1 - v6
-		v8 := math.Abs(v7)
-		v9 := math.RoundToEven(v1)
-		v10 := choose64(v8 <= snap, v9, v1)
-		v11 := choose64(v1 <= v5, v10, float64(-1))
-		v12 := choose64(v4 <= v1, v11, float64(-1))
-		v13 := math.Floor(v12)
-		v14 := float32(v13)
-		v15 := math.Floor(v12)
-		v16 := v12 - v15
-		v17 := float32(v16)
-		v18 := v14 + float32(1)
-		v19 := float32(last)
-		v20 := v19 - v14
-		v21 := min(v18, v20)
-		v22 := v21 / v2
-		v23 := float32(math.Floor(float64(v22)))
-		v24 := max(v23, float32(1))
-		v25 := min(v24, lobes)
-		v26 := choose32(v14 < float32(0), float32(0), v25)
-		v27 := float32(v26 * v2)
-		v28 := float32(v27 * float32(0.25))
-		v29 := -v28
-		v30 := float32(math.Floor(float64(v29)))
-		v31 := -v30
-		v32 := choose32(v26 < float32(2), float32(1), v31)
-		v33 := int32(v32)
-		v34 := shl(v33, int32(2))
-		v35 := int32(math.Float32bits(v2))
-		v36 := int32(math.Float32bits(least))
-		v37 := v35 - v36
-		v38 := shr(v37, int32(19))
-		v39 := int32(lobes)
-		v40 := v39 + int32(1)
-		v41 := v38 * v40
-		v42 := int32(v26)
-		v43 := v41 + v42
+		v4 := math.RoundToEven(v1)
+		v5 := float32(v4)
+		v6 := v1 - v4
+		v7 := float32(v6)
+		v8 := v5 + v7
+		v9 := last - v5
+		v10 := v9 - v7
+		v11 := min(v8, v10)
+		v12 := -slack
+		v13 := math.Float32frombits(math.Float32bits(v7) &^ (1 << 31))
+		v14 := choose32(v13 <= snap, float32(0), v7)
+		v15 := choose32(v12 <= v11, v14, float32(0))
+		v16 := float32(math.Floor(float64(v15)))
+		v17 := v5 + v16
+		v18 := choose32(v12 <= v11, v17, float32(-1))
+		v19 := v15 - v16
+		v20 := v18 + float32(1)
+		v21 := last - v18
+		v22 := min(v20, v21)
+		v23 := v22 / v2
+		v24 := float32(math.Floor(float64(v23)))
+		v25 := max(v24, float32(1))
+		v26 := min(v25, lobes)
+		v27 := choose32(v18 < float32(0), float32(0), v26)
+		v28 := float32(v27 * v2)
+		v29 := float32(v28 * float32(0.25))
+		v30 := -v29
+		v31 := float32(math.Floor(float64(v30)))
+		v32 := -v31
+		v33 := choose32(v27 < float32(2), float32(1), v32)
+		v34 := int32(v33)
+		v35 := shl(v34, int32(2))
+		v36 := int32(math.Float32bits(v2))
+		v37 := int32(math.Float32bits(least))
+		v38 := v36 - v37
+		v39 := shr(v38, int32(19))
+		v40 := float32(v39)
+		v41 := lobes + float32(1)
+		v42 := v40*v41 + v27
+		v43 := int32(v42)
 		v44 := int32(len(offsets) - 1)
 		v45 := int32(min(uint32(v43), uint32(v44)))
 		v46 := offsets[v45]
@@ -213,20 +213,20 @@ func locateGo(starts []int32, rows []int32, taps []int32, blend []float32, at []
 		v48 := -v47
 		v49 := float32(math.Floor(float64(v48)))
 		v50 := -v49
-		v51 := float32(v17 * v50)
-		v52 := max(v14, float32(0))
+		v51 := float32(v19 * v50)
+		v52 := max(v18, float32(0))
 		v53 := int32(v52)
 		v54 := v53 + v3
-		v55 := v54 - v34
+		v55 := v54 - v35
 		v56 := v55 + int32(1)
 		view2[i] = v56
 		v58 := float32(math.Floor(float64(v51)))
 		v59 := int32(v58)
-		v60 := shl(v34, int32(1))
+		v60 := shl(v35, int32(1))
 		v61 := v59 * v60
 		v62 := v61 + v46
 		view3[i] = v62
-		v64 := shl(v34, int32(1))
+		v64 := shl(v35, int32(1))
 		view4[i] = v64
 		v66 := float32(math.Floor(float64(v51)))
 		v67 := v51 - v66

@@ -81,14 +81,14 @@ func convert(s *stages.Stage, a *stages.Args, name string, from, to, length volu
 	var scratch int
 	var trace func(c *stages.Call, j int, out, in []float32) fault
 	if s.Geometry.Kind == volume.MapKind {
-		s.Geometry.Samples.Unit, scratch = to, modelScratch+2
-		target := line{step: 1, inTime: isTime(from), gain: 1 / inModel(to)}
+		s.Geometry.Samples.Unit, scratch = to, model.Scratch()+2
+		target := kernels.Line{Step: 1, InTime: isTime(from), Gain: 1 / inModel(to)}
 		size := inModel(from)
 		trace = func(c *stages.Call, j int, out, in []float32) fault {
 			l := target
-			l.dst, l.first = kernels.Float64s(c.Scratch[modelScratch:], 1), float64(in[0])*size
+			l.Dst, l.First = kernels.Float64s(c.Scratch[model.Scratch():], 1), float64(in[0])*size
 			f := model.convert(l, velocity(c, j), c.Scratch)
-			out[0] = float32(l.dst[0])
+			out[0] = float32(l.Dst[0])
 			return f
 		}
 	} else {
@@ -103,17 +103,17 @@ func convert(s *stages.Stage, a *stages.Args, name string, from, to, length volu
 		if isTime(from) {
 			_, _, _ = a.Time() // warns if the interval was assumed
 		}
-		own := max(p.Scratch(in.Count), modelScratch) // which they use in turn
+		own := max(p.Scratch(in.Count), model.Scratch()) // which they use in turn
 		s.Geometry.Samples, scratch = axis, own+2*axis.Count
-		target := line{
-			first: axis.First * inModel(to), step: axis.Interval * inModel(to), inTime: isTime(to),
-			gain: 1 / (inModel(from) * in.Interval), bias: -in.First / in.Interval,
+		target := kernels.Line{
+			First: axis.First * inModel(to), Step: axis.Interval * inModel(to), InTime: isTime(to),
+			Gain: 1 / (inModel(from) * in.Interval), Bias: -in.First / in.Interval,
 		}
 		trace = func(c *stages.Call, j int, out, in []float32) fault {
 			l := target
-			l.dst = kernels.Float64s(c.Scratch[own:], len(out))
+			l.Dst = kernels.Float64s(c.Scratch[own:], len(out))
 			f := model.convert(l, velocity(c, j), c.Scratch)
-			p.Read(out, in, l.dst, c.Scratch)
+			p.Read(out, in, l.Dst, c.Scratch)
 			return f
 		}
 	}

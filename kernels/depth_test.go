@@ -1,18 +1,18 @@
-package vertical
+package kernels
 
 import (
 	"math"
 	"math/rand/v2"
 	"testing"
-
-	"github.com/seispipe/pipe/io/volume"
 )
 
 // An interval velocity that is linear in time has a parabola for its depth.
-func TestDepthsOfLongVelocitiesWithJumps(t *testing.T) {
+func TestDepthsOfLongVelocitiesWithJumps(t *testing.T) { onEachFamily(t, checkLongVelocities) }
+
+func checkLongVelocities(t *testing.T) {
 	const dt = 4
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, samples := range []int{1, 2, batch + 1, batch + 2, 700} {
+	for _, samples := range []int{1, 2, pieceBatch + 1, pieceBatch + 2, 700} {
 		v := make([]float32, samples)
 		for k := range v {
 			if v[k] = 1500 + 2*float32(k); k > 200 && random.IntN(9) == 0 {
@@ -26,15 +26,15 @@ func TestDepthsOfLongVelocitiesWithJumps(t *testing.T) {
 			}
 			return z
 		}
-		m := newModel("interval", volume.Samples{Interval: dt, Count: samples, Unit: volume.Milliseconds}, 1)
-		for _, step := range []float64{0.3, 11} { // many points to a piece, and few
+		m := Velocity{Law: IntervalInTime, Step: dt}
+		for _, step := range []float64{0.3, 1.9, 4, 11} { // from many points to a piece, to few
 			for _, inTime := range []bool{true, false} {
-				l := line{dst: make([]float64, int(4000/step)), step: step, inTime: inTime, gain: 1}
-				if f := m.convert(l, v, make([]float32, modelScratch)); f.what != "" {
-					t.Fatal(f)
+				l := Line{Dst: make([]float64, int(4000/step)), Step: step, InTime: inTime, Gain: 1}
+				if k := m.Convert(l, v, make([]float32, m.Scratch())); k != 0 {
+					t.Fatalf("depth falls at sample %d", k)
 				}
-				for k := 0; k < len(l.dst); k += 1 + len(l.dst)/500 {
-					ms, z := step*float64(k), l.dst[k]
+				for k := 0; k < len(l.Dst); k += 1 + len(l.Dst)/500 {
+					ms, z := step*float64(k), l.Dst[k]
 					if !inTime {
 						ms, z = z, ms
 					}
