@@ -110,13 +110,14 @@ func (m *liveMean) filter(vertical int, end finish) *Filter {
 		line, runs, ring := scratch[:2*half], scratch[2*half:3*half], scratch[3*half:]
 		slot := func(j int) []float32 { return ring[int(uint32(j)%uint32(depth))*2*half:][:2*half] }
 		var sum rowSum
+		const usual = 32 // taps, which then need no allocation
+		planes := planeTaps{make([]*Plane, 0, usual), make([]float32, 0, usual), make([][]float32, 0, usual)}.around(m.axes[0], src[0], at[0])
 		for k, cols := range strips(dst.Cols, separableStrip) {
 			wide, next := cols+2*vertical, max(halo[1]-at[1], 0)
 			for j := range dst.Rows {
 				for ; next < min(j+depth, m.axes[1].lines-at[1]+halo[1]); next++ {
 					row := slot(next)
-					clear(row)
-					m.acrossPlanes(row[:wide], row[half:], src[0], at[0], next, k)
+					m.acrossPlanes(row[:wide], row[half:], &planes, next, k)
 				}
 				sum.begin(line)
 				for t := -m.axes[1].taps(); t <= m.axes[1].taps(); t++ {
@@ -135,24 +136,31 @@ func (m *liveMean) filter(vertical int, end finish) *Filter {
 	}}
 }
 
-// acrossPlanes adds up row j of the window round an inline, from sample k.
-func (m *liveMean) acrossPlanes(sums, weights []float32, window []Plane, inline, j, k int) {
-	var rows [16][]float32
-	var taps [len(rows)]float32
-	count, last := 0, m.axes[0].taps()
-	for t := -last; t <= last; t++ {
-		if offset, weight := m.axes[0].tap(inline, t); weight > 0 {
-			rows[count], taps[count] = window[len(window)/2+offset].segment(j, k, len(sums)), weight
-			count++
+// A planeTaps is the planes of a window that count for an inline, and their weights.
+type planeTaps struct {
+	planes  []*Plane
+	weights []float32
+	rows    [][]float32 // scratch
+}
+
+// around appends to p those of an axis.
+func (p planeTaps) around(a meanAxis, window []Plane, inline int) planeTaps {
+	for t := -a.taps(); t <= a.taps(); t++ {
+		if offset, weight := a.tap(inline, t); weight > 0 {
+			p.planes, p.weights, p.rows = append(p.planes, &window[len(window)/2+offset]), append(p.weights, weight), append(p.rows, nil)
 		}
-		if count == 0 || count < len(rows) && t < last {
-			continue
-		}
-		if m.magnitudes {
-			simd.AddNonzeroMagnitudes(sums, weights, rows[:count], taps[:count])
-		} else {
-			simd.AddNonzero(sums, weights, rows[:count], taps[:count])
-		}
-		count = 0
+	}
+	return p
+}
+
+// acrossPlanes adds up row j of the planes, from sample k.
+func (m *liveMean) acrossPlanes(sums, weights []float32, p *planeTaps, j, k int) {
+	for t, plane := range p.planes {
+		p.rows[t] = plane.Data[j*plane.Stride+k:]
+	}
+	if m.magnitudes {
+		simd.SumNonzeroMagnitudes(sums, weights, p.rows, p.weights)
+	} else {
+		simd.SumNonzero(sums, weights, p.rows, p.weights)
 	}
 }

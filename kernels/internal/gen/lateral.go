@@ -10,9 +10,9 @@ func lateral(f *vec.File) {
 	f.Kernel("CorrelateOnes", "adds to dst[p], for each p below groups, "+sum, correlateElements(1))
 	f.Kernel("Eliminate", "subtracts from each of count rows, stride vectors apart, the multiple of pivot that\n"+
 		"would clear its first vector. It changes only the rest vectors after that one.", eliminate)
-	f.Kernel("AddNonzero", "adds each taps[t] * rows[t][i] to sums[i], and taps[t] to weights[i] unless that sample is 0.",
-		addNonzero(func(v vec.Value) vec.Value { return v }))
-	f.Kernel("AddNonzeroMagnitudes", "is [AddNonzero] for the magnitudes of the samples.", addNonzero(vec.Value.Abs))
+	f.Kernel("SumNonzero", "sets sums[i] to the sum of taps[t] * rows[t][i], and weights[i] to that of\nthe taps whose sample is not 0.",
+		sumNonzero(func(v vec.Value) vec.Value { return v }))
+	f.Kernel("SumNonzeroMagnitudes", "is [SumNonzero] for the magnitudes of the samples.", sumNonzero(vec.Value.Abs))
 	f.Kernel("Notch", "sets dst to x - own + sums/weights, or 0 where x is.", func(k *vec.Kernel) {
 		dst, x, own, sums, weights := k.Floats("dst"), k.Floats("x").At(0), k.Floats("own"), k.Floats("sums"), k.Floats("weights")
 		dst.Set(0, x.Equal(0).Select(0, x.Add(overOrZero(sums.At(0), weights.At(0)).Sub(own.At(0)))))
@@ -69,11 +69,12 @@ func eliminate(k *vec.Kernel) {
 	})
 }
 
-func addNonzero(measure func(vec.Value) vec.Value) func(*vec.Kernel) {
+func sumNonzero(measure func(vec.Value) vec.Value) func(*vec.Kernel) {
 	return func(k *vec.Kernel) {
 		sums, weights, rows, taps := k.Floats("sums"), k.Floats("weights"), k.Rows("rows"), k.Floats("taps")
-		k.Unroll(4, 2)
-		totals := k.Loop(taps.Len(), []vec.Value{sums.At(0), weights.At(0)}, func(t vec.Int, totals []vec.Value) []vec.Value {
+		k.Unroll(4, 4)
+		zero := k.Const(vec.F32, 0)
+		totals := k.Loop(k.Cases(taps.Len(), 7), []vec.Value{zero, zero}, func(t vec.Int, totals []vec.Value) []vec.Value {
 			x, tap := rows.Row(t).At(0), taps.Scalar(t)
 			return []vec.Value{measure(x).MulAdd(tap, totals[0]), totals[1].Add(x.Equal(0).Select(0, tap))}
 		})

@@ -259,106 +259,284 @@ func eliminateGo(rows []float32, count int, stride int, pivot []float32, rest in
 	}
 }
 
-// AddNonzero adds each taps[t] * rows[t][i] to sums[i], and taps[t] to weights[i] unless that sample is 0.
-func AddNonzero(sums []float32, weights []float32, rows [][]float32, taps []float32) {
+// SumNonzero sets sums[i] to the sum of taps[t] * rows[t][i], and weights[i] to that of
+// the taps whose sample is not 0.
+func SumNonzero(sums []float32, weights []float32, rows [][]float32, taps []float32) {
+	if len(taps) == 7 {
+		sumNonzero7(sums, weights, rows, taps)
+		return
+	}
 	n := len(sums)
 	if n <= 0 {
 		return
 	}
-	_ = sums[n-1]
-	_ = weights[n-1]
 	for t0 := range len(taps) {
 		_ = rows[t0][n-1]
 	}
 	if len(taps) > 0 {
 		_ = taps[len(taps)-1]
 	}
+	_ = sums[n-1]
+	_ = weights[n-1]
 	switch {
 	case vectors && active == AVX512:
-		addNonzeroAVX512(sums, weights, rows, taps, n)
+		sumNonzeroAVX512(sums, weights, rows, taps, n)
 	case vectors && active == AVX2:
-		addNonzeroAVX2(sums, weights, rows, taps, n)
+		sumNonzeroAVX2(sums, weights, rows, taps, n)
 	default:
-		addNonzeroGo(sums, weights, rows, taps, n)
+		sumNonzeroGo(sums, weights, rows, taps, n)
 	}
 }
 
 //go:noescape
-func addNonzeroAVX512(sums []float32, weights []float32, rows [][]float32, taps []float32, n int)
+func sumNonzeroAVX512(sums []float32, weights []float32, rows [][]float32, taps []float32, n int)
 
 //go:noescape
-func addNonzeroAVX2(sums []float32, weights []float32, rows [][]float32, taps []float32, n int)
+func sumNonzeroAVX2(sums []float32, weights []float32, rows [][]float32, taps []float32, n int)
 
-func addNonzeroGo(sums []float32, weights []float32, rows [][]float32, taps []float32, n int) {
+func sumNonzeroGo(sums []float32, weights []float32, rows [][]float32, taps []float32, n int) {
 	view0 := sums[:n]
 	view1 := weights[:n]
 	for i := range n {
-		v1 := view0[i]
-		v2 := view1[i]
-		v3 := v1
-		v4 := v2
+		v1 := float32(0)
+		v2 := float32(0)
 		for t0 := 0; t0 < len(taps); t0++ {
-			v5 := rows[t0][i]
-			v6 := taps[t0]
-			v7 := v5*v6 + v3
-			v8 := choose32(v5 == float32(0), float32(0), v6)
-			v9 := v4 + v8
-			v3, v4 = v7, v9
+			v3 := rows[t0][i]
+			v4 := taps[t0]
+			v5 := v3*v4 + v1
+			v6 := choose32(v3 == float32(0), float32(0), v4)
+			v7 := v2 + v6
+			v1, v2 = v5, v7
 		}
-		view0[i] = v3
-		view1[i] = v4
+		view0[i] = v1
+		view1[i] = v2
 	}
 }
 
-// AddNonzeroMagnitudes is [AddNonzero] for the magnitudes of the samples.
-func AddNonzeroMagnitudes(sums []float32, weights []float32, rows [][]float32, taps []float32) {
+// sumNonzero7 is SumNonzero where len(taps) is 7.
+func sumNonzero7(sums []float32, weights []float32, rows [][]float32, taps []float32) {
 	n := len(sums)
 	if n <= 0 {
 		return
 	}
+	_ = rows[0][n-1]
+	_ = taps[6]
+	_ = rows[1][n-1]
+	_ = rows[2][n-1]
+	_ = rows[3][n-1]
+	_ = rows[4][n-1]
+	_ = rows[5][n-1]
+	_ = rows[6][n-1]
 	_ = sums[n-1]
 	_ = weights[n-1]
+	switch {
+	case vectors && active == AVX512:
+		sumNonzero7AVX512(sums, weights, rows, taps, n)
+	case vectors && active == AVX2:
+		sumNonzero7AVX2(sums, weights, rows, taps, n)
+	default:
+		sumNonzero7Go(sums, weights, rows, taps, n)
+	}
+}
+
+//go:noescape
+func sumNonzero7AVX512(sums []float32, weights []float32, rows [][]float32, taps []float32, n int)
+
+//go:noescape
+func sumNonzero7AVX2(sums []float32, weights []float32, rows [][]float32, taps []float32, n int)
+
+func sumNonzero7Go(sums []float32, weights []float32, rows [][]float32, taps []float32, n int) {
+	view0 := rows[0][:n]
+	view1 := rows[1][:n]
+	view2 := rows[2][:n]
+	view3 := rows[3][:n]
+	view4 := rows[4][:n]
+	view5 := rows[5][:n]
+	view6 := rows[6][:n]
+	view7 := sums[:n]
+	view8 := weights[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := taps[0]
+		v3 := v1*v2 + float32(0)
+		v4 := choose32(v1 == float32(0), float32(0), v2)
+		v5 := float32(0) + v4
+		v6 := view1[i]
+		v7 := taps[1]
+		v8 := v6*v7 + v3
+		v9 := choose32(v6 == float32(0), float32(0), v7)
+		v10 := v5 + v9
+		v11 := view2[i]
+		v12 := taps[2]
+		v13 := v11*v12 + v8
+		v14 := choose32(v11 == float32(0), float32(0), v12)
+		v15 := v10 + v14
+		v16 := view3[i]
+		v17 := taps[3]
+		v18 := v16*v17 + v13
+		v19 := choose32(v16 == float32(0), float32(0), v17)
+		v20 := v15 + v19
+		v21 := view4[i]
+		v22 := taps[4]
+		v23 := v21*v22 + v18
+		v24 := choose32(v21 == float32(0), float32(0), v22)
+		v25 := v20 + v24
+		v26 := view5[i]
+		v27 := taps[5]
+		v28 := v26*v27 + v23
+		v29 := choose32(v26 == float32(0), float32(0), v27)
+		v30 := v25 + v29
+		v31 := view6[i]
+		v32 := taps[6]
+		v33 := v31*v32 + v28
+		v34 := choose32(v31 == float32(0), float32(0), v32)
+		v35 := v30 + v34
+		view7[i] = v33
+		view8[i] = v35
+	}
+}
+
+// SumNonzeroMagnitudes is [SumNonzero] for the magnitudes of the samples.
+func SumNonzeroMagnitudes(sums []float32, weights []float32, rows [][]float32, taps []float32) {
+	if len(taps) == 7 {
+		sumNonzeroMagnitudes7(sums, weights, rows, taps)
+		return
+	}
+	n := len(sums)
+	if n <= 0 {
+		return
+	}
 	for t0 := range len(taps) {
 		_ = rows[t0][n-1]
 	}
 	if len(taps) > 0 {
 		_ = taps[len(taps)-1]
 	}
+	_ = sums[n-1]
+	_ = weights[n-1]
 	switch {
 	case vectors && active == AVX512:
-		addNonzeroMagnitudesAVX512(sums, weights, rows, taps, n)
+		sumNonzeroMagnitudesAVX512(sums, weights, rows, taps, n)
 	case vectors && active == AVX2:
-		addNonzeroMagnitudesAVX2(sums, weights, rows, taps, n)
+		sumNonzeroMagnitudesAVX2(sums, weights, rows, taps, n)
 	default:
-		addNonzeroMagnitudesGo(sums, weights, rows, taps, n)
+		sumNonzeroMagnitudesGo(sums, weights, rows, taps, n)
 	}
 }
 
 //go:noescape
-func addNonzeroMagnitudesAVX512(sums []float32, weights []float32, rows [][]float32, taps []float32, n int)
+func sumNonzeroMagnitudesAVX512(sums []float32, weights []float32, rows [][]float32, taps []float32, n int)
 
 //go:noescape
-func addNonzeroMagnitudesAVX2(sums []float32, weights []float32, rows [][]float32, taps []float32, n int)
+func sumNonzeroMagnitudesAVX2(sums []float32, weights []float32, rows [][]float32, taps []float32, n int)
 
-func addNonzeroMagnitudesGo(sums []float32, weights []float32, rows [][]float32, taps []float32, n int) {
+func sumNonzeroMagnitudesGo(sums []float32, weights []float32, rows [][]float32, taps []float32, n int) {
 	view0 := sums[:n]
 	view1 := weights[:n]
 	for i := range n {
-		v1 := view0[i]
-		v2 := view1[i]
-		v3 := v1
-		v4 := v2
+		v1 := float32(0)
+		v2 := float32(0)
 		for t0 := 0; t0 < len(taps); t0++ {
-			v5 := rows[t0][i]
-			v6 := taps[t0]
-			v7 := math.Float32frombits(math.Float32bits(v5) &^ (1 << 31))
-			v8 := v7*v6 + v3
-			v9 := choose32(v5 == float32(0), float32(0), v6)
-			v10 := v4 + v9
-			v3, v4 = v8, v10
+			v3 := rows[t0][i]
+			v4 := taps[t0]
+			v5 := math.Float32frombits(math.Float32bits(v3) &^ (1 << 31))
+			v6 := v5*v4 + v1
+			v7 := choose32(v3 == float32(0), float32(0), v4)
+			v8 := v2 + v7
+			v1, v2 = v6, v8
 		}
-		view0[i] = v3
-		view1[i] = v4
+		view0[i] = v1
+		view1[i] = v2
+	}
+}
+
+// sumNonzeroMagnitudes7 is SumNonzeroMagnitudes where len(taps) is 7.
+func sumNonzeroMagnitudes7(sums []float32, weights []float32, rows [][]float32, taps []float32) {
+	n := len(sums)
+	if n <= 0 {
+		return
+	}
+	_ = rows[0][n-1]
+	_ = taps[6]
+	_ = rows[1][n-1]
+	_ = rows[2][n-1]
+	_ = rows[3][n-1]
+	_ = rows[4][n-1]
+	_ = rows[5][n-1]
+	_ = rows[6][n-1]
+	_ = sums[n-1]
+	_ = weights[n-1]
+	switch {
+	case vectors && active == AVX512:
+		sumNonzeroMagnitudes7AVX512(sums, weights, rows, taps, n)
+	case vectors && active == AVX2:
+		sumNonzeroMagnitudes7AVX2(sums, weights, rows, taps, n)
+	default:
+		sumNonzeroMagnitudes7Go(sums, weights, rows, taps, n)
+	}
+}
+
+//go:noescape
+func sumNonzeroMagnitudes7AVX512(sums []float32, weights []float32, rows [][]float32, taps []float32, n int)
+
+//go:noescape
+func sumNonzeroMagnitudes7AVX2(sums []float32, weights []float32, rows [][]float32, taps []float32, n int)
+
+func sumNonzeroMagnitudes7Go(sums []float32, weights []float32, rows [][]float32, taps []float32, n int) {
+	view0 := rows[0][:n]
+	view1 := rows[1][:n]
+	view2 := rows[2][:n]
+	view3 := rows[3][:n]
+	view4 := rows[4][:n]
+	view5 := rows[5][:n]
+	view6 := rows[6][:n]
+	view7 := sums[:n]
+	view8 := weights[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := taps[0]
+		v3 := math.Float32frombits(math.Float32bits(v1) &^ (1 << 31))
+		v4 := v3*v2 + float32(0)
+		v5 := choose32(v1 == float32(0), float32(0), v2)
+		v6 := float32(0) + v5
+		v7 := view1[i]
+		v8 := taps[1]
+		v9 := math.Float32frombits(math.Float32bits(v7) &^ (1 << 31))
+		v10 := v9*v8 + v4
+		v11 := choose32(v7 == float32(0), float32(0), v8)
+		v12 := v6 + v11
+		v13 := view2[i]
+		v14 := taps[2]
+		v15 := math.Float32frombits(math.Float32bits(v13) &^ (1 << 31))
+		v16 := v15*v14 + v10
+		v17 := choose32(v13 == float32(0), float32(0), v14)
+		v18 := v12 + v17
+		v19 := view3[i]
+		v20 := taps[3]
+		v21 := math.Float32frombits(math.Float32bits(v19) &^ (1 << 31))
+		v22 := v21*v20 + v16
+		v23 := choose32(v19 == float32(0), float32(0), v20)
+		v24 := v18 + v23
+		v25 := view4[i]
+		v26 := taps[4]
+		v27 := math.Float32frombits(math.Float32bits(v25) &^ (1 << 31))
+		v28 := v27*v26 + v22
+		v29 := choose32(v25 == float32(0), float32(0), v26)
+		v30 := v24 + v29
+		v31 := view5[i]
+		v32 := taps[5]
+		v33 := math.Float32frombits(math.Float32bits(v31) &^ (1 << 31))
+		v34 := v33*v32 + v28
+		v35 := choose32(v31 == float32(0), float32(0), v32)
+		v36 := v30 + v35
+		v37 := view6[i]
+		v38 := taps[6]
+		v39 := math.Float32frombits(math.Float32bits(v37) &^ (1 << 31))
+		v40 := v39*v38 + v34
+		v41 := choose32(v37 == float32(0), float32(0), v38)
+		v42 := v36 + v41
+		view7[i] = v40
+		view8[i] = v42
 	}
 }
 

@@ -8,8 +8,8 @@ func TestLateral(t *testing.T) {
 	checkKernel(t, "CorrelateFives", CorrelateFives, "few few few few few few few")
 	checkKernel(t, "CorrelateOnes", CorrelateOnes, "few few few few few few few")
 	checkKernel(t, "Eliminate", Eliminate, "few few few few few")
-	checkKernel(t, "AddNonzero", AddNonzero, "n few few few")
-	checkKernel(t, "AddNonzeroMagnitudes", AddNonzeroMagnitudes, "n few few few")
+	checkKernel(t, "SumNonzero", SumNonzero, "n few few cases")
+	checkKernel(t, "SumNonzeroMagnitudes", SumNonzeroMagnitudes, "n few few cases")
 	checkKernel(t, "Notch", Notch, "n few few few few")
 	checkKernel(t, "Level", Level, "n few few few few")
 }
