@@ -103,7 +103,7 @@ func (f *FanFilter) Apply(dst, src Plane, first int, present []bool, scratch []f
 		clear(slab[(high-origin)*element:])
 		noise := func(from, to int) {
 			clear(sums[(from-origin)*element : (to-origin)*element])
-			simd.CorrelateFives(sums[(from-origin)*element:], fives(to-from), slab[(from-origin-half)*element:], 0, taps, 1, f.fan.Size)
+			correlateAcross(sums[(from-origin)*element:], to-from, slab[(from-origin-half)*element:], 0, taps, 1, f.fan.Size)
 		}
 		fill := func(from, to int) {
 			copy(slab[(from-origin)*element:], sums[(from-origin)*element:(to-origin)*element])

@@ -81,15 +81,28 @@ func reachOfTaps(lists ...[]tap) (halo [3]int) {
 }
 
 // sumTaps fills dst, which is row j of an output, with the taps that lie within the lateral faces.
-func (f FaultScan) sumTaps(sum *rowSum, dst []float32, window []Plane, taps []tap, halo, at [3]int, j int) {
-	sum.begin(dst)
-	for _, t := range taps {
-		if f.inside(at, t.offset[0], j+t.offset[1]) {
-			p := &window[halo[0]+t.offset[0]]
-			sum.add(p.Data[(j+halo[1]+t.offset[1])*p.Stride+halo[2]+t.offset[2]:], t.weight)
+func (f *FaultScan) sumTaps(dst []float32, window []Plane, taps []tap, halo, at [3]int, j int) {
+	// Coarse traces are so short that finding them can take as long as adding them, so this fills its own batches.
+	var rows [batchRows][]float32
+	var weights [batchRows]float32
+	count := 0
+	inline, crossline, inlines, crosslines := at[0], at[1]+j, uint(f.Shape[0]), uint(f.Shape[1])
+	middle, row, sample := halo[0], j+halo[1], halo[2]
+	for n := range taps {
+		t := &taps[n]
+		if uint(inline+t.offset[0]) >= inlines || uint(crossline+t.offset[1]) >= crosslines {
+			continue
 		}
+		if count == batchRows {
+			simd.CombineRows(dst, rows[:], weights[:])
+			rows[0], weights[0], count = dst, 1, 1
+		}
+		p := &window[middle+t.offset[0]]
+		start := (row+t.offset[1])*p.Stride + sample + t.offset[2]
+		rows[count], weights[count] = p.Data[start:start+len(dst)], t.weight
+		count++
 	}
-	sum.end()
+	simd.CombineRows(dst, rows[:], weights[:count]) // the middle tap is always inside
 }
 
 // along fills absent traces too, since a plane passes through a hole.
@@ -103,10 +116,9 @@ func (f FaultScan) along(axis int, strikes []float64) *Filter {
 	}
 	halo := reachOfTaps(lines...)
 	return &Filter{halo: halo, trace: true, outputs: len(lines), apply: func(dst []Plane, src [][]Plane, _ Presence, at [3]int, _ []float32) {
-		var sum rowSum
 		for j := range dst[0].Rows {
 			for n, line := range lines {
-				f.sumTaps(&sum, dst[n].Row(j), src[0], line, halo, at, j)
+				f.sumTaps(dst[n].Row(j), src[0], line, halo, at, j)
 			}
 		}
 	}}
@@ -125,7 +137,6 @@ func (f FaultScan) down(axis int, strikes []float64) *Filter {
 	}
 	halo := reachOfTaps(planes...)
 	apply := func(dst []Plane, src [][]Plane, present Presence, at [3]int, scratch []float32) {
-		var sum rowSum
 		means := Plane{Data: scratch, Cols: dst[0].Cols, Stride: stride}
 		for n := range strikes {
 			for j := range dst[0].Rows {
@@ -133,7 +144,7 @@ func (f FaultScan) down(axis int, strikes []float64) *Filter {
 					continue
 				}
 				for l := range leans {
-					f.sumTaps(&sum, means.Row(l), src[n], planes[n*leans+l], halo, at, j)
+					f.sumTaps(means.Row(l), src[n], planes[n*leans+l], halo, at, j)
 				}
 				best, lean := dst[2*n].Row(j), dst[2*n+1].Row(j)
 				fill(best, -math.MaxFloat32)
@@ -153,42 +164,23 @@ func (f FaultScan) down(axis int, strikes []float64) *Filter {
 // and that plane's strike and dip. Where no plane has any excess they are 0, 0 and 90.
 func (f FaultScan) Best() *Filter {
 	fans := f.strikes()
-	strikes := slices.Concat(fans[:]...)
+	var strikes []float32
+	for _, strike := range slices.Concat(fans[:]...) {
+		strikes = append(strikes, float32(strike))
+	}
 	_, step := f.leans()
 	apply := func(dst []Plane, src [][]Plane, present Presence, _ [3]int, _ []float32) {
-		var means, leans [180 / strikeStep][]float32
+		var means, leans [180/strikeStep + 2][]float32
 		count := len(strikes)
 		for j := range dst[0].Rows {
 			if !present.Has(0, j) {
 				continue
 			}
 			for n := range count {
-				means[n], leans[n] = src[2*n][0].Row(j), src[2*n+1][0].Row(j)
+				means[1+n], leans[n] = src[2*n][0].Row(j), src[2*n+1][0].Row(j)
 			}
-			score, strike, dip := dst[0].Row(j), dst[1].Row(j), dst[2].Row(j)
-			for k := range score {
-				best, n := float32(0), none
-				for candidate, mean := range means[:count] {
-					if mean[k] > best {
-						best, n = mean[k], candidate
-					}
-				}
-				if score[k], strike[k], dip[k] = best, 0, 90; n == none {
-					continue
-				}
-				angle, lean := float32(strikes[n]), leans[n][k]
-				before, after := means[(n+count-1)%count][k], means[following(n, count)][k]
-				if curve := (best - before) + (best - after); curve > 0 {
-					angle += strikeStep / 2. * (after - before) / curve
-				}
-				if lean < 0 {
-					angle, lean = angle+180, -lean
-				}
-				if angle >= 360 {
-					angle -= 360
-				}
-				strike[k], dip[k] = angle, float32(90-math.Atan(step*float64(lean))*(180/math.Pi))
-			}
+			means[0], means[count+1] = means[count], means[1] // strikes wrap round
+			simd.BestPlane(dst[0].Row(j), dst[1].Row(j), dst[2].Row(j), means[:], leans[:], strikes, strikeStep, float32(step))
 		}
 	}
 	return &Filter{trace: true, outputs: 3, apply: apply}

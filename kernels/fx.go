@@ -140,7 +140,7 @@ func (f *FXFilter) predict(s *fxSpace, slab []float32, present []bool) {
 	for i := range f.fx.Size[0] {
 		x := slab[i*f.pitch()*element:]
 		clear(s.row)
-		simd.CorrelateFives(s.row, fives(cols), x, f.pitch(), s.taps, height, width)
+		correlateAcross(s.row, cols, x, f.pitch(), s.taps, height, width)
 		if present != nil {
 			f.makeUp(s, x, present[i*f.pitch():])
 		}

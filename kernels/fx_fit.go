@@ -33,9 +33,9 @@ func (f *FXFilter) correlate(s *fxSpace, weights [3][]float32) {
 			here := row(i)
 			clear(here)
 			simd.Blend(here[most*element:][:cols*element], x[i*f.pitch()*element:], s.across, root(0, i))
-			simd.CorrelateFives(sums[f.lag(0, 0)*element:], fives(most+1), here[most*element:], 0, here[most*element:], 1, cols)
+			correlateAcross(sums[f.lag(0, 0)*element:], most+1, here[most*element:], 0, here[most*element:], 1, cols)
 			for a := 1; a < height && a <= i; a++ {
-				simd.CorrelateFives(sums[f.lag(a, -most)*element:], fives(2*most+1), here, 0, row(i - a)[most*element:], 1, cols)
+				correlateAcross(sums[f.lag(a, -most)*element:], 2*most+1, here, 0, row(i - a)[most*element:], 1, cols)
 			}
 		}
 	}

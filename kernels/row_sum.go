@@ -3,7 +3,7 @@ package kernels
 import "github.com/seispipe/pipe/kernels/internal/simd"
 
 // batchRows is the most rows that one call of a kernel sums. There are kernels
-// with no inner loop for each odd number up to it.
+// with no inner loop for each number up to it.
 const batchRows = 9
 
 // A rowSum adds up any number of weighted rows, in order, without allocating.

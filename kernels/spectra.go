@@ -100,7 +100,15 @@ func (s slabber) inverse(dst Plane, src spectra, taper, work []float32) {
 // overrun more elements, which may hold anything.
 const overrun = 4
 
-func fives(count int) int { return (count + overrun) / 5 }
+// correlateAcross is simd.CorrelateFives for count sums. It makes some four at a time if that spares an overrun.
+func correlateAcross(dst []float32, count int, x []float32, stride int, taps []float32, rows, width int) {
+	fives := (count + overrun) / 5
+	if fours := 5*fives - count; 0 < fours && fours <= fives {
+		fives -= fours
+		simd.CorrelateFours(dst[5*fives*element:], fours, x[5*fives*element:], stride, taps, rows, width)
+	}
+	simd.CorrelateFives(dst, fives, x, stride, taps, rows, width)
+}
 
 // An elementSpace hands out working space. One that starts empty only counts it.
 type elementSpace struct {

@@ -21,7 +21,7 @@ func filter(f *vec.File) {
 	})
 	f.Kernel("CombineRows", "sets dst[i] to the sum of taps[t] * rows[t][i].", func(k *vec.Kernel) {
 		dst, rows := k.Floats("dst"), k.Rows("rows")
-		dst.Set(0, weightedSum(k, func(t vec.Int) vec.Value { return rows.Row(t).At(0) }, 3, 5, 7, 9))
+		dst.Set(0, weightedSum(k, func(t vec.Int) vec.Value { return rows.Row(t).At(0) }, 9, 7, 5, 3, 8, 6, 4, 2))
 	})
 	f.Kernel("CombineDifferences", "sets dst[i] to the sum of taps[t] * (a[t][i] - b[t][i]).", func(k *vec.Kernel) {
 		dst, a, b := k.Floats("dst"), k.Rows("a"), k.Rows("b")

@@ -7,6 +7,7 @@ import "github.com/seispipe/pipe/kernels/internal/gen/vec"
 func lateral(f *vec.File) {
 	const sum = "the sum of conj(taps[r*width+t]) * x[p+r*stride+t],\nfor each r below rows and t below width. All count complex elements."
 	f.Kernel("CorrelateFives", "adds to dst[p], for each p below 5*groups, "+sum, correlateElements(5))
+	f.Kernel("CorrelateFours", "adds to dst[p], for each p below 4*groups, "+sum, correlateElements(4))
 	f.Kernel("CorrelateOnes", "adds to dst[p], for each p below groups, "+sum, correlateElements(1))
 	f.Kernel("Eliminate", "subtracts from each of count rows, stride vectors apart, the multiple of pivot that\n"+
 		"would clear its first vector. It changes only the rest vectors after that one.", eliminate)
@@ -59,6 +60,7 @@ func correlateElements(group int) func(*vec.Kernel) {
 func eliminate(k *vec.Kernel) {
 	k.Count(constant(lanes))
 	rows, count, stride, pivot, rest := k.Floats("rows"), k.Int("count"), k.Int("stride"), k.Floats("pivot"), k.Int("rest")
+	k.Unroll(1, 2)
 	inverse := k.Const(vec.F32, 1).Div(pivot.At(0))
 	repeat(k, count, func(r vec.Int) {
 		multiple := rows.At(r.Mul(stride).Mul(lanes)).Mul(inverse)

@@ -40,6 +40,7 @@ func generate(dir string) error {
 		"migrate":     migrate,
 		"neighbours":  neighbours,
 		"gram":        gram,
+		"fault":       fault,
 		"smallgram":   smallGram,
 		"laguerre":    laguerre,
 		"texture":     texture,

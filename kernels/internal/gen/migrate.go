@@ -14,9 +14,13 @@ import (
 // migrate sums traces along diffraction curves.
 func migrate(f *vec.File) {
 	f.Kernel("Diffraction", "finds the arguments of [AddDots] for a trace at some distance; see kernels.Migration.", diffraction)
-	f.Kernel("AnyOutside", "reports whether x holds a number below 0 or above most.", func(k *vec.Kernel) {
-		x, most := k.Slice("x", vec.I32).At(0), k.Broadcast(k.Int("most"))
-		k.StopIf(most.Sub(x).Min(x).Less(0))
+	f.Kernel("AnyOutside", "reports whether x holds a number outside 0 to mostX, or y one outside 0 to mostY.", func(k *vec.Kernel) {
+		k.Unroll(2, 4)
+		signs := func(name, most string) vec.Value {
+			v := k.Slice(name, vec.I32).At(0)
+			return k.Scalar(most, vec.I32).Sub(v).Or(v)
+		}
+		k.StopIf(signs("x", "mostX").Or(signs("y", "mostY")).Less(0))
 	})
 
 	const signature = "(dst, x, table []float32, starts, rows []int32, weights []float32)"
@@ -34,8 +38,8 @@ func diffraction(k *vec.Kernel) {
 	tau, slow := k.Floats("times").At(0), k.Floats("slowness").At(0)
 	distance, steepest, gain := k.Scalar("distance", vec.F32), k.Scalar("steepest", vec.F32), k.Scalar("gain", vec.F32)
 	alias, perBin, first, last := k.Scalar("alias", vec.F32), k.Scalar("perBin", vec.F32), k.Scalar("first", vec.F32), k.Scalar("last", vec.F32)
-	roots := k.Int("roots")
-	k.Unroll(2, 1)
+	roots := k.Cases(k.Int("roots").Add(1), 1).Sub(1) // a volume has none
+	k.Unroll(2, 2)
 
 	across := slow.Mul(distance)
 	t := across.MulAdd(across, tau.MulAdd(tau, 1e-12)).Sqrt()

@@ -8,7 +8,7 @@ func AddDots(dst, x, table []float32, starts, rows []int32, weights []float32) {
 	if n == 0 {
 		return
 	}
-	if _ = weights[n-1]; n%DotsAtOnce != 0 || AnyOutside(starts[:n], len(x)-8) || AnyOutside(rows[:n], len(table)-8) {
+	if _ = weights[n-1]; n%DotsAtOnce != 0 || AnyOutside(starts[:n], int32(len(x)-8), rows, int32(len(table)-8)) {
 		panic("simd: AddDots would leave its slices")
 	}
 	if vectors && active >= AVX2 {

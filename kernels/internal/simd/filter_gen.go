@@ -388,20 +388,36 @@ func correlateAlong9Go(dst []float32, x []float32, taps []float32, n int) {
 
 // CombineRows sets dst[i] to the sum of taps[t] * rows[t][i].
 func CombineRows(dst []float32, rows [][]float32, taps []float32) {
-	if len(taps) == 3 {
-		combineRows3(dst, rows, taps)
-		return
-	}
-	if len(taps) == 5 {
-		combineRows5(dst, rows, taps)
+	if len(taps) == 9 {
+		combineRows9(dst, rows, taps)
 		return
 	}
 	if len(taps) == 7 {
 		combineRows7(dst, rows, taps)
 		return
 	}
-	if len(taps) == 9 {
-		combineRows9(dst, rows, taps)
+	if len(taps) == 5 {
+		combineRows5(dst, rows, taps)
+		return
+	}
+	if len(taps) == 3 {
+		combineRows3(dst, rows, taps)
+		return
+	}
+	if len(taps) == 8 {
+		combineRows8(dst, rows, taps)
+		return
+	}
+	if len(taps) == 6 {
+		combineRows6(dst, rows, taps)
+		return
+	}
+	if len(taps) == 4 {
+		combineRows4(dst, rows, taps)
+		return
+	}
+	if len(taps) == 2 {
+		combineRows2(dst, rows, taps)
 		return
 	}
 	n := len(dst)
@@ -448,174 +464,6 @@ func combineRowsGo(dst []float32, rows [][]float32, taps []float32, n int) {
 			v4 = v7
 		}
 		view1[i] = v4
-	}
-}
-
-// combineRows3 is CombineRows where len(taps) is 3.
-func combineRows3(dst []float32, rows [][]float32, taps []float32) {
-	n := len(dst)
-	if n <= 0 {
-		return
-	}
-	_ = rows[0][n-1]
-	_ = taps[2]
-	_ = rows[1][n-1]
-	_ = rows[2][n-1]
-	_ = dst[n-1]
-	switch {
-	case vectors && active == AVX512:
-		combineRows3AVX512(dst, rows, taps, n)
-	case vectors && active == AVX2:
-		combineRows3AVX2(dst, rows, taps, n)
-	default:
-		combineRows3Go(dst, rows, taps, n)
-	}
-}
-
-//go:noescape
-func combineRows3AVX512(dst []float32, rows [][]float32, taps []float32, n int)
-
-//go:noescape
-func combineRows3AVX2(dst []float32, rows [][]float32, taps []float32, n int)
-
-func combineRows3Go(dst []float32, rows [][]float32, taps []float32, n int) {
-	view0 := rows[0][:n]
-	view1 := rows[1][:n]
-	view2 := rows[2][:n]
-	view3 := dst[:n]
-	for i := range n {
-		v1 := view0[i]
-		v2 := taps[0]
-		v3 := float32(v1 * v2)
-		v4 := view1[i]
-		v5 := taps[1]
-		v6 := v4*v5 + v3
-		v7 := view2[i]
-		v8 := taps[2]
-		v9 := v7*v8 + v6
-		view3[i] = v9
-	}
-}
-
-// combineRows5 is CombineRows where len(taps) is 5.
-func combineRows5(dst []float32, rows [][]float32, taps []float32) {
-	n := len(dst)
-	if n <= 0 {
-		return
-	}
-	_ = rows[0][n-1]
-	_ = taps[4]
-	_ = rows[1][n-1]
-	_ = rows[2][n-1]
-	_ = rows[3][n-1]
-	_ = rows[4][n-1]
-	_ = dst[n-1]
-	switch {
-	case vectors && active == AVX512:
-		combineRows5AVX512(dst, rows, taps, n)
-	case vectors && active == AVX2:
-		combineRows5AVX2(dst, rows, taps, n)
-	default:
-		combineRows5Go(dst, rows, taps, n)
-	}
-}
-
-//go:noescape
-func combineRows5AVX512(dst []float32, rows [][]float32, taps []float32, n int)
-
-//go:noescape
-func combineRows5AVX2(dst []float32, rows [][]float32, taps []float32, n int)
-
-func combineRows5Go(dst []float32, rows [][]float32, taps []float32, n int) {
-	view0 := rows[0][:n]
-	view1 := rows[1][:n]
-	view2 := rows[2][:n]
-	view3 := rows[3][:n]
-	view4 := rows[4][:n]
-	view5 := dst[:n]
-	for i := range n {
-		v1 := view0[i]
-		v2 := taps[0]
-		v3 := float32(v1 * v2)
-		v4 := view1[i]
-		v5 := taps[1]
-		v6 := v4*v5 + v3
-		v7 := view2[i]
-		v8 := taps[2]
-		v9 := v7*v8 + v6
-		v10 := view3[i]
-		v11 := taps[3]
-		v12 := v10*v11 + v9
-		v13 := view4[i]
-		v14 := taps[4]
-		v15 := v13*v14 + v12
-		view5[i] = v15
-	}
-}
-
-// combineRows7 is CombineRows where len(taps) is 7.
-func combineRows7(dst []float32, rows [][]float32, taps []float32) {
-	n := len(dst)
-	if n <= 0 {
-		return
-	}
-	_ = rows[0][n-1]
-	_ = taps[6]
-	_ = rows[1][n-1]
-	_ = rows[2][n-1]
-	_ = rows[3][n-1]
-	_ = rows[4][n-1]
-	_ = rows[5][n-1]
-	_ = rows[6][n-1]
-	_ = dst[n-1]
-	switch {
-	case vectors && active == AVX512:
-		combineRows7AVX512(dst, rows, taps, n)
-	case vectors && active == AVX2:
-		combineRows7AVX2(dst, rows, taps, n)
-	default:
-		combineRows7Go(dst, rows, taps, n)
-	}
-}
-
-//go:noescape
-func combineRows7AVX512(dst []float32, rows [][]float32, taps []float32, n int)
-
-//go:noescape
-func combineRows7AVX2(dst []float32, rows [][]float32, taps []float32, n int)
-
-func combineRows7Go(dst []float32, rows [][]float32, taps []float32, n int) {
-	view0 := rows[0][:n]
-	view1 := rows[1][:n]
-	view2 := rows[2][:n]
-	view3 := rows[3][:n]
-	view4 := rows[4][:n]
-	view5 := rows[5][:n]
-	view6 := rows[6][:n]
-	view7 := dst[:n]
-	for i := range n {
-		v1 := view0[i]
-		v2 := taps[0]
-		v3 := float32(v1 * v2)
-		v4 := view1[i]
-		v5 := taps[1]
-		v6 := v4*v5 + v3
-		v7 := view2[i]
-		v8 := taps[2]
-		v9 := v7*v8 + v6
-		v10 := view3[i]
-		v11 := taps[3]
-		v12 := v10*v11 + v9
-		v13 := view4[i]
-		v14 := taps[4]
-		v15 := v13*v14 + v12
-		v16 := view5[i]
-		v17 := taps[5]
-		v18 := v16*v17 + v15
-		v19 := view6[i]
-		v20 := taps[6]
-		v21 := v19*v20 + v18
-		view7[i] = v21
 	}
 }
 
@@ -692,6 +540,398 @@ func combineRows9Go(dst []float32, rows [][]float32, taps []float32, n int) {
 		v26 := taps[8]
 		v27 := v25*v26 + v24
 		view9[i] = v27
+	}
+}
+
+// combineRows7 is CombineRows where len(taps) is 7.
+func combineRows7(dst []float32, rows [][]float32, taps []float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = rows[0][n-1]
+	_ = taps[6]
+	_ = rows[1][n-1]
+	_ = rows[2][n-1]
+	_ = rows[3][n-1]
+	_ = rows[4][n-1]
+	_ = rows[5][n-1]
+	_ = rows[6][n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		combineRows7AVX512(dst, rows, taps, n)
+	case vectors && active == AVX2:
+		combineRows7AVX2(dst, rows, taps, n)
+	default:
+		combineRows7Go(dst, rows, taps, n)
+	}
+}
+
+//go:noescape
+func combineRows7AVX512(dst []float32, rows [][]float32, taps []float32, n int)
+
+//go:noescape
+func combineRows7AVX2(dst []float32, rows [][]float32, taps []float32, n int)
+
+func combineRows7Go(dst []float32, rows [][]float32, taps []float32, n int) {
+	view0 := rows[0][:n]
+	view1 := rows[1][:n]
+	view2 := rows[2][:n]
+	view3 := rows[3][:n]
+	view4 := rows[4][:n]
+	view5 := rows[5][:n]
+	view6 := rows[6][:n]
+	view7 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := taps[0]
+		v3 := float32(v1 * v2)
+		v4 := view1[i]
+		v5 := taps[1]
+		v6 := v4*v5 + v3
+		v7 := view2[i]
+		v8 := taps[2]
+		v9 := v7*v8 + v6
+		v10 := view3[i]
+		v11 := taps[3]
+		v12 := v10*v11 + v9
+		v13 := view4[i]
+		v14 := taps[4]
+		v15 := v13*v14 + v12
+		v16 := view5[i]
+		v17 := taps[5]
+		v18 := v16*v17 + v15
+		v19 := view6[i]
+		v20 := taps[6]
+		v21 := v19*v20 + v18
+		view7[i] = v21
+	}
+}
+
+// combineRows5 is CombineRows where len(taps) is 5.
+func combineRows5(dst []float32, rows [][]float32, taps []float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = rows[0][n-1]
+	_ = taps[4]
+	_ = rows[1][n-1]
+	_ = rows[2][n-1]
+	_ = rows[3][n-1]
+	_ = rows[4][n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		combineRows5AVX512(dst, rows, taps, n)
+	case vectors && active == AVX2:
+		combineRows5AVX2(dst, rows, taps, n)
+	default:
+		combineRows5Go(dst, rows, taps, n)
+	}
+}
+
+//go:noescape
+func combineRows5AVX512(dst []float32, rows [][]float32, taps []float32, n int)
+
+//go:noescape
+func combineRows5AVX2(dst []float32, rows [][]float32, taps []float32, n int)
+
+func combineRows5Go(dst []float32, rows [][]float32, taps []float32, n int) {
+	view0 := rows[0][:n]
+	view1 := rows[1][:n]
+	view2 := rows[2][:n]
+	view3 := rows[3][:n]
+	view4 := rows[4][:n]
+	view5 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := taps[0]
+		v3 := float32(v1 * v2)
+		v4 := view1[i]
+		v5 := taps[1]
+		v6 := v4*v5 + v3
+		v7 := view2[i]
+		v8 := taps[2]
+		v9 := v7*v8 + v6
+		v10 := view3[i]
+		v11 := taps[3]
+		v12 := v10*v11 + v9
+		v13 := view4[i]
+		v14 := taps[4]
+		v15 := v13*v14 + v12
+		view5[i] = v15
+	}
+}
+
+// combineRows3 is CombineRows where len(taps) is 3.
+func combineRows3(dst []float32, rows [][]float32, taps []float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = rows[0][n-1]
+	_ = taps[2]
+	_ = rows[1][n-1]
+	_ = rows[2][n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		combineRows3AVX512(dst, rows, taps, n)
+	case vectors && active == AVX2:
+		combineRows3AVX2(dst, rows, taps, n)
+	default:
+		combineRows3Go(dst, rows, taps, n)
+	}
+}
+
+//go:noescape
+func combineRows3AVX512(dst []float32, rows [][]float32, taps []float32, n int)
+
+//go:noescape
+func combineRows3AVX2(dst []float32, rows [][]float32, taps []float32, n int)
+
+func combineRows3Go(dst []float32, rows [][]float32, taps []float32, n int) {
+	view0 := rows[0][:n]
+	view1 := rows[1][:n]
+	view2 := rows[2][:n]
+	view3 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := taps[0]
+		v3 := float32(v1 * v2)
+		v4 := view1[i]
+		v5 := taps[1]
+		v6 := v4*v5 + v3
+		v7 := view2[i]
+		v8 := taps[2]
+		v9 := v7*v8 + v6
+		view3[i] = v9
+	}
+}
+
+// combineRows8 is CombineRows where len(taps) is 8.
+func combineRows8(dst []float32, rows [][]float32, taps []float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = rows[0][n-1]
+	_ = taps[7]
+	_ = rows[1][n-1]
+	_ = rows[2][n-1]
+	_ = rows[3][n-1]
+	_ = rows[4][n-1]
+	_ = rows[5][n-1]
+	_ = rows[6][n-1]
+	_ = rows[7][n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		combineRows8AVX512(dst, rows, taps, n)
+	case vectors && active == AVX2:
+		combineRows8AVX2(dst, rows, taps, n)
+	default:
+		combineRows8Go(dst, rows, taps, n)
+	}
+}
+
+//go:noescape
+func combineRows8AVX512(dst []float32, rows [][]float32, taps []float32, n int)
+
+//go:noescape
+func combineRows8AVX2(dst []float32, rows [][]float32, taps []float32, n int)
+
+func combineRows8Go(dst []float32, rows [][]float32, taps []float32, n int) {
+	view0 := rows[0][:n]
+	view1 := rows[1][:n]
+	view2 := rows[2][:n]
+	view3 := rows[3][:n]
+	view4 := rows[4][:n]
+	view5 := rows[5][:n]
+	view6 := rows[6][:n]
+	view7 := rows[7][:n]
+	view8 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := taps[0]
+		v3 := float32(v1 * v2)
+		v4 := view1[i]
+		v5 := taps[1]
+		v6 := v4*v5 + v3
+		v7 := view2[i]
+		v8 := taps[2]
+		v9 := v7*v8 + v6
+		v10 := view3[i]
+		v11 := taps[3]
+		v12 := v10*v11 + v9
+		v13 := view4[i]
+		v14 := taps[4]
+		v15 := v13*v14 + v12
+		v16 := view5[i]
+		v17 := taps[5]
+		v18 := v16*v17 + v15
+		v19 := view6[i]
+		v20 := taps[6]
+		v21 := v19*v20 + v18
+		v22 := view7[i]
+		v23 := taps[7]
+		v24 := v22*v23 + v21
+		view8[i] = v24
+	}
+}
+
+// combineRows6 is CombineRows where len(taps) is 6.
+func combineRows6(dst []float32, rows [][]float32, taps []float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = rows[0][n-1]
+	_ = taps[5]
+	_ = rows[1][n-1]
+	_ = rows[2][n-1]
+	_ = rows[3][n-1]
+	_ = rows[4][n-1]
+	_ = rows[5][n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		combineRows6AVX512(dst, rows, taps, n)
+	case vectors && active == AVX2:
+		combineRows6AVX2(dst, rows, taps, n)
+	default:
+		combineRows6Go(dst, rows, taps, n)
+	}
+}
+
+//go:noescape
+func combineRows6AVX512(dst []float32, rows [][]float32, taps []float32, n int)
+
+//go:noescape
+func combineRows6AVX2(dst []float32, rows [][]float32, taps []float32, n int)
+
+func combineRows6Go(dst []float32, rows [][]float32, taps []float32, n int) {
+	view0 := rows[0][:n]
+	view1 := rows[1][:n]
+	view2 := rows[2][:n]
+	view3 := rows[3][:n]
+	view4 := rows[4][:n]
+	view5 := rows[5][:n]
+	view6 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := taps[0]
+		v3 := float32(v1 * v2)
+		v4 := view1[i]
+		v5 := taps[1]
+		v6 := v4*v5 + v3
+		v7 := view2[i]
+		v8 := taps[2]
+		v9 := v7*v8 + v6
+		v10 := view3[i]
+		v11 := taps[3]
+		v12 := v10*v11 + v9
+		v13 := view4[i]
+		v14 := taps[4]
+		v15 := v13*v14 + v12
+		v16 := view5[i]
+		v17 := taps[5]
+		v18 := v16*v17 + v15
+		view6[i] = v18
+	}
+}
+
+// combineRows4 is CombineRows where len(taps) is 4.
+func combineRows4(dst []float32, rows [][]float32, taps []float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = rows[0][n-1]
+	_ = taps[3]
+	_ = rows[1][n-1]
+	_ = rows[2][n-1]
+	_ = rows[3][n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		combineRows4AVX512(dst, rows, taps, n)
+	case vectors && active == AVX2:
+		combineRows4AVX2(dst, rows, taps, n)
+	default:
+		combineRows4Go(dst, rows, taps, n)
+	}
+}
+
+//go:noescape
+func combineRows4AVX512(dst []float32, rows [][]float32, taps []float32, n int)
+
+//go:noescape
+func combineRows4AVX2(dst []float32, rows [][]float32, taps []float32, n int)
+
+func combineRows4Go(dst []float32, rows [][]float32, taps []float32, n int) {
+	view0 := rows[0][:n]
+	view1 := rows[1][:n]
+	view2 := rows[2][:n]
+	view3 := rows[3][:n]
+	view4 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := taps[0]
+		v3 := float32(v1 * v2)
+		v4 := view1[i]
+		v5 := taps[1]
+		v6 := v4*v5 + v3
+		v7 := view2[i]
+		v8 := taps[2]
+		v9 := v7*v8 + v6
+		v10 := view3[i]
+		v11 := taps[3]
+		v12 := v10*v11 + v9
+		view4[i] = v12
+	}
+}
+
+// combineRows2 is CombineRows where len(taps) is 2.
+func combineRows2(dst []float32, rows [][]float32, taps []float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = rows[0][n-1]
+	_ = taps[1]
+	_ = rows[1][n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		combineRows2AVX512(dst, rows, taps, n)
+	case vectors && active == AVX2:
+		combineRows2AVX2(dst, rows, taps, n)
+	default:
+		combineRows2Go(dst, rows, taps, n)
+	}
+}
+
+//go:noescape
+func combineRows2AVX512(dst []float32, rows [][]float32, taps []float32, n int)
+
+//go:noescape
+func combineRows2AVX2(dst []float32, rows [][]float32, taps []float32, n int)
+
+func combineRows2Go(dst []float32, rows [][]float32, taps []float32, n int) {
+	view0 := rows[0][:n]
+	view1 := rows[1][:n]
+	view2 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := taps[0]
+		v3 := float32(v1 * v2)
+		v4 := view1[i]
+		v5 := taps[1]
+		v6 := v4*v5 + v3
+		view2[i] = v6
 	}
 }
 

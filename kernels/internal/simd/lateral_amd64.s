@@ -284,6 +284,268 @@ rest8:
 	VZEROUPPER
 	RET
 
+// func correlateFoursAVX512(dst []float32, groups int, x []float32, stride int, taps []float32, rows int, width int, n int)
+// Requires: AVX, AVX512F
+TEXT ·correlateFoursAVX512(SB), $168-112
+	MOVQ x_base+32(FP), AX
+	MOVQ AX, CX
+	MOVQ taps_base+64(FP), AX
+	MOVQ AX, DI
+	MOVQ dst_base+0(FP), AX
+	MOVQ AX, R10
+	MOVQ groups+24(FP), AX
+	MOVQ AX, (SP)
+	MOVQ $+128, AX
+	MOVQ AX, 8(SP)
+	MOVQ rows+88(FP), AX
+	MOVQ AX, 16(SP)
+	MOVQ width+96(FP), AX
+	MOVQ AX, 24(SP)
+	MOVQ $+32, AX
+	MOVQ AX, 32(SP)
+	LEAQ 103(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+104(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000010
+	JL   rest8
+
+samples7:
+	MOVQ $0x00000000, R13
+	MOVQ BX, AX
+	MOVQ AX, R11
+	CMPQ (SP), $0x00
+	JLE  end2
+
+turn1:
+	VMOVUPS (R10)(R11*4), Z0
+	VMOVUPS 64(R10)(R11*4), Z1
+	VMOVUPS 128(R10)(R11*4), Z2
+	VMOVUPS 192(R10)(R11*4), Z3
+	VMOVUPS 256(R10)(R11*4), Z4
+	VMOVUPS 320(R10)(R11*4), Z5
+	VMOVUPS 384(R10)(R11*4), Z6
+	VMOVUPS 448(R10)(R11*4), Z7
+	MOVQ    $0x00000000, R12
+	CMPQ    16(SP), $0x00
+	JLE     end4
+
+turn3:
+	MOVQ   $0x00000000, R9
+	MOVQ   BX, AX
+	MOVQ   R12, DX
+	IMULQ  width+96(FP), DX
+	IMUL3Q $+32, DX, DX
+	ADDQ   DX, AX
+	MOVQ   AX, R8
+	MOVQ   BX, AX
+	MOVQ   stride+56(FP), DX
+	IMULQ  R12, DX
+	IMUL3Q $+32, DX, DX
+	ADDQ   DX, AX
+	MOVQ   R13, DX
+	IMUL3Q $+128, DX, DX
+	ADDQ   DX, AX
+	MOVQ   AX, SI
+	CMPQ   24(SP), $0x00
+	JLE    end6
+
+turn5:
+	VMOVUPS      (DI)(R8*4), Z31
+	VMOVUPS      64(DI)(R8*4), Z30
+	VMOVUPS      (CX)(SI*4), Z29
+	VMOVUPS      64(CX)(SI*4), Z28
+	VFMADD231PS  Z31, Z29, Z0
+	VFMADD231PS  Z31, Z28, Z1
+	VFMADD231PS  Z30, Z28, Z0
+	VFNMADD231PS Z30, Z29, Z1
+	VMOVUPS      128(CX)(SI*4), Z29
+	VMOVUPS      192(CX)(SI*4), Z28
+	VFMADD231PS  Z31, Z29, Z2
+	VFMADD231PS  Z31, Z28, Z3
+	VFMADD231PS  Z30, Z28, Z2
+	VFNMADD231PS Z30, Z29, Z3
+	VMOVUPS      256(CX)(SI*4), Z29
+	VMOVUPS      320(CX)(SI*4), Z28
+	VFMADD231PS  Z31, Z29, Z4
+	VFMADD231PS  Z31, Z28, Z5
+	VFMADD231PS  Z30, Z28, Z4
+	VFNMADD231PS Z30, Z29, Z5
+	VMOVUPS      384(CX)(SI*4), Z29
+	VMOVUPS      448(CX)(SI*4), Z28
+	VFMADD231PS  Z31, Z29, Z6
+	VFMADD231PS  Z31, Z28, Z7
+	VFMADD231PS  Z30, Z28, Z6
+	VFNMADD231PS Z30, Z29, Z7
+	MOVQ         32(SP), AX
+	ADDQ         AX, R8
+	ADDQ         AX, SI
+	INCQ         R9
+	CMPQ         R9, 24(SP)
+	JL           turn5
+
+end6:
+	INCQ R12
+	CMPQ R12, 16(SP)
+	JL   turn3
+
+end4:
+	VMOVUPS Z0, (R10)(R11*4)
+	VMOVUPS Z1, 64(R10)(R11*4)
+	VMOVUPS Z2, 128(R10)(R11*4)
+	VMOVUPS Z3, 192(R10)(R11*4)
+	VMOVUPS Z4, 256(R10)(R11*4)
+	VMOVUPS Z5, 320(R10)(R11*4)
+	VMOVUPS Z6, 384(R10)(R11*4)
+	VMOVUPS Z7, 448(R10)(R11*4)
+	MOVQ    8(SP), AX
+	ADDQ    AX, R11
+	INCQ    R13
+	CMPQ    R13, (SP)
+	JL      turn1
+
+end2:
+	ADDQ $0x00000010, BX
+	LEAQ 16(BX), DX
+	CMPQ DX, n+104(FP)
+	JLE  samples7
+
+rest8:
+	VZEROUPPER
+	RET
+
+// func correlateFoursAVX2(dst []float32, groups int, x []float32, stride int, taps []float32, rows int, width int, n int)
+// Requires: AVX, FMA3
+TEXT ·correlateFoursAVX2(SB), $168-112
+	MOVQ x_base+32(FP), AX
+	MOVQ AX, CX
+	MOVQ taps_base+64(FP), AX
+	MOVQ AX, DI
+	MOVQ dst_base+0(FP), AX
+	MOVQ AX, R10
+	MOVQ groups+24(FP), AX
+	MOVQ AX, (SP)
+	MOVQ $+128, AX
+	MOVQ AX, 8(SP)
+	MOVQ rows+88(FP), AX
+	MOVQ AX, 16(SP)
+	MOVQ width+96(FP), AX
+	MOVQ AX, 24(SP)
+	MOVQ $+32, AX
+	MOVQ AX, 32(SP)
+	LEAQ 103(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+104(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000008
+	JL   rest8
+
+samples7:
+	MOVQ $0x00000000, R13
+	MOVQ BX, AX
+	MOVQ AX, R11
+	CMPQ (SP), $0x00
+	JLE  end2
+
+turn1:
+	VMOVUPS (R10)(R11*4), Y0
+	VMOVUPS 64(R10)(R11*4), Y1
+	VMOVUPS 128(R10)(R11*4), Y2
+	VMOVUPS 192(R10)(R11*4), Y3
+	VMOVUPS 256(R10)(R11*4), Y4
+	VMOVUPS 320(R10)(R11*4), Y5
+	VMOVUPS 384(R10)(R11*4), Y6
+	VMOVUPS 448(R10)(R11*4), Y7
+	MOVQ    $0x00000000, R12
+	CMPQ    16(SP), $0x00
+	JLE     end4
+
+turn3:
+	MOVQ   $0x00000000, R9
+	MOVQ   BX, AX
+	MOVQ   R12, DX
+	IMULQ  width+96(FP), DX
+	IMUL3Q $+32, DX, DX
+	ADDQ   DX, AX
+	MOVQ   AX, R8
+	MOVQ   BX, AX
+	MOVQ   stride+56(FP), DX
+	IMULQ  R12, DX
+	IMUL3Q $+32, DX, DX
+	ADDQ   DX, AX
+	MOVQ   R13, DX
+	IMUL3Q $+128, DX, DX
+	ADDQ   DX, AX
+	MOVQ   AX, SI
+	CMPQ   24(SP), $0x00
+	JLE    end6
+
+turn5:
+	VMOVUPS      (DI)(R8*4), Y15
+	VMOVUPS      64(DI)(R8*4), Y14
+	VMOVUPS      (CX)(SI*4), Y13
+	VMOVUPS      64(CX)(SI*4), Y12
+	VFMADD231PS  Y15, Y13, Y0
+	VFMADD231PS  Y15, Y12, Y1
+	VFMADD231PS  Y14, Y12, Y0
+	VFNMADD231PS Y14, Y13, Y1
+	VMOVUPS      128(CX)(SI*4), Y13
+	VMOVUPS      192(CX)(SI*4), Y12
+	VFMADD231PS  Y15, Y13, Y2
+	VFMADD231PS  Y15, Y12, Y3
+	VFMADD231PS  Y14, Y12, Y2
+	VFNMADD231PS Y14, Y13, Y3
+	VMOVUPS      256(CX)(SI*4), Y13
+	VMOVUPS      320(CX)(SI*4), Y12
+	VFMADD231PS  Y15, Y13, Y4
+	VFMADD231PS  Y15, Y12, Y5
+	VFMADD231PS  Y14, Y12, Y4
+	VFNMADD231PS Y14, Y13, Y5
+	VMOVUPS      384(CX)(SI*4), Y13
+	VMOVUPS      448(CX)(SI*4), Y12
+	VFMADD231PS  Y15, Y13, Y6
+	VFMADD231PS  Y15, Y12, Y7
+	VFMADD231PS  Y14, Y12, Y6
+	VFNMADD231PS Y14, Y13, Y7
+	MOVQ         32(SP), AX
+	ADDQ         AX, R8
+	ADDQ         AX, SI
+	INCQ         R9
+	CMPQ         R9, 24(SP)
+	JL           turn5
+
+end6:
+	INCQ R12
+	CMPQ R12, 16(SP)
+	JL   turn3
+
+end4:
+	VMOVUPS Y0, (R10)(R11*4)
+	VMOVUPS Y1, 64(R10)(R11*4)
+	VMOVUPS Y2, 128(R10)(R11*4)
+	VMOVUPS Y3, 192(R10)(R11*4)
+	VMOVUPS Y4, 256(R10)(R11*4)
+	VMOVUPS Y5, 320(R10)(R11*4)
+	VMOVUPS Y6, 384(R10)(R11*4)
+	VMOVUPS Y7, 448(R10)(R11*4)
+	MOVQ    8(SP), AX
+	ADDQ    AX, R11
+	INCQ    R13
+	CMPQ    R13, (SP)
+	JL      turn1
+
+end2:
+	ADDQ $0x00000008, BX
+	LEAQ 8(BX), DX
+	CMPQ DX, n+104(FP)
+	JLE  samples7
+
+rest8:
+	VZEROUPPER
+	RET
+
 // func correlateOnesAVX512(dst []float32, groups int, x []float32, stride int, taps []float32, rows int, width int, n int)
 // Requires: AVX, AVX512F
 TEXT ·correlateOnesAVX512(SB), $160-112
@@ -565,7 +827,7 @@ GLOBL x3f800000<>(SB), RODATA|NOPTR, $4
 
 // func eliminateAVX2(rows []float32, count int, stride int, pivot []float32, rest int, n int)
 // Requires: AVX, FMA3
-TEXT ·eliminateAVX2(SB), $272-80
+TEXT ·eliminateAVX2(SB), $400-80
 	MOVQ         rows_base+0(FP), AX
 	MOVQ         AX, CX
 	MOVQ         pivot_base+40(FP), AX
@@ -584,29 +846,34 @@ TEXT ·eliminateAVX2(SB), $272-80
 	MOVQ         $0x00000000, BX
 	MOVQ         n+72(FP), DX
 	SUBQ         BX, DX
-	CMPQ         DX, $0x00000008
-	JL           rest6
+	CMPQ         DX, $0x00000010
+	JL           rest10
 	VBROADCASTSS x3f800000<>+0(SB), Y15
 
-samples5:
+samples9:
 	VDIVPS  (DI)(BX*4), Y15, Y14
-	VMOVAPS Y14, 64(R14)
-	MOVQ    $0x00000000, R10
+	VDIVPS  32(DI)(BX*4), Y15, Y13
+	VMOVAPS Y13, 64(R14)
+	VMOVAPS Y14, 128(R14)
+	MOVQ    $0x00000000, R11
 	MOVQ    BX, AX
-	MOVQ    AX, R11
+	MOVQ    AX, R10
 	CMPQ    R12, $0x00
 	JLE     end2
 
 turn1:
-	VMOVAPS 64(R14), Y14
-	VMULPS  (CX)(R11*4), Y14, Y14
-	VMOVAPS Y14, 128(R14)
-	MOVQ    $0x00000000, R8
+	VMOVAPS 128(R14), Y14
+	VMULPS  (CX)(R10*4), Y14, Y14
+	VMOVAPS 64(R14), Y13
+	VMULPS  32(CX)(R10*4), Y13, Y13
+	VMOVAPS Y13, 192(R14)
+	VMOVAPS Y14, 256(R14)
+	MOVQ    $0x00000000, R9
 	MOVQ    BX, AX
-	MOVQ    AX, R9
+	MOVQ    AX, R8
 	MOVQ    BX, AX
 	MOVQ    stride+32(FP), DX
-	IMULQ   R10, DX
+	IMULQ   R11, DX
 	IMUL3Q  $+16, DX, DX
 	ADDQ    DX, AX
 	MOVQ    AX, SI
@@ -615,29 +882,89 @@ turn1:
 
 turn3:
 	VMOVUPS      64(CX)(SI*4), Y14
-	VMOVAPS      128(R14), Y13
-	VFNMADD231PS 64(DI)(R9*4), Y13, Y14
+	VMOVUPS      96(CX)(SI*4), Y13
+	VMOVAPS      256(R14), Y12
+	VFNMADD231PS 64(DI)(R8*4), Y12, Y14
+	VMOVAPS      192(R14), Y12
+	VFNMADD231PS 96(DI)(R8*4), Y12, Y13
 	VMOVUPS      Y14, 64(CX)(SI*4)
+	VMOVUPS      Y13, 96(CX)(SI*4)
 	MOVQ         8(SP), AX
-	ADDQ         AX, R9
+	ADDQ         AX, R8
 	ADDQ         AX, SI
-	INCQ         R8
-	CMPQ         R8, (SP)
+	INCQ         R9
+	CMPQ         R9, (SP)
 	JL           turn3
 
 end4:
-	ADDQ R13, R11
-	INCQ R10
-	CMPQ R10, R12
+	ADDQ R13, R10
+	INCQ R11
+	CMPQ R11, R12
 	JL   turn1
 
 end2:
+	ADDQ $0x00000010, BX
+	LEAQ 16(BX), DX
+	CMPQ DX, n+72(FP)
+	JLE  samples9
+
+rest10:
+	MOVQ         n+72(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest12
+	VBROADCASTSS x3f800000<>+0(SB), Y15
+
+samples11:
+	VDIVPS  (DI)(BX*4), Y15, Y14
+	VMOVAPS Y14, 64(R14)
+	MOVQ    $0x00000000, R11
+	MOVQ    BX, AX
+	MOVQ    AX, R10
+	CMPQ    R12, $0x00
+	JLE     end6
+
+turn5:
+	VMOVAPS 64(R14), Y14
+	VMULPS  (CX)(R10*4), Y14, Y14
+	VMOVAPS Y14, 128(R14)
+	MOVQ    $0x00000000, R9
+	MOVQ    BX, AX
+	MOVQ    AX, R8
+	MOVQ    BX, AX
+	MOVQ    stride+32(FP), DX
+	IMULQ   R11, DX
+	IMUL3Q  $+16, DX, DX
+	ADDQ    DX, AX
+	MOVQ    AX, SI
+	CMPQ    (SP), $0x00
+	JLE     end8
+
+turn7:
+	VMOVUPS      64(CX)(SI*4), Y14
+	VMOVAPS      128(R14), Y13
+	VFNMADD231PS 64(DI)(R8*4), Y13, Y14
+	VMOVUPS      Y14, 64(CX)(SI*4)
+	MOVQ         8(SP), AX
+	ADDQ         AX, R8
+	ADDQ         AX, SI
+	INCQ         R9
+	CMPQ         R9, (SP)
+	JL           turn7
+
+end8:
+	ADDQ R13, R10
+	INCQ R11
+	CMPQ R11, R12
+	JL   turn5
+
+end6:
 	ADDQ $0x00000008, BX
 	LEAQ 8(BX), DX
 	CMPQ DX, n+72(FP)
-	JLE  samples5
+	JLE  samples11
 
-rest6:
+rest12:
 	VZEROUPPER
 	RET
 

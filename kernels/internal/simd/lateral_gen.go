@@ -131,6 +131,119 @@ func correlateFivesGo(dst []float32, groups int, x []float32, stride int, taps [
 	}
 }
 
+// CorrelateFours adds to dst[p], for each p below 4*groups, the sum of conj(taps[r*width+t]) * x[p+r*stride+t],
+// for each r below rows and t below width. All count complex elements.
+func CorrelateFours(dst []float32, groups int, x []float32, stride int, taps []float32, rows int, width int) {
+	n := 16
+	if n <= 0 {
+		return
+	}
+	if groups > 0 {
+		_ = dst[n+128*groups-17]
+	}
+	if groups > 0 {
+		if rows > 0 {
+			if width > 0 {
+				_ = taps[0+min(0, -32*width+32*rows*width)]
+				_ = taps[32*width+n-17+max(0, -32*width+32*rows*width)]
+			}
+		}
+	}
+	if groups > 0 {
+		if rows > 0 {
+			if width > 0 {
+				_ = x[0+min(0, -32*stride+32*rows*stride)]
+				_ = x[32*width+n+128*groups-49+max(0, -32*stride+32*rows*stride)]
+			}
+		}
+	}
+	switch {
+	case vectors && active == AVX512:
+		correlateFoursAVX512(dst, groups, x, stride, taps, rows, width, n)
+	case vectors && active == AVX2:
+		correlateFoursAVX2(dst, groups, x, stride, taps, rows, width, n)
+	default:
+		correlateFoursGo(dst, groups, x, stride, taps, rows, width, n)
+	}
+}
+
+//go:noescape
+func correlateFoursAVX512(dst []float32, groups int, x []float32, stride int, taps []float32, rows int, width int, n int)
+
+//go:noescape
+func correlateFoursAVX2(dst []float32, groups int, x []float32, stride int, taps []float32, rows int, width int, n int)
+
+func correlateFoursGo(dst []float32, groups int, x []float32, stride int, taps []float32, rows int, width int, n int) {
+	for i := range n {
+		for t0 := 0; t0 < groups; t0++ {
+			v1 := dst[128*t0+i]
+			v2 := dst[128*t0+i+16]
+			v3 := dst[128*t0+i+32]
+			v4 := dst[128*t0+i+48]
+			v5 := dst[128*t0+i+64]
+			v6 := dst[128*t0+i+80]
+			v7 := dst[128*t0+i+96]
+			v8 := dst[128*t0+i+112]
+			v9 := v1
+			v10 := v2
+			v11 := v3
+			v12 := v4
+			v13 := v5
+			v14 := v6
+			v15 := v7
+			v16 := v8
+			for t1 := 0; t1 < rows; t1++ {
+				v17 := v9
+				v18 := v10
+				v19 := v11
+				v20 := v12
+				v21 := v13
+				v22 := v14
+				v23 := v15
+				v24 := v16
+				for t2 := 0; t2 < width; t2++ {
+					v25 := taps[32*t2+32*t1*width+i]
+					v26 := taps[32*t2+32*t1*width+i+16]
+					v27 := x[32*t2+128*t0+32*stride*t1+i]
+					v28 := x[32*t2+128*t0+32*stride*t1+i+16]
+					v29 := v27*v25 + v17
+					v30 := v28*v25 + v18
+					v31 := v28*v26 + v29
+					v32 := v30 - v27*v26
+					v33 := x[32*t2+128*t0+32*stride*t1+i+32]
+					v34 := x[32*t2+128*t0+32*stride*t1+i+48]
+					v35 := v33*v25 + v19
+					v36 := v34*v25 + v20
+					v37 := v34*v26 + v35
+					v38 := v36 - v33*v26
+					v39 := x[32*t2+128*t0+32*stride*t1+i+64]
+					v40 := x[32*t2+128*t0+32*stride*t1+i+80]
+					v41 := v39*v25 + v21
+					v42 := v40*v25 + v22
+					v43 := v40*v26 + v41
+					v44 := v42 - v39*v26
+					v45 := x[32*t2+128*t0+32*stride*t1+i+96]
+					v46 := x[32*t2+128*t0+32*stride*t1+i+112]
+					v47 := v45*v25 + v23
+					v48 := v46*v25 + v24
+					v49 := v46*v26 + v47
+					v50 := v48 - v45*v26
+					v17, v18, v19, v20, v21, v22, v23, v24 = v31, v32, v37, v38, v43, v44, v49, v50
+				}
+				v9, v10, v11, v12, v13, v14, v15, v16 = v17, v18, v19, v20, v21, v22, v23, v24
+			}
+			dst[128*t0+i] = v9
+			dst[128*t0+i+16] = v10
+			dst[128*t0+i+32] = v11
+			dst[128*t0+i+48] = v12
+			dst[128*t0+i+64] = v13
+			dst[128*t0+i+80] = v14
+			dst[128*t0+i+96] = v15
+			dst[128*t0+i+112] = v16
+		}
+	}
+}
+
 // CorrelateOnes adds to dst[p], for each p below groups, the sum of conj(taps[r*width+t]) * x[p+r*stride+t],
 // for each r below rows and t below width. All count complex elements.
 func CorrelateOnes(dst []float32, groups int, x []float32, stride int, taps []float32, rows int, width int) {

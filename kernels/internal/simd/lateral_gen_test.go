@@ -6,6 +6,7 @@ import "testing"
 
 func TestLateral(t *testing.T) {
 	checkKernel(t, "CorrelateFives", CorrelateFives, "few few few few few few few")
+	checkKernel(t, "CorrelateFours", CorrelateFours, "few few few few few few few")
 	checkKernel(t, "CorrelateOnes", CorrelateOnes, "few few few few few few few")
 	checkKernel(t, "Eliminate", Eliminate, "few few few few few")
 	checkKernel(t, "SumNonzero", SumNonzero, "n few few cases")

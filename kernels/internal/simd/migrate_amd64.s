@@ -382,26 +382,163 @@ GLOBL x3e22f983<>(SB), RODATA|NOPTR, $4
 
 // func diffractionAVX2(weights []float32, starts []int32, rows []int32, times []float32, slowness []float32, distance float32, steepest float32, gain float32, alias float32, perBin float32, first float32, last float32, roots int, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·diffractionAVX2(SB), $256-168
-	MOVQ         times_base+72(FP), AX
-	MOVQ         AX, SI
-	MOVQ         slowness_base+96(FP), AX
-	MOVQ         AX, DI
-	MOVQ         starts_base+24(FP), AX
-	MOVQ         AX, R8
-	MOVQ         rows_base+48(FP), AX
-	MOVQ         AX, R9
-	MOVQ         weights_base+0(FP), AX
-	MOVQ         AX, R10
-	MOVQ         roots+152(FP), AX
-	MOVQ         AX, R11
-	LEAQ         63(SP), R14
-	ANDQ         $-64, R14
-	MOVQ         $0x00000000, BX
+TEXT ·diffractionAVX2(SB), $320-168
+	MOVQ times_base+72(FP), AX
+	MOVQ AX, SI
+	MOVQ slowness_base+96(FP), AX
+	MOVQ AX, DI
+	MOVQ starts_base+24(FP), AX
+	MOVQ AX, R8
+	MOVQ rows_base+48(FP), AX
+	MOVQ AX, R9
+	MOVQ weights_base+0(FP), AX
+	MOVQ AX, R10
+	MOVQ roots+152(FP), AX
+	MOVQ AX, R11
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+160(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000010
+	JL   rest8
+
+samples7:
+	VMOVUPS      (SI)(BX*4), Y15
+	VMOVUPS      32(SI)(BX*4), Y14
+	VMOVUPS      (DI)(BX*4), Y13
+	VMOVUPS      32(DI)(BX*4), Y12
+	VBROADCASTSS distance+120(FP), Y11
+	VMULPS       Y11, Y13, Y10
+	VMULPS       Y11, Y12, Y11
+	VBROADCASTSS x2b8cbccc<>+0(SB), Y9
+	VMOVAPS      Y9, Y8
+	VFMADD231PS  Y15, Y15, Y8
+	VFMADD231PS  Y14, Y14, Y9
+	VFMADD231PS  Y10, Y10, Y8
+	VFMADD231PS  Y11, Y11, Y9
+	VSQRTPS      Y8, Y8
+	VSQRTPS      Y9, Y9
+	VBROADCASTSS x3f800000<>+0(SB), Y7
+	VDIVPS       Y8, Y7, Y6
+	VDIVPS       Y9, Y7, Y5
+	VMULPS       Y6, Y10, Y10
+	VMULPS       Y5, Y11, Y11
+	VBROADCASTSS first+140(FP), Y4
+	VSUBPS       Y4, Y8, Y8
+	VSUBPS       Y4, Y9, Y9
+	VBROADCASTSS last+144(FP), Y4
+	VMINPS       Y4, Y8, Y8
+	VMINPS       Y4, Y9, Y9
+	VBROADCASTSS x00000000<>+0(SB), Y4
+	VMAXPS       Y4, Y8, Y8
+	VMAXPS       Y4, Y9, Y9
+	VBROADCASTSS x3f000000<>+0(SB), Y3
+	VBROADCASTSS x42000000<>+0(SB), Y2
+	VFMADD213PS  Y3, Y2, Y8
+	VFMADD213PS  Y3, Y2, Y9
+	VCVTTPS2DQ   Y8, Y8
+	VCVTTPS2DQ   Y9, Y9
+	VMULPS       Y13, Y10, Y3
+	VMULPS       Y12, Y11, Y2
+	VBROADCASTSS alias+132(FP), Y1
+	VMULPS       Y1, Y3, Y3
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS x41800000<>+0(SB), Y1
+	VMINPS       Y1, Y3, Y3
+	VMINPS       Y1, Y2, Y2
+	VMAXPS       Y7, Y3, Y3
+	VMAXPS       Y7, Y2, Y2
+	VBROADCASTSS xc0880000<>+0(SB), Y1
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y1, Y2, Y2
+	VBROADCASTSS x00000014<>+0(SB), Y1
+	VPSRLVD      Y1, Y3, Y3
+	VPSRLVD      Y1, Y2, Y2
+	VBROADCASTSS x00000005<>+0(SB), Y1
+	VPSRLVD      Y1, Y8, Y0
+	VMOVAPS      Y12, 64(R14)
+	VPSRLVD      Y1, Y9, Y12
+	VMOVUPS      Y0, (R8)(BX*4)
+	VMOVUPS      Y12, 32(R8)(BX*4)
+	VPSLLVD      Y1, Y3, Y12
+	VPSLLVD      Y1, Y2, Y3
+	VBROADCASTSS x0000001f<>+0(SB), Y2
+	VANDPS       Y2, Y8, Y8
+	VANDPS       Y2, Y9, Y9
+	VPADDD       Y8, Y12, Y12
+	VPADDD       Y9, Y3, Y9
+	VBROADCASTSS x00000003<>+0(SB), Y8
+	VPSLLVD      Y8, Y12, Y12
+	VPSLLVD      Y8, Y9, Y9
+	VMOVUPS      Y12, (R9)(BX*4)
+	VMOVUPS      Y9, 32(R9)(BX*4)
+	VBROADCASTSS steepest+124(FP), Y12
+	VFNMADD213PS Y7, Y12, Y10
+	VFNMADD213PS Y7, Y12, Y11
+	VBROADCASTSS x40a00000<>+0(SB), Y12
+	VMULPS       Y12, Y10, Y10
+	VMULPS       Y12, Y11, Y12
+	VMINPS       Y7, Y10, Y11
+	VMINPS       Y7, Y12, Y12
+	VMAXPS       Y4, Y11, Y11
+	VMAXPS       Y4, Y12, Y12
+	VMULPS       Y11, Y11, Y10
+	VMULPS       Y12, Y12, Y9
+	VBROADCASTSS x40400000<>+0(SB), Y8
+	VBROADCASTSS xc0000000<>+0(SB), Y7
+	VFMADD213PS  Y8, Y7, Y11
+	VFMADD213PS  Y8, Y7, Y12
+	VMULPS       Y11, Y10, Y11
+	VMULPS       Y12, Y9, Y12
+	VMULPS       Y6, Y15, Y15
+	VMULPS       Y5, Y14, Y14
+	VMULPS       Y15, Y11, Y15
+	VMULPS       Y14, Y12, Y14
+	VBROADCASTSS gain+128(FP), Y12
+	VMULPS       Y12, Y15, Y15
+	VMULPS       Y12, Y14, Y14
+	VMULPS       Y6, Y13, Y12
+	VMOVAPS      64(R14), Y11
+	VMULPS       Y5, Y11, Y10
+	VBROADCASTSS perBin+136(FP), Y9
+	VMINPS       Y9, Y12, Y12
+	VMINPS       Y9, Y10, Y10
+	VMULPS       Y13, Y12, Y13
+	VMULPS       Y11, Y10, Y12
+	VBROADCASTSS x3e22f983<>+0(SB), Y11
+	VMULPS       Y11, Y13, Y0
+	VMULPS       Y11, Y12, Y1
+	VMOVAPS      Y14, 128(R14)
+	VMOVAPS      Y15, 192(R14)
+	MOVQ         $0x00000000, CX
+	CMPQ         R11, $0x00
+	JLE          end2
+
+turn1:
+	VSQRTPS Y0, Y0
+	VSQRTPS Y1, Y1
+	INCQ    CX
+	CMPQ    CX, R11
+	JL      turn1
+
+end2:
+	VMOVAPS 192(R14), Y15
+	VMULPS  Y0, Y15, Y15
+	VMOVAPS 128(R14), Y14
+	VMULPS  Y1, Y14, Y14
+	VMOVUPS Y15, (R10)(BX*4)
+	VMOVUPS Y14, 32(R10)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), DX
+	CMPQ    DX, n+160(FP)
+	JLE     samples7
+
+rest8:
 	MOVQ         n+160(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000008
-	JL           rest6
+	JL           rest10
 	VBROADCASTSS x3f800000<>+0(SB), Y10
 	VBROADCASTSS x00000000<>+0(SB), Y11
 	VBROADCASTSS x00000005<>+0(SB), Y12
@@ -409,7 +546,7 @@ TEXT ·diffractionAVX2(SB), $256-168
 	VBROADCASTSS x2b8cbccc<>+0(SB), Y14
 	VBROADCASTSS first+140(FP), Y15
 
-samples5:
+samples9:
 	VMOVUPS      (SI)(BX*4), Y9
 	VMOVUPS      (DI)(BX*4), Y8
 	VMULPS       Y13, Y8, Y7
@@ -470,24 +607,24 @@ samples5:
 	VMOVAPS      Y9, 64(R14)
 	MOVQ         $0x00000000, CX
 	CMPQ         R11, $0x00
-	JLE          end2
+	JLE          end4
 
-turn1:
+turn3:
 	VSQRTPS Y0, Y0
 	INCQ    CX
 	CMPQ    CX, R11
-	JL      turn1
+	JL      turn3
 
-end2:
+end4:
 	VMOVAPS 64(R14), Y9
 	VMULPS  Y0, Y9, Y9
 	VMOVUPS Y9, (R10)(BX*4)
 	ADDQ    $0x00000008, BX
 	LEAQ    8(BX), DX
 	CMPQ    DX, n+160(FP)
-	JLE     samples5
+	JLE     samples9
 
-rest6:
+rest10:
 	MOVQ         n+160(FP), DX
 	SUBQ         BX, DX
 	JZ           done
@@ -561,15 +698,15 @@ rest6:
 	VMOVAPS      Y15, 128(R14)
 	MOVQ         $0x00000000, CX
 	CMPQ         R11, $0x00
-	JLE          end4
+	JLE          end6
 
-turn3:
+turn5:
 	VSQRTPS Y0, Y0
 	INCQ    CX
 	CMPQ    CX, R11
-	JL      turn3
+	JL      turn5
 
-end4:
+end6:
 	VMOVAPS    64(R14), Y15
 	VMULPS     Y0, Y15, Y15
 	VMOVAPS    128(R14), Y14
@@ -597,37 +734,220 @@ DATA lanes<>+56(SB)/4, $0x0000000e
 DATA lanes<>+60(SB)/4, $0x0000000f
 GLOBL lanes<>(SB), RODATA|NOPTR, $64
 
-// func anyOutsideAVX512(x []int32, most int, n int) bool
+// func diffraction1AVX512(weights []float32, starts []int32, rows []int32, times []float32, slowness []float32, distance float32, steepest float32, gain float32, alias float32, perBin float32, first float32, last float32, roots int, n int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·anyOutsideAVX512(SB), $128-41
-	MOVQ         x_base+0(FP), AX
+TEXT ·diffraction1AVX512(SB), $128-168
+	MOVQ         times_base+72(FP), AX
 	MOVQ         AX, CX
+	MOVQ         slowness_base+96(FP), AX
+	MOVQ         AX, SI
+	MOVQ         starts_base+24(FP), AX
+	MOVQ         AX, DI
+	MOVQ         rows_base+48(FP), AX
+	MOVQ         AX, R8
+	MOVQ         weights_base+0(FP), AX
+	MOVQ         AX, R9
 	LEAQ         63(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
-	MOVQ         n+32(FP), DX
+	MOVQ         n+160(FP), DX
 	SUBQ         BX, DX
-	CMPQ         DX, $0x00000010
+	CMPQ         DX, $0x00000020
 	JL           rest2
-	VBROADCASTSS x00000000<>+0(SB), Z31
+	VBROADCASTSS x3f800000<>+0(SB), Z17
+	VBROADCASTSS x00000000<>+0(SB), Z18
+	VBROADCASTSS x00000005<>+0(SB), Z19
+	VBROADCASTSS distance+120(FP), Z20
+	VBROADCASTSS x2b8cbccc<>+0(SB), Z21
+	VBROADCASTSS first+140(FP), Z22
+	VBROADCASTSS last+144(FP), Z23
+	VBROADCASTSS x3f000000<>+0(SB), Z24
+	VBROADCASTSS x42000000<>+0(SB), Z25
+	VBROADCASTSS alias+132(FP), Z26
+	VBROADCASTSS x41800000<>+0(SB), Z27
+	VBROADCASTSS xc0880000<>+0(SB), Z28
+	VBROADCASTSS x00000014<>+0(SB), Z29
+	VBROADCASTSS x0000001f<>+0(SB), Z30
+	VBROADCASTSS x00000003<>+0(SB), Z31
 
 samples1:
-	VMOVUPS      (CX)(BX*4), Z30
-	MOVQ         most+24(FP), AX
-	MOVL         AX, (R14)
-	VBROADCASTSS (R14), Z29
-	VPSUBD       Z30, Z29, Z29
-	VPMINSD      Z30, Z29, Z30
-	VPCMPGTD     Z30, Z31, K3
-	KTESTW       K3, K3
-	JNZ          stop
-	ADDQ         $0x00000010, BX
-	LEAQ         16(BX), DX
-	CMPQ         DX, n+32(FP)
+	VMOVUPS      (CX)(BX*4), Z16
+	VMOVUPS      64(CX)(BX*4), Z15
+	VMOVUPS      (SI)(BX*4), Z14
+	VMOVUPS      64(SI)(BX*4), Z13
+	VMULPS       Z20, Z14, Z12
+	VMULPS       Z20, Z13, Z11
+	VMOVAPS      Z21, Z10
+	VFMADD231PS  Z16, Z16, Z10
+	VMOVAPS      Z21, Z9
+	VFMADD231PS  Z15, Z15, Z9
+	VFMADD231PS  Z12, Z12, Z10
+	VFMADD231PS  Z11, Z11, Z9
+	VSQRTPS      Z10, Z10
+	VSQRTPS      Z9, Z9
+	VDIVPS       Z10, Z17, Z8
+	VDIVPS       Z9, Z17, Z7
+	VMULPS       Z8, Z12, Z12
+	VMULPS       Z7, Z11, Z11
+	VSUBPS       Z22, Z10, Z10
+	VSUBPS       Z22, Z9, Z9
+	VMINPS       Z23, Z10, Z10
+	VMINPS       Z23, Z9, Z9
+	VMAXPS       Z18, Z10, Z10
+	VMAXPS       Z18, Z9, Z9
+	VFMADD213PS  Z24, Z25, Z10
+	VFMADD213PS  Z24, Z25, Z9
+	VCVTTPS2DQ   Z10, Z10
+	VCVTTPS2DQ   Z9, Z9
+	VMULPS       Z14, Z12, Z6
+	VMULPS       Z13, Z11, Z5
+	VMULPS       Z26, Z6, Z6
+	VMULPS       Z26, Z5, Z5
+	VMINPS       Z27, Z6, Z6
+	VMINPS       Z27, Z5, Z5
+	VMAXPS       Z17, Z6, Z6
+	VMAXPS       Z17, Z5, Z5
+	VPADDD       Z28, Z6, Z6
+	VPADDD       Z28, Z5, Z5
+	VPSRLVD      Z29, Z6, Z6
+	VPSRLVD      Z29, Z5, Z5
+	VPSRLVD      Z19, Z10, Z4
+	VPSRLVD      Z19, Z9, Z3
+	VMOVUPS      Z4, (DI)(BX*4)
+	VMOVUPS      Z3, 64(DI)(BX*4)
+	VPSLLVD      Z19, Z6, Z6
+	VPSLLVD      Z19, Z5, Z5
+	VANDPS       Z30, Z10, Z10
+	VANDPS       Z30, Z9, Z9
+	VPADDD       Z10, Z6, Z10
+	VPADDD       Z9, Z5, Z9
+	VPSLLVD      Z31, Z10, Z10
+	VPSLLVD      Z31, Z9, Z9
+	VMOVUPS      Z10, (R8)(BX*4)
+	VMOVUPS      Z9, 64(R8)(BX*4)
+	VBROADCASTSS steepest+124(FP), Z10
+	VFNMADD213PS Z17, Z10, Z12
+	VFNMADD213PS Z17, Z10, Z11
+	VBROADCASTSS x40a00000<>+0(SB), Z10
+	VMULPS       Z10, Z12, Z12
+	VMULPS       Z10, Z11, Z11
+	VMINPS       Z17, Z12, Z12
+	VMINPS       Z17, Z11, Z11
+	VMAXPS       Z18, Z12, Z12
+	VMAXPS       Z18, Z11, Z11
+	VMULPS       Z12, Z12, Z10
+	VMULPS       Z11, Z11, Z9
+	VBROADCASTSS x40400000<>+0(SB), Z6
+	VBROADCASTSS xc0000000<>+0(SB), Z5
+	VFMADD213PS  Z6, Z5, Z12
+	VFMADD213PS  Z6, Z5, Z11
+	VMULPS       Z12, Z10, Z12
+	VMULPS       Z11, Z9, Z11
+	VMULPS       Z8, Z16, Z16
+	VMULPS       Z7, Z15, Z15
+	VMULPS       Z16, Z12, Z16
+	VMULPS       Z15, Z11, Z15
+	VBROADCASTSS gain+128(FP), Z12
+	VMULPS       Z12, Z16, Z16
+	VMULPS       Z12, Z15, Z15
+	VMULPS       Z8, Z14, Z12
+	VMULPS       Z7, Z13, Z11
+	VBROADCASTSS perBin+136(FP), Z10
+	VMINPS       Z10, Z12, Z12
+	VMINPS       Z10, Z11, Z11
+	VMULPS       Z14, Z12, Z14
+	VMULPS       Z13, Z11, Z13
+	VBROADCASTSS x3e22f983<>+0(SB), Z12
+	VMULPS       Z12, Z14, Z14
+	VMULPS       Z12, Z13, Z13
+	VMULPS       Z14, Z16, Z16
+	VMULPS       Z13, Z15, Z15
+	VMOVUPS      Z16, (R9)(BX*4)
+	VMOVUPS      Z15, 64(R9)(BX*4)
+	ADDQ         $0x00000020, BX
+	LEAQ         32(BX), DX
+	CMPQ         DX, n+160(FP)
 	JLE          samples1
 
 rest2:
-	MOVQ         n+32(FP), DX
+	MOVQ         n+160(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest4
+	VBROADCASTSS x3f800000<>+0(SB), Z10
+	VBROADCASTSS x00000000<>+0(SB), Z11
+	VBROADCASTSS x00000005<>+0(SB), Z12
+	VBROADCASTSS distance+120(FP), Z13
+	VBROADCASTSS x2b8cbccc<>+0(SB), Z14
+	VBROADCASTSS first+140(FP), Z15
+	VBROADCASTSS last+144(FP), Z16
+	VBROADCASTSS x3f000000<>+0(SB), Z17
+	VBROADCASTSS x42000000<>+0(SB), Z18
+	VBROADCASTSS alias+132(FP), Z19
+	VBROADCASTSS x41800000<>+0(SB), Z20
+	VBROADCASTSS xc0880000<>+0(SB), Z21
+	VBROADCASTSS x00000014<>+0(SB), Z22
+	VBROADCASTSS x0000001f<>+0(SB), Z23
+	VBROADCASTSS x00000003<>+0(SB), Z24
+	VBROADCASTSS steepest+124(FP), Z25
+	VBROADCASTSS x40a00000<>+0(SB), Z26
+	VBROADCASTSS x40400000<>+0(SB), Z27
+	VBROADCASTSS xc0000000<>+0(SB), Z28
+	VBROADCASTSS gain+128(FP), Z29
+	VBROADCASTSS perBin+136(FP), Z30
+	VBROADCASTSS x3e22f983<>+0(SB), Z31
+
+samples3:
+	VMOVUPS      (CX)(BX*4), Z9
+	VMOVUPS      (SI)(BX*4), Z8
+	VMULPS       Z13, Z8, Z7
+	VMOVAPS      Z14, Z6
+	VFMADD231PS  Z9, Z9, Z6
+	VFMADD231PS  Z7, Z7, Z6
+	VSQRTPS      Z6, Z6
+	VDIVPS       Z6, Z10, Z5
+	VMULPS       Z5, Z7, Z7
+	VSUBPS       Z15, Z6, Z6
+	VMINPS       Z16, Z6, Z6
+	VMAXPS       Z11, Z6, Z6
+	VFMADD213PS  Z17, Z18, Z6
+	VCVTTPS2DQ   Z6, Z6
+	VMULPS       Z8, Z7, Z4
+	VMULPS       Z19, Z4, Z4
+	VMINPS       Z20, Z4, Z4
+	VMAXPS       Z10, Z4, Z4
+	VPADDD       Z21, Z4, Z4
+	VPSRLVD      Z22, Z4, Z4
+	VPSRLVD      Z12, Z6, Z3
+	VMOVUPS      Z3, (DI)(BX*4)
+	VPSLLVD      Z12, Z4, Z4
+	VANDPS       Z23, Z6, Z6
+	VPADDD       Z6, Z4, Z6
+	VPSLLVD      Z24, Z6, Z6
+	VMOVUPS      Z6, (R8)(BX*4)
+	VFNMADD213PS Z10, Z25, Z7
+	VMULPS       Z26, Z7, Z7
+	VMINPS       Z10, Z7, Z7
+	VMAXPS       Z11, Z7, Z7
+	VMULPS       Z7, Z7, Z6
+	VFMADD213PS  Z27, Z28, Z7
+	VMULPS       Z7, Z6, Z7
+	VMULPS       Z5, Z9, Z9
+	VMULPS       Z9, Z7, Z9
+	VMULPS       Z29, Z9, Z9
+	VMULPS       Z5, Z8, Z7
+	VMINPS       Z30, Z7, Z7
+	VMULPS       Z8, Z7, Z8
+	VMULPS       Z31, Z8, Z8
+	VMULPS       Z8, Z9, Z9
+	VMOVUPS      Z9, (R9)(BX*4)
+	ADDQ         $0x00000010, BX
+	LEAQ         16(BX), DX
+	CMPQ         DX, n+160(FP)
+	JLE          samples3
+
+rest4:
+	MOVQ         n+160(FP), DX
 	SUBQ         BX, DX
 	JZ           done
 	MOVQ         $-1, AX
@@ -635,57 +955,289 @@ rest2:
 	KMOVW        AX, K1
 	KSHIFTRW     $0x08, K1, K2
 	VMOVUPS.Z    (CX)(BX*4), K1, Z31
-	MOVQ         most+24(FP), AX
-	MOVL         AX, (R14)
-	VBROADCASTSS (R14), Z30
-	VPSUBD       Z31, Z30, Z30
-	VPMINSD      Z31, Z30, Z31
-	VBROADCASTSS x00000000<>+0(SB), Z30
-	VPCMPGTD     Z31, Z30, K3
-	KTESTW       K3, K1
-	JNZ          stop
+	VMOVUPS.Z    (SI)(BX*4), K1, Z30
+	VBROADCASTSS distance+120(FP), Z29
+	VMULPS       Z29, Z30, Z29
+	VBROADCASTSS x2b8cbccc<>+0(SB), Z28
+	VFMADD231PS  Z31, Z31, Z28
+	VFMADD231PS  Z29, Z29, Z28
+	VSQRTPS      Z28, Z28
+	VBROADCASTSS x3f800000<>+0(SB), Z27
+	VDIVPS       Z28, Z27, Z26
+	VMULPS       Z26, Z29, Z29
+	VBROADCASTSS first+140(FP), Z25
+	VSUBPS       Z25, Z28, Z28
+	VBROADCASTSS last+144(FP), Z25
+	VMINPS       Z25, Z28, Z28
+	VBROADCASTSS x00000000<>+0(SB), Z25
+	VMAXPS       Z25, Z28, Z28
+	VBROADCASTSS x3f000000<>+0(SB), Z24
+	VBROADCASTSS x42000000<>+0(SB), Z23
+	VFMADD213PS  Z24, Z23, Z28
+	VCVTTPS2DQ   Z28, Z28
+	VMULPS       Z30, Z29, Z24
+	VBROADCASTSS alias+132(FP), Z23
+	VMULPS       Z23, Z24, Z24
+	VBROADCASTSS x41800000<>+0(SB), Z23
+	VMINPS       Z23, Z24, Z24
+	VMAXPS       Z27, Z24, Z24
+	VBROADCASTSS xc0880000<>+0(SB), Z23
+	VPADDD       Z23, Z24, Z24
+	VBROADCASTSS x00000014<>+0(SB), Z23
+	VPSRLVD      Z23, Z24, Z24
+	VBROADCASTSS x00000005<>+0(SB), Z23
+	VPSRLVD      Z23, Z28, Z22
+	VMOVUPS      Z22, K1, (DI)(BX*4)
+	VPSLLVD      Z23, Z24, Z24
+	VBROADCASTSS x0000001f<>+0(SB), Z23
+	VANDPS       Z23, Z28, Z28
+	VPADDD       Z28, Z24, Z28
+	VBROADCASTSS x00000003<>+0(SB), Z24
+	VPSLLVD      Z24, Z28, Z28
+	VMOVUPS      Z28, K1, (R8)(BX*4)
+	VBROADCASTSS steepest+124(FP), Z28
+	VFNMADD213PS Z27, Z28, Z29
+	VBROADCASTSS x40a00000<>+0(SB), Z28
+	VMULPS       Z28, Z29, Z29
+	VMINPS       Z27, Z29, Z29
+	VMAXPS       Z25, Z29, Z29
+	VMULPS       Z29, Z29, Z28
+	VBROADCASTSS x40400000<>+0(SB), Z27
+	VBROADCASTSS xc0000000<>+0(SB), Z25
+	VFMADD213PS  Z27, Z25, Z29
+	VMULPS       Z29, Z28, Z29
+	VMULPS       Z26, Z31, Z31
+	VMULPS       Z31, Z29, Z31
+	VBROADCASTSS gain+128(FP), Z29
+	VMULPS       Z29, Z31, Z31
+	VMULPS       Z26, Z30, Z29
+	VBROADCASTSS perBin+136(FP), Z28
+	VMINPS       Z28, Z29, Z29
+	VMULPS       Z30, Z29, Z30
+	VBROADCASTSS x3e22f983<>+0(SB), Z29
+	VMULPS       Z29, Z30, Z30
+	VMULPS       Z30, Z31, Z31
+	VMOVUPS      Z31, K1, (R9)(BX*4)
 
 done:
-	MOVB $0x00, ret+40(FP)
 	VZEROUPPER
 	RET
 
-stop:
-	MOVB $0x01, ret+40(FP)
-	VZEROUPPER
-	RET
-
-// func anyOutsideAVX2(x []int32, most int, n int) bool
-// Requires: AVX, AVX2
-TEXT ·anyOutsideAVX2(SB), $128-41
-	MOVQ         x_base+0(FP), AX
-	MOVQ         AX, CX
-	LEAQ         63(SP), R14
-	ANDQ         $-64, R14
-	MOVQ         $0x00000000, BX
-	MOVQ         n+32(FP), DX
-	SUBQ         BX, DX
-	CMPQ         DX, $0x00000008
-	JL           rest2
-	VBROADCASTSS x00000000<>+0(SB), Y15
+// func diffraction1AVX2(weights []float32, starts []int32, rows []int32, times []float32, slowness []float32, distance float32, steepest float32, gain float32, alias float32, perBin float32, first float32, last float32, roots int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·diffraction1AVX2(SB), $192-168
+	MOVQ times_base+72(FP), AX
+	MOVQ AX, CX
+	MOVQ slowness_base+96(FP), AX
+	MOVQ AX, SI
+	MOVQ starts_base+24(FP), AX
+	MOVQ AX, DI
+	MOVQ rows_base+48(FP), AX
+	MOVQ AX, R8
+	MOVQ weights_base+0(FP), AX
+	MOVQ AX, R9
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ $0x00000000, BX
+	MOVQ n+160(FP), DX
+	SUBQ BX, DX
+	CMPQ DX, $0x00000010
+	JL   rest2
 
 samples1:
-	VMOVUPS      (CX)(BX*4), Y14
-	MOVQ         most+24(FP), AX
-	MOVL         AX, (R14)
-	VBROADCASTSS (R14), Y13
-	VPSUBD       Y14, Y13, Y13
-	VPMINSD      Y14, Y13, Y14
-	VPCMPGTD     Y14, Y15, Y14
-	VPTEST       Y14, Y14
-	JNZ          stop
-	ADDQ         $0x00000008, BX
-	LEAQ         8(BX), DX
-	CMPQ         DX, n+32(FP)
+	VMOVUPS      (CX)(BX*4), Y15
+	VMOVUPS      32(CX)(BX*4), Y14
+	VMOVUPS      (SI)(BX*4), Y13
+	VMOVUPS      32(SI)(BX*4), Y12
+	VBROADCASTSS distance+120(FP), Y11
+	VMULPS       Y11, Y13, Y10
+	VMULPS       Y11, Y12, Y11
+	VBROADCASTSS x2b8cbccc<>+0(SB), Y9
+	VMOVAPS      Y9, Y8
+	VFMADD231PS  Y15, Y15, Y8
+	VFMADD231PS  Y14, Y14, Y9
+	VFMADD231PS  Y10, Y10, Y8
+	VFMADD231PS  Y11, Y11, Y9
+	VSQRTPS      Y8, Y8
+	VSQRTPS      Y9, Y9
+	VBROADCASTSS x3f800000<>+0(SB), Y7
+	VDIVPS       Y8, Y7, Y6
+	VDIVPS       Y9, Y7, Y5
+	VMULPS       Y6, Y10, Y10
+	VMULPS       Y5, Y11, Y11
+	VBROADCASTSS first+140(FP), Y4
+	VSUBPS       Y4, Y8, Y8
+	VSUBPS       Y4, Y9, Y9
+	VBROADCASTSS last+144(FP), Y4
+	VMINPS       Y4, Y8, Y8
+	VMINPS       Y4, Y9, Y9
+	VBROADCASTSS x00000000<>+0(SB), Y4
+	VMAXPS       Y4, Y8, Y8
+	VMAXPS       Y4, Y9, Y9
+	VBROADCASTSS x3f000000<>+0(SB), Y3
+	VBROADCASTSS x42000000<>+0(SB), Y2
+	VFMADD213PS  Y3, Y2, Y8
+	VFMADD213PS  Y3, Y2, Y9
+	VCVTTPS2DQ   Y8, Y8
+	VCVTTPS2DQ   Y9, Y9
+	VMULPS       Y13, Y10, Y3
+	VMULPS       Y12, Y11, Y2
+	VBROADCASTSS alias+132(FP), Y1
+	VMULPS       Y1, Y3, Y3
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS x41800000<>+0(SB), Y1
+	VMINPS       Y1, Y3, Y3
+	VMINPS       Y1, Y2, Y2
+	VMAXPS       Y7, Y3, Y3
+	VMAXPS       Y7, Y2, Y2
+	VBROADCASTSS xc0880000<>+0(SB), Y1
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y1, Y2, Y2
+	VBROADCASTSS x00000014<>+0(SB), Y1
+	VPSRLVD      Y1, Y3, Y3
+	VPSRLVD      Y1, Y2, Y2
+	VBROADCASTSS x00000005<>+0(SB), Y1
+	VPSRLVD      Y1, Y8, Y0
+	VMOVAPS      Y12, 64(R14)
+	VPSRLVD      Y1, Y9, Y12
+	VMOVUPS      Y0, (DI)(BX*4)
+	VMOVUPS      Y12, 32(DI)(BX*4)
+	VPSLLVD      Y1, Y3, Y12
+	VPSLLVD      Y1, Y2, Y3
+	VBROADCASTSS x0000001f<>+0(SB), Y2
+	VANDPS       Y2, Y8, Y8
+	VANDPS       Y2, Y9, Y9
+	VPADDD       Y8, Y12, Y12
+	VPADDD       Y9, Y3, Y9
+	VBROADCASTSS x00000003<>+0(SB), Y8
+	VPSLLVD      Y8, Y12, Y12
+	VPSLLVD      Y8, Y9, Y9
+	VMOVUPS      Y12, (R8)(BX*4)
+	VMOVUPS      Y9, 32(R8)(BX*4)
+	VBROADCASTSS steepest+124(FP), Y12
+	VFNMADD213PS Y7, Y12, Y10
+	VFNMADD213PS Y7, Y12, Y11
+	VBROADCASTSS x40a00000<>+0(SB), Y12
+	VMULPS       Y12, Y10, Y10
+	VMULPS       Y12, Y11, Y12
+	VMINPS       Y7, Y10, Y11
+	VMINPS       Y7, Y12, Y12
+	VMAXPS       Y4, Y11, Y11
+	VMAXPS       Y4, Y12, Y12
+	VMULPS       Y11, Y11, Y10
+	VMULPS       Y12, Y12, Y9
+	VBROADCASTSS x40400000<>+0(SB), Y8
+	VBROADCASTSS xc0000000<>+0(SB), Y7
+	VFMADD213PS  Y8, Y7, Y11
+	VFMADD213PS  Y8, Y7, Y12
+	VMULPS       Y11, Y10, Y11
+	VMULPS       Y12, Y9, Y12
+	VMULPS       Y6, Y15, Y15
+	VMULPS       Y5, Y14, Y14
+	VMULPS       Y15, Y11, Y15
+	VMULPS       Y14, Y12, Y14
+	VBROADCASTSS gain+128(FP), Y12
+	VMULPS       Y12, Y15, Y15
+	VMULPS       Y12, Y14, Y14
+	VMULPS       Y6, Y13, Y12
+	VMOVAPS      64(R14), Y11
+	VMULPS       Y5, Y11, Y10
+	VBROADCASTSS perBin+136(FP), Y9
+	VMINPS       Y9, Y12, Y12
+	VMINPS       Y9, Y10, Y10
+	VMULPS       Y13, Y12, Y13
+	VMULPS       Y11, Y10, Y12
+	VBROADCASTSS x3e22f983<>+0(SB), Y11
+	VMULPS       Y11, Y13, Y13
+	VMULPS       Y11, Y12, Y12
+	VMULPS       Y13, Y15, Y15
+	VMULPS       Y12, Y14, Y14
+	VMOVUPS      Y15, (R9)(BX*4)
+	VMOVUPS      Y14, 32(R9)(BX*4)
+	ADDQ         $0x00000010, BX
+	LEAQ         16(BX), DX
+	CMPQ         DX, n+160(FP)
 	JLE          samples1
 
 rest2:
-	MOVQ         n+32(FP), DX
+	MOVQ         n+160(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest4
+	VBROADCASTSS x3f800000<>+0(SB), Y10
+	VBROADCASTSS x00000000<>+0(SB), Y11
+	VBROADCASTSS x00000005<>+0(SB), Y12
+	VBROADCASTSS distance+120(FP), Y13
+	VBROADCASTSS x2b8cbccc<>+0(SB), Y14
+	VBROADCASTSS first+140(FP), Y15
+
+samples3:
+	VMOVUPS      (CX)(BX*4), Y9
+	VMOVUPS      (SI)(BX*4), Y8
+	VMULPS       Y13, Y8, Y7
+	VMOVAPS      Y14, Y6
+	VFMADD231PS  Y9, Y9, Y6
+	VFMADD231PS  Y7, Y7, Y6
+	VSQRTPS      Y6, Y6
+	VDIVPS       Y6, Y10, Y5
+	VMULPS       Y5, Y7, Y7
+	VSUBPS       Y15, Y6, Y6
+	VBROADCASTSS last+144(FP), Y4
+	VMINPS       Y4, Y6, Y6
+	VMAXPS       Y11, Y6, Y6
+	VBROADCASTSS x3f000000<>+0(SB), Y4
+	VBROADCASTSS x42000000<>+0(SB), Y3
+	VFMADD213PS  Y4, Y3, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VMULPS       Y8, Y7, Y4
+	VBROADCASTSS alias+132(FP), Y3
+	VMULPS       Y3, Y4, Y4
+	VBROADCASTSS x41800000<>+0(SB), Y3
+	VMINPS       Y3, Y4, Y4
+	VMAXPS       Y10, Y4, Y4
+	VBROADCASTSS xc0880000<>+0(SB), Y3
+	VPADDD       Y3, Y4, Y4
+	VBROADCASTSS x00000014<>+0(SB), Y3
+	VPSRLVD      Y3, Y4, Y4
+	VPSRLVD      Y12, Y6, Y3
+	VMOVUPS      Y3, (DI)(BX*4)
+	VPSLLVD      Y12, Y4, Y4
+	VBROADCASTSS x0000001f<>+0(SB), Y3
+	VANDPS       Y3, Y6, Y6
+	VPADDD       Y6, Y4, Y6
+	VBROADCASTSS x00000003<>+0(SB), Y4
+	VPSLLVD      Y4, Y6, Y6
+	VMOVUPS      Y6, (R8)(BX*4)
+	VBROADCASTSS steepest+124(FP), Y6
+	VFNMADD213PS Y10, Y6, Y7
+	VBROADCASTSS x40a00000<>+0(SB), Y6
+	VMULPS       Y6, Y7, Y7
+	VMINPS       Y10, Y7, Y7
+	VMAXPS       Y11, Y7, Y7
+	VMULPS       Y7, Y7, Y6
+	VBROADCASTSS x40400000<>+0(SB), Y4
+	VBROADCASTSS xc0000000<>+0(SB), Y3
+	VFMADD213PS  Y4, Y3, Y7
+	VMULPS       Y7, Y6, Y7
+	VMULPS       Y5, Y9, Y9
+	VMULPS       Y9, Y7, Y9
+	VBROADCASTSS gain+128(FP), Y7
+	VMULPS       Y7, Y9, Y9
+	VMULPS       Y5, Y8, Y7
+	VBROADCASTSS perBin+136(FP), Y6
+	VMINPS       Y6, Y7, Y7
+	VMULPS       Y8, Y7, Y8
+	VBROADCASTSS x3e22f983<>+0(SB), Y7
+	VMULPS       Y7, Y8, Y8
+	VMULPS       Y8, Y9, Y9
+	VMOVUPS      Y9, (R9)(BX*4)
+	ADDQ         $0x00000008, BX
+	LEAQ         8(BX), DX
+	CMPQ         DX, n+160(FP)
+	JLE          samples3
+
+rest4:
+	MOVQ         n+160(FP), DX
 	SUBQ         BX, DX
 	JZ           done
 	MOVL         DX, (R14)
@@ -693,23 +1245,293 @@ rest2:
 	VMOVUPS      lanes<>+0(SB), Y14
 	VPCMPGTD     Y14, Y15, Y15
 	VMASKMOVPS   (CX)(BX*4), Y15, Y14
-	MOVQ         most+24(FP), AX
-	MOVL         AX, (R14)
-	VBROADCASTSS (R14), Y13
+	VMASKMOVPS   (SI)(BX*4), Y15, Y13
+	VBROADCASTSS distance+120(FP), Y12
+	VMULPS       Y12, Y13, Y12
+	VBROADCASTSS x2b8cbccc<>+0(SB), Y11
+	VFMADD231PS  Y14, Y14, Y11
+	VFMADD231PS  Y12, Y12, Y11
+	VSQRTPS      Y11, Y11
+	VBROADCASTSS x3f800000<>+0(SB), Y10
+	VDIVPS       Y11, Y10, Y9
+	VMULPS       Y9, Y12, Y12
+	VBROADCASTSS first+140(FP), Y8
+	VSUBPS       Y8, Y11, Y11
+	VBROADCASTSS last+144(FP), Y8
+	VMINPS       Y8, Y11, Y11
+	VBROADCASTSS x00000000<>+0(SB), Y8
+	VMAXPS       Y8, Y11, Y11
+	VBROADCASTSS x3f000000<>+0(SB), Y7
+	VBROADCASTSS x42000000<>+0(SB), Y6
+	VFMADD213PS  Y7, Y6, Y11
+	VCVTTPS2DQ   Y11, Y11
+	VMULPS       Y13, Y12, Y7
+	VBROADCASTSS alias+132(FP), Y6
+	VMULPS       Y6, Y7, Y7
+	VBROADCASTSS x41800000<>+0(SB), Y6
+	VMINPS       Y6, Y7, Y7
+	VMAXPS       Y10, Y7, Y7
+	VBROADCASTSS xc0880000<>+0(SB), Y6
+	VPADDD       Y6, Y7, Y7
+	VBROADCASTSS x00000014<>+0(SB), Y6
+	VPSRLVD      Y6, Y7, Y7
+	VBROADCASTSS x00000005<>+0(SB), Y6
+	VPSRLVD      Y6, Y11, Y5
+	VMASKMOVPS   Y5, Y15, (DI)(BX*4)
+	VPSLLVD      Y6, Y7, Y7
+	VBROADCASTSS x0000001f<>+0(SB), Y6
+	VANDPS       Y6, Y11, Y11
+	VPADDD       Y11, Y7, Y11
+	VBROADCASTSS x00000003<>+0(SB), Y7
+	VPSLLVD      Y7, Y11, Y11
+	VMASKMOVPS   Y11, Y15, (R8)(BX*4)
+	VBROADCASTSS steepest+124(FP), Y11
+	VFNMADD213PS Y10, Y11, Y12
+	VBROADCASTSS x40a00000<>+0(SB), Y11
+	VMULPS       Y11, Y12, Y12
+	VMINPS       Y10, Y12, Y12
+	VMAXPS       Y8, Y12, Y12
+	VMULPS       Y12, Y12, Y11
+	VBROADCASTSS x40400000<>+0(SB), Y10
+	VBROADCASTSS xc0000000<>+0(SB), Y8
+	VFMADD213PS  Y10, Y8, Y12
+	VMULPS       Y12, Y11, Y12
+	VMULPS       Y9, Y14, Y14
+	VMULPS       Y14, Y12, Y14
+	VBROADCASTSS gain+128(FP), Y12
+	VMULPS       Y12, Y14, Y14
+	VMULPS       Y9, Y13, Y12
+	VBROADCASTSS perBin+136(FP), Y11
+	VMINPS       Y11, Y12, Y12
+	VMULPS       Y13, Y12, Y13
+	VBROADCASTSS x3e22f983<>+0(SB), Y12
+	VMULPS       Y12, Y13, Y13
+	VMULPS       Y13, Y14, Y14
+	VMASKMOVPS   Y14, Y15, (R9)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func anyOutsideAVX512(x []int32, mostX int32, y []int32, mostY int32, n int) bool
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·anyOutsideAVX512(SB), $128-73
+	MOVQ         x_base+0(FP), AX
+	MOVQ         AX, CX
+	MOVQ         y_base+32(FP), AX
+	MOVQ         AX, SI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+64(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000020
+	JL           rest2
+	VBROADCASTSS mostX+24(FP), Z29
+	VBROADCASTSS mostY+56(FP), Z30
+	VBROADCASTSS x00000000<>+0(SB), Z31
+
+samples1:
+	VMOVUPS  (CX)(BX*4), Z28
+	VMOVUPS  64(CX)(BX*4), Z27
+	VPSUBD   Z28, Z29, Z26
+	VPSUBD   Z27, Z29, Z25
+	VORPS    Z28, Z26, Z28
+	VORPS    Z27, Z25, Z27
+	VMOVUPS  (SI)(BX*4), Z26
+	VMOVUPS  64(SI)(BX*4), Z25
+	VPSUBD   Z26, Z30, Z24
+	VPSUBD   Z25, Z30, Z23
+	VORPS    Z26, Z24, Z26
+	VORPS    Z25, Z23, Z25
+	VORPS    Z26, Z28, Z28
+	VORPS    Z25, Z27, Z27
+	VPCMPGTD Z28, Z31, K3
+	KTESTW   K3, K3
+	JNZ      stop
+	VPCMPGTD Z27, Z31, K3
+	KTESTW   K3, K3
+	JNZ      stop
+	ADDQ     $0x00000020, BX
+	LEAQ     32(BX), DX
+	CMPQ     DX, n+64(FP)
+	JLE      samples1
+
+rest2:
+	MOVQ         n+64(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest4
+	VBROADCASTSS mostX+24(FP), Z29
+	VBROADCASTSS mostY+56(FP), Z30
+	VBROADCASTSS x00000000<>+0(SB), Z31
+
+samples3:
+	VMOVUPS  (CX)(BX*4), Z28
+	VPSUBD   Z28, Z29, Z27
+	VORPS    Z28, Z27, Z28
+	VMOVUPS  (SI)(BX*4), Z27
+	VPSUBD   Z27, Z30, Z26
+	VORPS    Z27, Z26, Z27
+	VORPS    Z27, Z28, Z28
+	VPCMPGTD Z28, Z31, K3
+	KTESTW   K3, K3
+	JNZ      stop
+	ADDQ     $0x00000010, BX
+	LEAQ     16(BX), DX
+	CMPQ     DX, n+64(FP)
+	JLE      samples3
+
+rest4:
+	MOVQ         n+64(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	KSHIFTRW     $0x08, K1, K2
+	VMOVUPS.Z    (CX)(BX*4), K1, Z31
+	VBROADCASTSS mostX+24(FP), Z30
+	VPSUBD       Z31, Z30, Z30
+	VORPS        Z31, Z30, Z31
+	VMOVUPS.Z    (SI)(BX*4), K1, Z30
+	VBROADCASTSS mostY+56(FP), Z29
+	VPSUBD       Z30, Z29, Z29
+	VORPS        Z30, Z29, Z30
+	VORPS        Z30, Z31, Z31
+	VBROADCASTSS x00000000<>+0(SB), Z30
+	VPCMPGTD     Z31, Z30, K3
+	KTESTW       K3, K1
+	JNZ          stop
+
+done:
+	MOVB $0x00, ret+72(FP)
+	VZEROUPPER
+	RET
+
+stop:
+	MOVB $0x01, ret+72(FP)
+	VZEROUPPER
+	RET
+
+// func anyOutsideAVX2(x []int32, mostX int32, y []int32, mostY int32, n int) bool
+// Requires: AVX, AVX2
+TEXT ·anyOutsideAVX2(SB), $128-73
+	MOVQ         x_base+0(FP), AX
+	MOVQ         AX, CX
+	MOVQ         y_base+32(FP), AX
+	MOVQ         AX, SI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+64(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000020
+	JL           rest2
+	VBROADCASTSS mostX+24(FP), Y15
+
+samples1:
+	VMOVUPS      (CX)(BX*4), Y14
+	VMOVUPS      32(CX)(BX*4), Y13
+	VMOVUPS      64(CX)(BX*4), Y12
+	VMOVUPS      96(CX)(BX*4), Y11
+	VPSUBD       Y14, Y15, Y10
+	VPSUBD       Y13, Y15, Y9
+	VPSUBD       Y12, Y15, Y8
+	VPSUBD       Y11, Y15, Y7
+	VORPS        Y14, Y10, Y14
+	VORPS        Y13, Y9, Y13
+	VORPS        Y12, Y8, Y12
+	VORPS        Y11, Y7, Y11
+	VMOVUPS      (SI)(BX*4), Y10
+	VMOVUPS      32(SI)(BX*4), Y9
+	VMOVUPS      64(SI)(BX*4), Y8
+	VMOVUPS      96(SI)(BX*4), Y7
+	VBROADCASTSS mostY+56(FP), Y6
+	VPSUBD       Y10, Y6, Y5
+	VPSUBD       Y9, Y6, Y4
+	VPSUBD       Y8, Y6, Y3
+	VPSUBD       Y7, Y6, Y6
+	VORPS        Y10, Y5, Y10
+	VORPS        Y9, Y4, Y9
+	VORPS        Y8, Y3, Y8
+	VORPS        Y7, Y6, Y7
+	VORPS        Y10, Y14, Y14
+	VORPS        Y9, Y13, Y13
+	VORPS        Y8, Y12, Y12
+	VORPS        Y7, Y11, Y11
+	VBROADCASTSS x00000000<>+0(SB), Y10
+	VPCMPGTD     Y14, Y10, Y14
+	VPTEST       Y14, Y14
+	JNZ          stop
+	VPCMPGTD     Y13, Y10, Y14
+	VPTEST       Y14, Y14
+	JNZ          stop
+	VPCMPGTD     Y12, Y10, Y14
+	VPTEST       Y14, Y14
+	JNZ          stop
+	VPCMPGTD     Y11, Y10, Y14
+	VPTEST       Y14, Y14
+	JNZ          stop
+	ADDQ         $0x00000020, BX
+	LEAQ         32(BX), DX
+	CMPQ         DX, n+64(FP)
+	JLE          samples1
+
+rest2:
+	MOVQ         n+64(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest4
+	VBROADCASTSS mostX+24(FP), Y13
+	VBROADCASTSS mostY+56(FP), Y14
+	VBROADCASTSS x00000000<>+0(SB), Y15
+
+samples3:
+	VMOVUPS  (CX)(BX*4), Y12
+	VPSUBD   Y12, Y13, Y11
+	VORPS    Y12, Y11, Y12
+	VMOVUPS  (SI)(BX*4), Y11
+	VPSUBD   Y11, Y14, Y10
+	VORPS    Y11, Y10, Y11
+	VORPS    Y11, Y12, Y12
+	VPCMPGTD Y12, Y15, Y12
+	VPTEST   Y12, Y12
+	JNZ      stop
+	ADDQ     $0x00000008, BX
+	LEAQ     8(BX), DX
+	CMPQ     DX, n+64(FP)
+	JLE      samples3
+
+rest4:
+	MOVQ         n+64(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (CX)(BX*4), Y15, Y14
+	VBROADCASTSS mostX+24(FP), Y13
 	VPSUBD       Y14, Y13, Y13
-	VPMINSD      Y14, Y13, Y14
+	VORPS        Y14, Y13, Y14
+	VMASKMOVPS   (SI)(BX*4), Y15, Y13
+	VBROADCASTSS mostY+56(FP), Y12
+	VPSUBD       Y13, Y12, Y12
+	VORPS        Y13, Y12, Y13
+	VORPS        Y13, Y14, Y14
 	VBROADCASTSS x00000000<>+0(SB), Y13
 	VPCMPGTD     Y14, Y13, Y14
 	VPTEST       Y14, Y15
 	JNZ          stop
 
 done:
-	MOVB $0x00, ret+40(FP)
+	MOVB $0x00, ret+72(FP)
 	VZEROUPPER
 	RET
 
 stop:
-	MOVB $0x01, ret+40(FP)
+	MOVB $0x01, ret+72(FP)
 	VZEROUPPER
 	RET
 

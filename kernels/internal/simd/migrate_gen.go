@@ -6,6 +6,10 @@ import "math"
 
 // Diffraction finds the arguments of [AddDots] for a trace at some distance; see kernels.Migration.
 func Diffraction(weights []float32, starts []int32, rows []int32, times []float32, slowness []float32, distance float32, steepest float32, gain float32, alias float32, perBin float32, first float32, last float32, roots int) {
+	if roots+1 == 1 {
+		diffraction1(weights, starts, rows, times, slowness, distance, steepest, gain, alias, perBin, first, last, roots)
+		return
+	}
 	n := len(weights)
 	if n <= 0 {
 		return
@@ -89,37 +93,122 @@ func diffractionGo(weights []float32, starts []int32, rows []int32, times []floa
 	}
 }
 
-// AnyOutside reports whether x holds a number below 0 or above most.
-func AnyOutside(x []int32, most int) bool {
+// diffraction1 is Diffraction where roots+1 is 1.
+func diffraction1(weights []float32, starts []int32, rows []int32, times []float32, slowness []float32, distance float32, steepest float32, gain float32, alias float32, perBin float32, first float32, last float32, roots int) {
+	n := len(weights)
+	if n <= 0 {
+		return
+	}
+	_ = times[n-1]
+	_ = slowness[n-1]
+	_ = starts[n-1]
+	_ = rows[n-1]
+	_ = weights[n-1]
+	switch {
+	case vectors && active == AVX512:
+		diffraction1AVX512(weights, starts, rows, times, slowness, distance, steepest, gain, alias, perBin, first, last, roots, n)
+	case vectors && active == AVX2:
+		diffraction1AVX2(weights, starts, rows, times, slowness, distance, steepest, gain, alias, perBin, first, last, roots, n)
+	default:
+		diffraction1Go(weights, starts, rows, times, slowness, distance, steepest, gain, alias, perBin, first, last, roots, n)
+	}
+}
+
+//go:noescape
+func diffraction1AVX512(weights []float32, starts []int32, rows []int32, times []float32, slowness []float32, distance float32, steepest float32, gain float32, alias float32, perBin float32, first float32, last float32, roots int, n int)
+
+//go:noescape
+func diffraction1AVX2(weights []float32, starts []int32, rows []int32, times []float32, slowness []float32, distance float32, steepest float32, gain float32, alias float32, perBin float32, first float32, last float32, roots int, n int)
+
+func diffraction1Go(weights []float32, starts []int32, rows []int32, times []float32, slowness []float32, distance float32, steepest float32, gain float32, alias float32, perBin float32, first float32, last float32, roots int, n int) {
+	view0 := times[:n]
+	view1 := slowness[:n]
+	view2 := starts[:n]
+	view3 := rows[:n]
+	view4 := weights[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := view1[i]
+		v3 := float32(v2 * distance)
+		v4 := v1*v1 + float32(1e-12)
+		v5 := v3*v3 + v4
+		v6 := float32(math.Sqrt(float64(v5)))
+		v7 := float32(1) / v6
+		v8 := float32(v3 * v7)
+		v9 := v6 - first
+		v10 := min(v9, last)
+		v11 := max(v10, float32(0))
+		v12 := v11*float32(32) + float32(0.5)
+		v13 := int32(v12)
+		v14 := float32(v8 * v2)
+		v15 := float32(v14 * alias)
+		v16 := min(v15, float32(16))
+		v17 := max(v16, float32(1))
+		v18 := int32(math.Float32bits(v17))
+		v19 := v18 + int32(-1064828928)
+		v20 := shr(v19, int32(20))
+		v21 := shr(v13, int32(5))
+		view2[i] = v21
+		v23 := shl(v20, int32(5))
+		v24 := v13 & int32(31)
+		v25 := v23 + v24
+		v26 := shl(v25, int32(3))
+		view3[i] = v26
+		v28 := float32(1) - v8*steepest
+		v29 := float32(v28 * float32(5))
+		v30 := min(v29, float32(1))
+		v31 := max(v30, float32(0))
+		v32 := float32(v31 * v31)
+		v33 := v31*float32(-2) + float32(3)
+		v34 := float32(v32 * v33)
+		v35 := float32(v1 * v7)
+		v36 := float32(v34 * v35)
+		v37 := float32(v36 * gain)
+		v38 := float32(v2 * v7)
+		v39 := min(v38, perBin)
+		v40 := float32(v39 * v2)
+		v41 := float32(v40 * float32(0.15915494))
+		v42 := float32(v37 * v41)
+		view4[i] = v42
+	}
+}
+
+// AnyOutside reports whether x holds a number outside 0 to mostX, or y one outside 0 to mostY.
+func AnyOutside(x []int32, mostX int32, y []int32, mostY int32) bool {
 	n := len(x)
 	if n <= 0 {
 		return false
 	}
 	_ = x[n-1]
+	_ = y[n-1]
 	switch {
 	case vectors && active == AVX512:
-		return anyOutsideAVX512(x, most, n)
+		return anyOutsideAVX512(x, mostX, y, mostY, n)
 	case vectors && active == AVX2:
-		return anyOutsideAVX2(x, most, n)
+		return anyOutsideAVX2(x, mostX, y, mostY, n)
 	default:
-		return anyOutsideGo(x, most, n)
+		return anyOutsideGo(x, mostX, y, mostY, n)
 	}
 }
 
 //go:noescape
-func anyOutsideAVX512(x []int32, most int, n int) bool
+func anyOutsideAVX512(x []int32, mostX int32, y []int32, mostY int32, n int) bool
 
 //go:noescape
-func anyOutsideAVX2(x []int32, most int, n int) bool
+func anyOutsideAVX2(x []int32, mostX int32, y []int32, mostY int32, n int) bool
 
-func anyOutsideGo(x []int32, most int, n int) bool {
+func anyOutsideGo(x []int32, mostX int32, y []int32, mostY int32, n int) bool {
 	view0 := x[:n]
+	view1 := y[:n]
 	for i := range n {
 		v1 := view0[i]
-		v2 := int32(most)
-		v3 := v2 - v1
-		v4 := min(v3, v1)
-		if v4 < int32(0) {
+		v2 := mostX - v1
+		v3 := v2 | v1
+		v4 := view1[i]
+		v5 := mostY - v4
+		v6 := v5 | v4
+		v7 := v3 | v6
+		if v7 < int32(0) {
 			return true
 		}
 	}

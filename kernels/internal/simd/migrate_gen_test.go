@@ -5,6 +5,6 @@ package simd
 import "testing"
 
 func TestMigrate(t *testing.T) {
-	checkKernel(t, "Diffraction", Diffraction, "n few few few few few few few few few few few few")
-	checkKernel(t, "AnyOutside", AnyOutside, "n few")
+	checkKernel(t, "Diffraction", Diffraction, "n few few few few few few few few few few few cases")
+	checkKernel(t, "AnyOutside", AnyOutside, "n few few few")
 }
