@@ -102,7 +102,11 @@ func (f *FaultScan) sumTaps(dst []float32, window []Plane, taps []tap, halo, at 
 		rows[count], weights[count] = p.Data[start:start+len(dst)], t.weight
 		count++
 	}
-	simd.CombineRows(dst, rows[:], weights[:count]) // the middle tap is always inside
+	if count == 0 {
+		clear(dst)
+		return
+	}
+	simd.CombineRows(dst, rows[:], weights[:count])
 }
 
 // along fills absent traces too, since a plane passes through a hole.

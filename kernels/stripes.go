@@ -48,7 +48,7 @@ func (s Stripes) Level() *Filter {
 func (s Stripes) comb() *liveMean {
 	m := &liveMean{}
 	for axis, period := range s.Period {
-		m.axes[axis] = meanAxis{lines: s.Lines[axis], step: period, width: s.Cycles[axis]}
+		m.axes[axis] = newMeanAxis(s.Lines[axis], period, s.Cycles[axis], false)
 	}
 	return m
 }
@@ -56,7 +56,7 @@ func (s Stripes) comb() *liveMean {
 func (s Stripes) triangle() *liveMean {
 	m := &liveMean{}
 	for axis, period := range s.Period {
-		m.axes[axis] = meanAxis{lines: s.Lines[axis], step: 1, width: period, periodic: true}
+		m.axes[axis] = newMeanAxis(s.Lines[axis], 1, period, true)
 	}
 	return m
 }
@@ -74,16 +74,21 @@ type meanAxis struct {
 	// periodic lets the line that lies a width further in stand for one beyond a face,
 	// so that each part of a period has its full weight. Otherwise there is nothing there.
 	periodic bool
+	unit     float32 // the weight of the last tap
+}
+
+func newMeanAxis(lines, step, width int, periodic bool) meanAxis {
+	return meanAxis{lines, step, width, periodic, 1 / float32(width*width)}
 }
 
 // taps returns how many there are on each side of the middle one.
-func (a meanAxis) taps() int { return a.width - 1 }
+func (a *meanAxis) taps() int { return a.width - 1 }
 
-func (a meanAxis) halo() int { return a.taps() * a.step }
+func (a *meanAxis) halo() int { return a.taps() * a.step }
 
 // tap returns how far from a line its tap t lies, and the weight, which may be 0.
-func (a meanAxis) tap(line, t int) (offset int, weight float32) {
-	offset, weight = t*a.step, float32(a.width-max(t, -t))/float32(a.width*a.width)
+func (a *meanAxis) tap(line, t int) (offset int, weight float32) {
+	offset, weight = t*a.step, float32(a.width-max(t, -t))*a.unit
 	switch outside := line+offset < 0 || line+offset >= a.lines; {
 	case !outside:
 		return offset, weight
@@ -108,7 +113,12 @@ func (m *liveMean) filter(vertical int, end finish) *Filter {
 		// A row of the ring holds the sums across the planes, and then their weights.
 		dst, half := out[0], half(out[0].Cols)
 		line, runs, ring := scratch[:2*half], scratch[2*half:3*half], scratch[3*half:]
-		slot := func(j int) []float32 { return ring[int(uint32(j)%uint32(depth))*2*half:][:2*half] }
+		slot := func(n int) []float32 { // for n below twice the depth
+			if n >= depth {
+				n -= depth
+			}
+			return ring[n*2*half:]
+		}
 		var sum rowSum
 		const usual = 32 // taps, which then need no allocation
 		planes := planeTaps{make([]*Plane, 0, usual), make([]float32, 0, usual), make([][]float32, 0, usual)}.around(m.axes[0], src[0], at[0])
@@ -116,13 +126,14 @@ func (m *liveMean) filter(vertical int, end finish) *Filter {
 			wide, next := cols+2*vertical, max(halo[1]-at[1], 0)
 			for j := range dst.Rows {
 				for ; next < min(j+depth, m.axes[1].lines-at[1]+halo[1]); next++ {
-					row := slot(next)
+					row := slot(next % depth)
 					m.acrossPlanes(row[:wide], row[half:], &planes, next, k)
 				}
 				sum.begin(line)
+				middle := j%depth + halo[1]
 				for t := -m.axes[1].taps(); t <= m.axes[1].taps(); t++ {
 					if offset, weight := m.axes[1].tap(at[1]+j, t); weight > 0 {
-						sum.add(slot(j+halo[1]+offset), weight)
+						sum.add(slot(middle+offset), weight)
 					}
 				}
 				sum.end()
