@@ -107,8 +107,16 @@ func greyLevels(s *stages.Stage, levels int, limits []float64) stages.Field {
 			if bounds == nil {
 				bounds = c.Facts
 			}
-			kernels.GreyLevels(c.Out[0], c.In[0][0], bounds[0], bounds[1], levels)
+			for j := range c.Out[0].Rows {
+				if c.Present[0].Has(0, j) {
+					kernels.GreyLevels(oneRow(c.Out[0].Row(j)), oneRow(c.In[0][0].Row(j)), bounds[0], bounds[1], levels)
+				}
+			}
 			return nil
 		},
 	}, stages.Input)[0]
+}
+
+func oneRow(x []float32) kernels.Plane {
+	return kernels.Plane{Data: x, Rows: 1, Cols: len(x), Stride: len(x)}
 }
