@@ -36,8 +36,11 @@ func reflectEnds(row []float32, first, past int) {
 }
 
 func copyReversed(dst, src []float32) {
-	src = src[:len(dst)]
-	for to, from := 0, len(src)-1; to < len(dst) && from >= 0; to, from = to+1, from-1 {
-		dst[to] = src[from]
+	for ; len(dst) >= 4 && len(src) >= 4; dst, src = dst[4:], src[:len(src)-4] {
+		last := (*[4]float32)(src[len(src)-4:])
+		dst[0], dst[1], dst[2], dst[3] = last[3], last[2], last[1], last[0]
+	}
+	for n := range dst {
+		dst[n] = src[len(src)-1-n]
 	}
 }
