@@ -62,6 +62,12 @@ func (f *file) unsound(ctx context.Context) (writers []string, why string, err e
 	return f.written.unsound(ctx)
 }
 
+// hasData is false if an earlier run wrote the file sorted and this one does not. The
+// journals are then those of the raw result, whose traces lie in other places.
+func (f *file) hasData() bool {
+	return f.written.hasData() && (f.raw || !store.Exists(home.Raw(f.dir)))
+}
+
 func (f *file) open() error { return f.openFile(f.raw) }
 
 func (f *file) start(pass planner.Pass, queue int64) (err error) {

@@ -134,7 +134,7 @@ func (l *ledger) begin() error {
 	if l.begun() {
 		return nil
 	}
-	if err := errors.Join(os.MkdirAll(l.dir, 0o777), os.RemoveAll(l.data())); err != nil {
+	if err := errors.Join(os.MkdirAll(l.dir, 0o777), os.RemoveAll(home.Data(l.dir)), os.RemoveAll(home.Raw(l.dir))); err != nil {
 		return err
 	}
 	l.dirty = true
