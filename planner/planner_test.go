@@ -162,6 +162,15 @@ func TestDeepHalosAreSpilledWhenFusingWouldCostMore(t *testing.T) {
 	}
 }
 
+func TestNothingIsSpilledToADiskThatIsSlowerThanFusing(t *testing.T) {
+	f := newFixture(t, f3, 48*mebibyte, 2, "gaussian: 4", "gaussian: 4", "gaussian: 4", "write: out.npy")
+	quick := len(f.plan(t).Passes)
+	f.Scratch.Write.Drain = 1e-6
+	if slow := len(f.plan(t).Passes); quick < 2 || slow != 1 {
+		t.Errorf("got %d passes with a quick disk and %d with a slow one, want several and one", quick, slow)
+	}
+}
+
 func TestAutoKeepsEveryWorkerBusy(t *testing.T) {
 	for _, workers := range []int{2, 8, 64} {
 		if pass := newFixture(t, f3, 64<<30, workers, chain()...).plan(t).Passes[0]; pass.Memory.Busy != workers {

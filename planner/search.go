@@ -109,7 +109,7 @@ func (p *planning) judge(pass *draft) verdict {
 	}
 	s := p.sizer(pass, pass.executor.estimate(p, pass, pass.executor.resident(p.Chunking)))
 	if choice, fits := s.choose(); fits {
-		v = verdict{score{seconds: choice.seconds}, choice.seconds > (1+2*cutGain)*s.ideal()}
+		v = verdict{score{seconds: max(choice.seconds, s.drainSeconds())}, choice.seconds > (1+2*cutGain)*s.ideal()}
 	} else {
 		v = verdict{score{excess: max(s.leastWorkerBudget()-s.workerBudget(1), 1)}, true}
 	}
