@@ -45,11 +45,31 @@ func (b Bench) diskCosts(dir string) (read, write planner.Cost) {
 }
 
 // directCost returns what it costs to write whole traces past the page cache.
-func (b Bench) directCost(dir string) planner.Cost {
-	return cached(b.Cache, "direct writes "+diskName(dir), func() (planner.Cost, error) {
+func (b Bench) directCost(dir string) planner.Cost { return b.directCosts(dir).Write }
+
+// Closing is the seconds that a byte takes once it has reached the disk: for a disk with
+// a cache of its own to make it durable, and for the file system to delete it.
+type Closing struct{ Sync, Delete float64 }
+
+// Closing returns that of a folder, or zeros unless it takes direct writes.
+func (b Bench) Closing(dir string) Closing {
+	if dir = store.NearestFolder(dir); !b.Direct || !store.CanDirect(dir) {
+		return Closing{}
+	}
+	return b.directCosts(dir).Closing
+}
+
+type directCosts struct {
+	Write   planner.Cost
+	Closing Closing
+}
+
+func (b Bench) directCosts(dir string) directCosts {
+	return cached(b.Cache, "direct writes "+diskName(dir), func() (directCosts, error) {
 		var wide, narrow diskTimes
 		err := errors.Join(wide.measure(dir, trial{widePiece, widePieces, true}), narrow.measure(dir, trial{narrowPiece, narrowPieces, true}))
-		return splitCost(wide.write, narrow.write, 0), err
+		const bytes = widePiece * widePieces
+		return directCosts{splitCost(wide.write, narrow.write, 0), Closing{wide.wait / bytes, wide.removal / bytes}}, err
 	})
 }
 
@@ -65,8 +85,8 @@ func splitCost(wide, narrow, cut float64) planner.Cost {
 	return planner.Cost{Voxel: sampleBytes * perByte, Call: wide/widePieces - perByte*widePiece, Cut: cut / cutPieces}
 }
 
-// diskTimes are the processor's seconds, and the clock's while syncing.
-type diskTimes struct{ read, write, wait float64 }
+// diskTimes are the processor's seconds, and the clock's while syncing and deleting.
+type diskTimes struct{ read, write, wait, removal float64 }
 
 // measure sets t to the middle one of a few runs. The best would flatter a long
 // job, which writes to fresh pages.
@@ -86,7 +106,11 @@ func (p trial) run(dir string) (t diskTimes, err error) {
 	path := filepath.Join(dir, fmt.Sprintf(".pipe-trial-%d-%d", os.Getpid(), time.Now().UnixNano()))
 	file, err := store.CreateFile(path, int64(p.length*p.count), false)
 	if file != nil {
-		defer file.Close()
+		defer func() {
+			start := time.Now()
+			_ = file.Close() // which deletes it
+			t.removal = time.Since(start).Seconds()
+		}()
 	}
 	if err = errors.Join(err, os.Remove(path)); err != nil {
 		return t, err
@@ -106,7 +130,11 @@ func (p trial) run(dir string) (t diskTimes, err error) {
 		half(0, file.WriteAt)
 		half(1, file.WriteAt)
 		t.write = (machine.ThreadTime() - start).Seconds()
-		return t, errors.Join(err, stop())
+		err = errors.Join(err, stop())
+		written := time.Now()
+		_, unsynced := file.Sync()
+		t.wait = time.Since(written).Seconds()
+		return t, errors.Join(err, unsynced)
 	}
 	start := machine.ThreadTime()
 	for first := 0; first < 2 && err == nil; first++ {

@@ -21,6 +21,7 @@ type Pass struct {
 	Columns float64
 	Workers int
 	Seconds float64 // that the plan gives it, if every trace were present
+	Closing float64 // the seconds after that, in which its targets are synced and its inputs deleted
 }
 
 // planned returns the seconds of the plan, given the cost of an absent voxel.
@@ -55,7 +56,8 @@ func (f *Forecast) NextPass(now time.Time) {
 			return
 		}
 		absent := f.pace.absent()
-		f.spent, f.planned = f.spent+now.Sub(f.began).Seconds(), f.planned+f.passes[f.number].planned(absent)
+		over := f.passes[f.number]
+		f.spent, f.planned = f.spent+max(now.Sub(f.began).Seconds()-over.Closing, 0), f.planned+over.planned(absent)
 		f.number++
 		f.began, f.pace = now, newPace(f.passes[f.number].Workers, absent)
 	})
@@ -90,9 +92,9 @@ func (f *Forecast) Left(now time.Time) time.Duration {
 	if measured {
 		spent, planned = spent+elapsed+left, planned+pass.planned(absent)
 	}
-	var later float64
+	later, closing := 0.0, pass.Closing
 	for _, p := range f.passes[f.number+1:] {
-		later += p.planned(absent)
+		later, closing = later+p.planned(absent), closing+p.Closing
 	}
 	// A brief pass that missed its plan says little about long ones.
 	doubt := planTrust * (later + pass.planned(absent))
@@ -104,7 +106,7 @@ func (f *Forecast) Left(now time.Time) time.Duration {
 		// What is overdue is not about to end.
 		left = max(scale*pass.planned(absent)-elapsed, elapsed)
 	}
-	return time.Duration((left + scale*later) * float64(time.Second))
+	return time.Duration((left + scale*later + closing) * float64(time.Second))
 }
 
 // planTrust is the share of what is to come that must be measured, to count as much as the plan.

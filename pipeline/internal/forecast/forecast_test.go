@@ -14,6 +14,7 @@ type script struct {
 	present     func(share float64) float64
 	lump        int     // planes that come out at a time
 	planned     float64 // against the true time of a full survey
+	closing     float64
 }
 
 const planes, workers = 100, 2
@@ -31,7 +32,7 @@ func (s script) work(plane int) Work {
 func play(scripts ...script) (misses []float64) {
 	var passes []Pass
 	for _, s := range scripts {
-		p := Pass{Columns: float64(workers * s.columns), Workers: workers, Seconds: s.planned * float64(s.columns) * (s.lead + planes*s.plane)}
+		p := Pass{Columns: float64(workers * s.columns), Workers: workers, Closing: s.closing, Seconds: s.planned * float64(s.columns) * (s.lead + planes*s.plane)}
 		for n := range workers * s.columns * planes {
 			p.Work = p.plus(s.work(n / workers))
 		}
@@ -58,6 +59,7 @@ func play(scripts ...script) (misses []float64) {
 			}
 			said[now] = f.Left(clock()).Seconds()
 		}
+		now += s.closing
 		f.NextPass(clock())
 	}
 	for at, left := range said {
@@ -79,6 +81,7 @@ func TestTheTimeLeftIsCloseAfterATenthOfARun(t *testing.T) {
 		"absent traces cost all":   {{columns: 4, plane: 1, absent: 1, present: ellipse, planned: 1}},
 		"a brief pass misses":      {{columns: 1, plane: 0.01, planned: 0.3}, {columns: 2, plane: 1, planned: 1}},
 		"a slow machine":           {{columns: 8, plane: 1, planned: 0.7}, {columns: 1, plane: 0.1, planned: 0.7}, {columns: 2, plane: 3, planned: 0.7}},
+		"a disk that syncs slowly": {{columns: 2, plane: 1, closing: 90, planned: 1}, {columns: 2, plane: 1, closing: 90, planned: 1}},
 		"a pass that is done":      {{}, {columns: 2, plane: 1, planned: 1}, {}, {columns: 2, plane: 4, planned: 1}},
 	} {
 		misses, worst := play(scripts...), 0.0

@@ -1,18 +1,24 @@
 package job
 
 import (
+	"cmp"
 	"math"
 	"time"
 
 	"github.com/seispipe/pipe/io/volume"
+	"github.com/seispipe/pipe/pipeline/internal/calibrate"
 	"github.com/seispipe/pipe/pipeline/internal/forecast"
 	"github.com/seispipe/pipe/pipeline/internal/lineage"
+	"github.com/seispipe/pipe/pipeline/internal/pool"
 	"github.com/seispipe/pipe/pipeline/internal/target"
 	"github.com/seispipe/pipe/planner"
 	"github.com/seispipe/pipe/workflows"
 )
 
 const (
+	sampleBytes = 4
+	// A run that writes less is over before the disk could be timed for it.
+	worthTiming = 64 * mebibyte
 	// An outline is sampled in about so many runs of crosslines, of at most this length.
 	sampledRuns, sampledRun = 128, 1024
 	// Tracing an outline takes time in proportion to the workflow, so the passes after
@@ -26,11 +32,20 @@ func (j *Job) forecast(plan *planner.Plan, targets *target.Set) *forecast.Foreca
 		return nil
 	}
 	passes, present, outlined := make([]forecast.Pass, len(plan.Passes)), 1.0, 0
+	disk, spilled := calibrate.Closing{}, map[int]float64{} // bytes, by node
+	if plan.OutputBytes+plan.ScratchBytes >= worthTiming {
+		disk = j.bench().Closing(j.scratch.Nearby())
+	}
 	for number, pass := range plan.Passes {
 		result, boxes := targets.Left(number)
 		var voxels float64
 		for _, box := range boxes {
 			voxels += float64(box.Shape().Voxels())
+		}
+		for _, t := range pass.Targets {
+			if t.Kind == planner.Spill {
+				spilled[t.Node] = sampleBytes * float64(pass.Voxels())
+			}
 		}
 		if voxels == 0 {
 			continue
@@ -42,6 +57,12 @@ func (j *Job) forecast(plan *planner.Plan, targets *target.Set) *forecast.Foreca
 		passes[number] = forecast.Pass{
 			Work:    forecast.Work{Present: present * voxels, Absent: (1 - present) * voxels},
 			Columns: share * float64(pass.Chunks) / cuts, Workers: pass.Memory.Busy, Seconds: share * pass.PredictedSeconds,
+		}
+		// Checkpoints sync all but the last of a long pass as it goes.
+		unsynced := min(share, cmp.Or(j.opts.Checkpoint, pool.DefaultInterval).Seconds()/pass.PredictedSeconds)
+		passes[number].Closing = disk.Sync * unsynced * float64(pass.Traffic.WrittenBytes)
+		for _, node := range pass.Frees {
+			passes[number].Closing += disk.Delete * spilled[node]
 		}
 	}
 	return forecast.New(passes, time.Now())
