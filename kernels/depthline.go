@@ -51,7 +51,9 @@ func (l *follower) extend(u, slope float64, rest bool) {
 // fill converts the points before end, by a cubic in their distance from x.
 func (l *follower) fill(end int, x, c0, c1, c2, c3 float64) {
 	if end > l.done {
-		simd.Cubic(l.Dst[l.done:end], l.First+l.Step*float64(l.done)-x, l.Step, l.Gain*c0+l.Bias, l.Gain*c1, l.Gain*c2, l.Gain*c3)
+		// Whole vectors are quicker, and what they give past the end is overwritten.
+		whole := min(l.done+(end-l.done+7)&^7, len(l.Dst))
+		simd.Cubic(l.Dst[l.done:whole], l.First+l.Step*float64(l.done)-x, l.Step, l.Gain*c0+l.Bias, l.Gain*c1, l.Gain*c2, l.Gain*c3)
 		l.done = end
 	}
 }

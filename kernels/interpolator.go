@@ -173,6 +173,10 @@ func (p *Interpolator) readSome(dst, padded []float32, at []float64, scratch []f
 	starts, rows, taps, blend, out := ints(1), ints(2), ints(3), scratch[4*atOnce:], scratch[5*atOnce:]
 	last := float32(len(padded) - 2*tableMargin - 1)
 	simd.Locate(starts[:n], rows, taps, blend, at, scratch, p.offsets, last, Snap, float32(p.snap), float32(p.lobes), p.least, fractions, tableMargin)
+	if n%simd.DotsAtOnce == 0 {
+		simd.Dots(dst, padded, p.tables, starts, rows, taps, blend)
+		return
+	}
 	for ; n%simd.DotsAtOnce != 0; n++ {
 		starts[n], rows[n], taps[n], blend[n] = 0, 0, 8, 0
 	}
