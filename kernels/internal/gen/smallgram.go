@@ -72,15 +72,16 @@ func dotOf(a, b []vec.Value) vec.Value {
 // lie from 0 to b, the trace less ρ, so it lies from ρ + r²/ρ to ρ + r²/(ρ-b) if ρ > b.
 func powerStep(k *vec.Kernel, m vec.Slice) {
 	vectors, states := k.Floats("iterates"), k.Floats("state")
+	trace := m.At(0)
+	for n := 1; n < smallOrder; n++ {
+		trace = trace.Add(m.At(smallEntry(n, n)))
+	}
 	v := nine(func(n int) vec.Value { return vectors.At(smallEntry(0, n)) })
 	// A vector so short that r² could underflow gets too small a ρ to prove anything.
 	per := k.Const(vec.F32, 1).Div(dotOf(v, v).Max(1e-12))
 	w := nine(func(r int) vec.Value { return rowTimes(m, r, v) })
 	rho := dotOf(v, w).Mul(per)
-	b := rho.Neg()
-	for n := range smallOrder {
-		b = b.Add(m.At(smallEntry(n, n)))
-	}
+	b := trace.Sub(rho)
 	// Shifting the matrix by part of b shrinks the second eigenvector faster.
 	shifted := b.NegMulAdd(0.3, rho)
 	r := nine(func(n int) vec.Value {
