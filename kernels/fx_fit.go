@@ -27,12 +27,12 @@ func (f *FXFilter) correlate(s *fxSpace, weights [3][]float32) {
 		spread(s.across[j*element:][:element], root(1, j))
 	}
 	clear(s.correlations.data)
+	clear(s.ring)
 	for n := range f.slabber.slabs() {
 		x, sums := s.x.slab(n)[(f.fx.Reach[0]*f.pitch()+f.fx.Reach[1])*element:], s.correlations.slab(n)
 		for i := range f.fx.Size[0] {
 			here := row(i)
-			clear(here)
-			simd.Blend(here[most*element:][:cols*element], x[i*f.pitch()*element:], s.across, root(0, i))
+			simd.Taper(here[most*element:][:cols*element], x[i*f.pitch()*element:], s.across, root(0, i))
 			correlateAcross(sums[f.lag(0, 0)*element:], most+1, here[most*element:], 0, here[most*element:], 1, cols)
 			for a := 1; a < height && a <= i; a++ {
 				correlateAcross(sums[f.lag(a, -most)*element:], 2*most+1, here, 0, row(i - a)[most*element:], 1, cols)
@@ -45,17 +45,15 @@ func (f *FXFilter) correlate(s *fxSpace, weights [3][]float32) {
 func (f *FXFilter) fit(s *fxSpace, n int) {
 	f.smooth(s, n)
 	f.equate(s)
-	// Gauss-Jordan needs no pivoting here: the matrix is positive definite, and the
+	// Elimination needs no pivoting here: the matrix is positive definite, and the
 	// prewhitening bounds its condition, so that float32 is enough.
 	order := 2 * len(f.lags)
 	entry := func(r, c int) []float32 { return s.system[(r*(order+1)+c)*lanes:] }
-	for p := range order {
-		if p > 0 {
-			simd.Eliminate(entry(0, p), p, order+1, entry(p, p), order-p)
-		}
-		if p < order-1 {
-			simd.Eliminate(entry(p+1, p), order-p-1, order+1, entry(p, p), order-p)
-		}
+	for p := range order - 1 {
+		simd.Eliminate(entry(p+1, p), order-p-1, order+1, entry(p, p), 1, order-p)
+	}
+	for p := order - 1; p > 0; p-- { // on the way back only the right side changes
+		simd.Eliminate(entry(0, p), p, order+1, entry(p, p), order-p, 1)
 	}
 	shares, middle := f.shares[n*lanes:][:lanes], len(f.lags)*element
 	for lane, share := range shares {

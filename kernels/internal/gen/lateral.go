@@ -9,8 +9,12 @@ func lateral(f *vec.File) {
 	f.Kernel("CorrelateFives", "adds to dst[p], for each p below 5*groups, "+sum, correlateElements(5))
 	f.Kernel("CorrelateFours", "adds to dst[p], for each p below 4*groups, "+sum, correlateElements(4))
 	f.Kernel("CorrelateOnes", "adds to dst[p], for each p below groups, "+sum, correlateElements(1))
+	f.Kernel("Taper", "sets dst[i] to x[i] * weights[i] * gain.", func(k *vec.Kernel) {
+		dst, x, weights := k.Floats("dst"), k.Floats("x"), k.Floats("weights")
+		dst.Set(0, weights.At(0).Mul(k.Scalar("gain", vec.F32)).Mul(x.At(0)))
+	})
 	f.Kernel("Eliminate", "subtracts from each of count rows, stride vectors apart, the multiple of pivot that\n"+
-		"would clear its first vector. It changes only the rest vectors after that one.", eliminate)
+		"would clear its first vector. It changes only rest vectors, from vector from.", eliminate)
 	f.Kernel("SumNonzero", "sets sums[i] to the sum of taps[t] * rows[t][i], and weights[i] to that of\nthe taps whose sample is not 0.",
 		sumNonzero(func(v vec.Value) vec.Value { return v }))
 	f.Kernel("SumNonzeroMagnitudes", "is [SumNonzero] for the magnitudes of the samples.", sumNonzero(vec.Value.Abs))
@@ -59,14 +63,15 @@ func correlateElements(group int) func(*vec.Kernel) {
 
 func eliminate(k *vec.Kernel) {
 	k.Count(constant(lanes))
-	rows, count, stride, pivot, rest := k.Floats("rows"), k.Int("count"), k.Int("stride"), k.Floats("pivot"), k.Int("rest")
+	rows, count, stride, pivot := k.Floats("rows"), k.Int("count"), k.Int("stride"), k.Floats("pivot")
+	from, rest := k.Int("from"), k.Int("rest")
 	k.Unroll(1, 2)
 	inverse := k.Const(vec.F32, 1).Div(pivot.At(0))
 	repeat(k, count, func(r vec.Int) {
 		multiple := rows.At(r.Mul(stride).Mul(lanes)).Mul(inverse)
 		repeat(k, rest, func(c vec.Int) {
-			at := r.Mul(stride).Add(c).Add(1).Mul(lanes)
-			rows.Set(at, pivot.At(c.Add(1).Mul(lanes)).NegMulAdd(multiple, rows.At(at)))
+			at := r.Mul(stride).Add(c).Add(from).Mul(lanes)
+			rows.Set(at, pivot.At(c.Add(from).Mul(lanes)).NegMulAdd(multiple, rows.At(at)))
 		})
 	})
 }

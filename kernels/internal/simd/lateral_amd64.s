@@ -744,45 +744,163 @@ rest8:
 	VZEROUPPER
 	RET
 
-// func eliminateAVX512(rows []float32, count int, stride int, pivot []float32, rest int, n int)
-// Requires: AVX, AVX512F
-TEXT ·eliminateAVX512(SB), $272-80
-	MOVQ         rows_base+0(FP), AX
+// func taperAVX512(dst []float32, x []float32, weights []float32, gain float32, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·taperAVX512(SB), $128-88
+	MOVQ         weights_base+48(FP), AX
 	MOVQ         AX, CX
-	MOVQ         pivot_base+40(FP), AX
+	MOVQ         x_base+24(FP), AX
+	MOVQ         AX, SI
+	MOVQ         dst_base+0(FP), AX
 	MOVQ         AX, DI
-	MOVQ         count+24(FP), AX
-	MOVQ         AX, R12
-	MOVQ         stride+32(FP), AX
-	IMUL3Q       $+16, AX, AX
-	MOVQ         AX, R13
-	MOVQ         rest+64(FP), AX
-	MOVQ         AX, (SP)
-	MOVQ         $+16, AX
-	MOVQ         AX, 8(SP)
-	LEAQ         79(SP), R14
+	LEAQ         63(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
-	MOVQ         n+72(FP), DX
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000010
+	JL           rest2
+	VBROADCASTSS gain+72(FP), Z31
+
+samples1:
+	VMULPS  (CX)(BX*4), Z31, Z30
+	VMULPS  (SI)(BX*4), Z30, Z30
+	VMOVUPS Z30, (DI)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), DX
+	CMPQ    DX, n+80(FP)
+	JLE     samples1
+
+rest2:
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	KSHIFTRW     $0x08, K1, K2
+	VMOVUPS.Z    (CX)(BX*4), K1, Z31
+	VBROADCASTSS gain+72(FP), Z30
+	VMULPS       Z30, Z31, Z31
+	VMOVUPS.Z    (SI)(BX*4), K1, Z30
+	VMULPS       Z30, Z31, Z31
+	VMOVUPS      Z31, K1, (DI)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func taperAVX2(dst []float32, x []float32, weights []float32, gain float32, n int)
+// Requires: AVX, AVX2
+TEXT ·taperAVX2(SB), $128-88
+	MOVQ         weights_base+48(FP), AX
+	MOVQ         AX, CX
+	MOVQ         x_base+24(FP), AX
+	MOVQ         AX, SI
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         AX, DI
+	LEAQ         63(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	CMPQ         DX, $0x00000008
+	JL           rest2
+	VBROADCASTSS gain+72(FP), Y15
+
+samples1:
+	VMULPS  (CX)(BX*4), Y15, Y14
+	VMULPS  (SI)(BX*4), Y14, Y14
+	VMOVUPS Y14, (DI)(BX*4)
+	ADDQ    $0x00000008, BX
+	LEAQ    8(BX), DX
+	CMPQ    DX, n+80(FP)
+	JLE     samples1
+
+rest2:
+	MOVQ         n+80(FP), DX
+	SUBQ         BX, DX
+	JZ           done
+	MOVL         DX, (R14)
+	VBROADCASTSS (R14), Y15
+	VMOVUPS      lanes<>+0(SB), Y14
+	VPCMPGTD     Y14, Y15, Y15
+	VMASKMOVPS   (CX)(BX*4), Y15, Y14
+	VBROADCASTSS gain+72(FP), Y13
+	VMULPS       Y13, Y14, Y14
+	VMASKMOVPS   (SI)(BX*4), Y15, Y13
+	VMULPS       Y13, Y14, Y14
+	VMASKMOVPS   Y14, Y15, (DI)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+DATA lanes<>+0(SB)/4, $0x00000000
+DATA lanes<>+4(SB)/4, $0x00000001
+DATA lanes<>+8(SB)/4, $0x00000002
+DATA lanes<>+12(SB)/4, $0x00000003
+DATA lanes<>+16(SB)/4, $0x00000004
+DATA lanes<>+20(SB)/4, $0x00000005
+DATA lanes<>+24(SB)/4, $0x00000006
+DATA lanes<>+28(SB)/4, $0x00000007
+DATA lanes<>+32(SB)/4, $0x00000008
+DATA lanes<>+36(SB)/4, $0x00000009
+DATA lanes<>+40(SB)/4, $0x0000000a
+DATA lanes<>+44(SB)/4, $0x0000000b
+DATA lanes<>+48(SB)/4, $0x0000000c
+DATA lanes<>+52(SB)/4, $0x0000000d
+DATA lanes<>+56(SB)/4, $0x0000000e
+DATA lanes<>+60(SB)/4, $0x0000000f
+GLOBL lanes<>(SB), RODATA|NOPTR, $64
+
+// func eliminateAVX512(rows []float32, count int, stride int, pivot []float32, from int, rest int, n int)
+// Requires: AVX, AVX512F
+TEXT ·eliminateAVX512(SB), $288-88
+	MOVQ         from+64(FP), AX
+	IMUL3Q       $+64, AX, AX
+	ADDQ         rows_base+0(FP), AX
+	MOVQ         AX, CX
+	MOVQ         from+64(FP), AX
+	IMUL3Q       $+64, AX, AX
+	ADDQ         pivot_base+40(FP), AX
+	MOVQ         AX, R8
+	MOVQ         rows_base+0(FP), AX
+	MOVQ         AX, R11
+	MOVQ         pivot_base+40(FP), AX
+	MOVQ         AX, R13
+	MOVQ         count+24(FP), AX
+	MOVQ         AX, (SP)
+	MOVQ         stride+32(FP), AX
+	IMUL3Q       $+16, AX, AX
+	MOVQ         AX, 8(SP)
+	MOVQ         rest+72(FP), AX
+	MOVQ         AX, 16(SP)
+	MOVQ         $+16, AX
+	MOVQ         AX, 24(SP)
+	LEAQ         95(SP), R14
+	ANDQ         $-64, R14
+	MOVQ         $0x00000000, BX
+	MOVQ         n+80(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000010
 	JL           rest6
 	VBROADCASTSS x3f800000<>+0(SB), Z31
 
 samples5:
-	VDIVPS  (DI)(BX*4), Z31, Z30
+	VDIVPS  (R13)(BX*4), Z31, Z30
 	VMOVAPS Z30, 64(R14)
 	MOVQ    $0x00000000, R10
 	MOVQ    BX, AX
-	MOVQ    AX, R11
-	CMPQ    R12, $0x00
+	MOVQ    AX, R12
+	CMPQ    (SP), $0x00
 	JLE     end2
 
 turn1:
 	VMOVAPS 64(R14), Z30
-	VMULPS  (CX)(R11*4), Z30, Z30
+	VMULPS  (R11)(R12*4), Z30, Z30
 	VMOVAPS Z30, 128(R14)
-	MOVQ    $0x00000000, R8
+	MOVQ    $0x00000000, DI
 	MOVQ    BX, AX
 	MOVQ    AX, R9
 	MOVQ    BX, AX
@@ -791,31 +909,32 @@ turn1:
 	IMUL3Q  $+16, DX, DX
 	ADDQ    DX, AX
 	MOVQ    AX, SI
-	CMPQ    (SP), $0x00
+	CMPQ    16(SP), $0x00
 	JLE     end4
 
 turn3:
-	VMOVUPS      64(CX)(SI*4), Z30
+	VMOVUPS      (CX)(SI*4), Z30
 	VMOVAPS      128(R14), Z29
-	VFNMADD231PS 64(DI)(R9*4), Z29, Z30
-	VMOVUPS      Z30, 64(CX)(SI*4)
-	MOVQ         8(SP), AX
+	VFNMADD231PS (R8)(R9*4), Z29, Z30
+	VMOVUPS      Z30, (CX)(SI*4)
+	MOVQ         24(SP), AX
 	ADDQ         AX, R9
 	ADDQ         AX, SI
-	INCQ         R8
-	CMPQ         R8, (SP)
+	INCQ         DI
+	CMPQ         DI, 16(SP)
 	JL           turn3
 
 end4:
-	ADDQ R13, R11
+	MOVQ 8(SP), AX
+	ADDQ AX, R12
 	INCQ R10
-	CMPQ R10, R12
+	CMPQ R10, (SP)
 	JL   turn1
 
 end2:
 	ADDQ $0x00000010, BX
 	LEAQ 16(BX), DX
-	CMPQ DX, n+72(FP)
+	CMPQ DX, n+80(FP)
 	JLE  samples5
 
 rest6:
@@ -825,47 +944,55 @@ rest6:
 DATA x3f800000<>+0(SB)/4, $0x3f800000
 GLOBL x3f800000<>(SB), RODATA|NOPTR, $4
 
-// func eliminateAVX2(rows []float32, count int, stride int, pivot []float32, rest int, n int)
+// func eliminateAVX2(rows []float32, count int, stride int, pivot []float32, from int, rest int, n int)
 // Requires: AVX, FMA3
-TEXT ·eliminateAVX2(SB), $400-80
-	MOVQ         rows_base+0(FP), AX
+TEXT ·eliminateAVX2(SB), $416-88
+	MOVQ         from+64(FP), AX
+	IMUL3Q       $+64, AX, AX
+	ADDQ         rows_base+0(FP), AX
 	MOVQ         AX, CX
-	MOVQ         pivot_base+40(FP), AX
+	MOVQ         from+64(FP), AX
+	IMUL3Q       $+64, AX, AX
+	ADDQ         pivot_base+40(FP), AX
 	MOVQ         AX, DI
+	MOVQ         rows_base+0(FP), AX
+	MOVQ         AX, R10
+	MOVQ         pivot_base+40(FP), AX
+	MOVQ         AX, R13
 	MOVQ         count+24(FP), AX
-	MOVQ         AX, R12
+	MOVQ         AX, (SP)
 	MOVQ         stride+32(FP), AX
 	IMUL3Q       $+16, AX, AX
-	MOVQ         AX, R13
-	MOVQ         rest+64(FP), AX
-	MOVQ         AX, (SP)
-	MOVQ         $+16, AX
 	MOVQ         AX, 8(SP)
-	LEAQ         79(SP), R14
+	MOVQ         rest+72(FP), AX
+	MOVQ         AX, 16(SP)
+	MOVQ         $+16, AX
+	MOVQ         AX, 24(SP)
+	LEAQ         95(SP), R14
 	ANDQ         $-64, R14
 	MOVQ         $0x00000000, BX
-	MOVQ         n+72(FP), DX
+	MOVQ         n+80(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000010
 	JL           rest10
 	VBROADCASTSS x3f800000<>+0(SB), Y15
 
 samples9:
-	VDIVPS  (DI)(BX*4), Y15, Y14
-	VDIVPS  32(DI)(BX*4), Y15, Y13
+	VDIVPS  (R13)(BX*4), Y15, Y14
+	VDIVPS  32(R13)(BX*4), Y15, Y13
 	VMOVAPS Y13, 64(R14)
 	VMOVAPS Y14, 128(R14)
-	MOVQ    $0x00000000, R11
+	MOVQ    $0x00000000, R12
 	MOVQ    BX, AX
-	MOVQ    AX, R10
-	CMPQ    R12, $0x00
+	MOVQ    AX, R11
+	CMPQ    (SP), $0x00
 	JLE     end2
 
 turn1:
 	VMOVAPS 128(R14), Y14
-	VMULPS  (CX)(R10*4), Y14, Y14
+	VMULPS  (R10)(R11*4), Y14, Y14
 	VMOVAPS 64(R14), Y13
-	VMULPS  32(CX)(R10*4), Y13, Y13
+	VMULPS  32(R10)(R11*4), Y13, Y13
 	VMOVAPS Y13, 192(R14)
 	VMOVAPS Y14, 256(R14)
 	MOVQ    $0x00000000, R9
@@ -873,95 +1000,97 @@ turn1:
 	MOVQ    AX, R8
 	MOVQ    BX, AX
 	MOVQ    stride+32(FP), DX
-	IMULQ   R11, DX
+	IMULQ   R12, DX
 	IMUL3Q  $+16, DX, DX
 	ADDQ    DX, AX
 	MOVQ    AX, SI
-	CMPQ    (SP), $0x00
+	CMPQ    16(SP), $0x00
 	JLE     end4
 
 turn3:
-	VMOVUPS      64(CX)(SI*4), Y14
-	VMOVUPS      96(CX)(SI*4), Y13
+	VMOVUPS      (CX)(SI*4), Y14
+	VMOVUPS      32(CX)(SI*4), Y13
 	VMOVAPS      256(R14), Y12
-	VFNMADD231PS 64(DI)(R8*4), Y12, Y14
+	VFNMADD231PS (DI)(R8*4), Y12, Y14
 	VMOVAPS      192(R14), Y12
-	VFNMADD231PS 96(DI)(R8*4), Y12, Y13
-	VMOVUPS      Y14, 64(CX)(SI*4)
-	VMOVUPS      Y13, 96(CX)(SI*4)
-	MOVQ         8(SP), AX
+	VFNMADD231PS 32(DI)(R8*4), Y12, Y13
+	VMOVUPS      Y14, (CX)(SI*4)
+	VMOVUPS      Y13, 32(CX)(SI*4)
+	MOVQ         24(SP), AX
 	ADDQ         AX, R8
 	ADDQ         AX, SI
 	INCQ         R9
-	CMPQ         R9, (SP)
+	CMPQ         R9, 16(SP)
 	JL           turn3
 
 end4:
-	ADDQ R13, R10
-	INCQ R11
-	CMPQ R11, R12
+	MOVQ 8(SP), AX
+	ADDQ AX, R11
+	INCQ R12
+	CMPQ R12, (SP)
 	JL   turn1
 
 end2:
 	ADDQ $0x00000010, BX
 	LEAQ 16(BX), DX
-	CMPQ DX, n+72(FP)
+	CMPQ DX, n+80(FP)
 	JLE  samples9
 
 rest10:
-	MOVQ         n+72(FP), DX
+	MOVQ         n+80(FP), DX
 	SUBQ         BX, DX
 	CMPQ         DX, $0x00000008
 	JL           rest12
 	VBROADCASTSS x3f800000<>+0(SB), Y15
 
 samples11:
-	VDIVPS  (DI)(BX*4), Y15, Y14
+	VDIVPS  (R13)(BX*4), Y15, Y14
 	VMOVAPS Y14, 64(R14)
-	MOVQ    $0x00000000, R11
+	MOVQ    $0x00000000, R12
 	MOVQ    BX, AX
-	MOVQ    AX, R10
-	CMPQ    R12, $0x00
+	MOVQ    AX, R11
+	CMPQ    (SP), $0x00
 	JLE     end6
 
 turn5:
 	VMOVAPS 64(R14), Y14
-	VMULPS  (CX)(R10*4), Y14, Y14
+	VMULPS  (R10)(R11*4), Y14, Y14
 	VMOVAPS Y14, 128(R14)
 	MOVQ    $0x00000000, R9
 	MOVQ    BX, AX
 	MOVQ    AX, R8
 	MOVQ    BX, AX
 	MOVQ    stride+32(FP), DX
-	IMULQ   R11, DX
+	IMULQ   R12, DX
 	IMUL3Q  $+16, DX, DX
 	ADDQ    DX, AX
 	MOVQ    AX, SI
-	CMPQ    (SP), $0x00
+	CMPQ    16(SP), $0x00
 	JLE     end8
 
 turn7:
-	VMOVUPS      64(CX)(SI*4), Y14
+	VMOVUPS      (CX)(SI*4), Y14
 	VMOVAPS      128(R14), Y13
-	VFNMADD231PS 64(DI)(R8*4), Y13, Y14
-	VMOVUPS      Y14, 64(CX)(SI*4)
-	MOVQ         8(SP), AX
+	VFNMADD231PS (DI)(R8*4), Y13, Y14
+	VMOVUPS      Y14, (CX)(SI*4)
+	MOVQ         24(SP), AX
 	ADDQ         AX, R8
 	ADDQ         AX, SI
 	INCQ         R9
-	CMPQ         R9, (SP)
+	CMPQ         R9, 16(SP)
 	JL           turn7
 
 end8:
-	ADDQ R13, R10
-	INCQ R11
-	CMPQ R11, R12
+	MOVQ 8(SP), AX
+	ADDQ AX, R11
+	INCQ R12
+	CMPQ R12, (SP)
 	JL   turn5
 
 end6:
 	ADDQ $0x00000008, BX
 	LEAQ 8(BX), DX
-	CMPQ DX, n+72(FP)
+	CMPQ DX, n+80(FP)
 	JLE  samples11
 
 rest12:
@@ -1285,24 +1414,6 @@ end6:
 done:
 	VZEROUPPER
 	RET
-
-DATA lanes<>+0(SB)/4, $0x00000000
-DATA lanes<>+4(SB)/4, $0x00000001
-DATA lanes<>+8(SB)/4, $0x00000002
-DATA lanes<>+12(SB)/4, $0x00000003
-DATA lanes<>+16(SB)/4, $0x00000004
-DATA lanes<>+20(SB)/4, $0x00000005
-DATA lanes<>+24(SB)/4, $0x00000006
-DATA lanes<>+28(SB)/4, $0x00000007
-DATA lanes<>+32(SB)/4, $0x00000008
-DATA lanes<>+36(SB)/4, $0x00000009
-DATA lanes<>+40(SB)/4, $0x0000000a
-DATA lanes<>+44(SB)/4, $0x0000000b
-DATA lanes<>+48(SB)/4, $0x0000000c
-DATA lanes<>+52(SB)/4, $0x0000000d
-DATA lanes<>+56(SB)/4, $0x0000000e
-DATA lanes<>+60(SB)/4, $0x0000000f
-GLOBL lanes<>(SB), RODATA|NOPTR, $64
 
 // func sumNonzero7AVX512(sums []float32, weights []float32, rows [][]float32, taps []float32, n int)
 // Requires: AVX, AVX512F, BMI2

@@ -315,9 +315,47 @@ func correlateOnesGo(dst []float32, groups int, x []float32, stride int, taps []
 	}
 }
 
+// Taper sets dst[i] to x[i] * weights[i] * gain.
+func Taper(dst []float32, x []float32, weights []float32, gain float32) {
+	n := len(dst)
+	if n <= 0 {
+		return
+	}
+	_ = weights[n-1]
+	_ = x[n-1]
+	_ = dst[n-1]
+	switch {
+	case vectors && active == AVX512:
+		taperAVX512(dst, x, weights, gain, n)
+	case vectors && active == AVX2:
+		taperAVX2(dst, x, weights, gain, n)
+	default:
+		taperGo(dst, x, weights, gain, n)
+	}
+}
+
+//go:noescape
+func taperAVX512(dst []float32, x []float32, weights []float32, gain float32, n int)
+
+//go:noescape
+func taperAVX2(dst []float32, x []float32, weights []float32, gain float32, n int)
+
+func taperGo(dst []float32, x []float32, weights []float32, gain float32, n int) {
+	view0 := weights[:n]
+	view1 := x[:n]
+	view2 := dst[:n]
+	for i := range n {
+		v1 := view0[i]
+		v2 := float32(v1 * gain)
+		v3 := view1[i]
+		v4 := float32(v2 * v3)
+		view2[i] = v4
+	}
+}
+
 // Eliminate subtracts from each of count rows, stride vectors apart, the multiple of pivot that
-// would clear its first vector. It changes only the rest vectors after that one.
-func Eliminate(rows []float32, count int, stride int, pivot []float32, rest int) {
+// would clear its first vector. It changes only rest vectors, from vector from.
+func Eliminate(rows []float32, count int, stride int, pivot []float32, from int, rest int) {
 	n := 16
 	if n <= 0 {
 		return
@@ -329,32 +367,33 @@ func Eliminate(rows []float32, count int, stride int, pivot []float32, rest int)
 	}
 	if count > 0 {
 		if rest > 0 {
-			_ = pivot[16*rest+n-1]
+			_ = pivot[16*from]
+			_ = pivot[16*rest+n+16*from-17]
 		}
 	}
 	if count > 0 {
 		if rest > 0 {
-			_ = rows[16+min(0, -16*stride+16*count*stride)]
-			_ = rows[16*rest+n-1+max(0, -16*stride+16*count*stride)]
+			_ = rows[16*from+min(0, -16*stride+16*count*stride)]
+			_ = rows[16*rest+n+16*from-17+max(0, -16*stride+16*count*stride)]
 		}
 	}
 	switch {
 	case vectors && active == AVX512:
-		eliminateAVX512(rows, count, stride, pivot, rest, n)
+		eliminateAVX512(rows, count, stride, pivot, from, rest, n)
 	case vectors && active == AVX2:
-		eliminateAVX2(rows, count, stride, pivot, rest, n)
+		eliminateAVX2(rows, count, stride, pivot, from, rest, n)
 	default:
-		eliminateGo(rows, count, stride, pivot, rest, n)
+		eliminateGo(rows, count, stride, pivot, from, rest, n)
 	}
 }
 
 //go:noescape
-func eliminateAVX512(rows []float32, count int, stride int, pivot []float32, rest int, n int)
+func eliminateAVX512(rows []float32, count int, stride int, pivot []float32, from int, rest int, n int)
 
 //go:noescape
-func eliminateAVX2(rows []float32, count int, stride int, pivot []float32, rest int, n int)
+func eliminateAVX2(rows []float32, count int, stride int, pivot []float32, from int, rest int, n int)
 
-func eliminateGo(rows []float32, count int, stride int, pivot []float32, rest int, n int) {
+func eliminateGo(rows []float32, count int, stride int, pivot []float32, from int, rest int, n int) {
 	view0 := pivot[:n]
 	for i := range n {
 		v1 := view0[i]
@@ -363,10 +402,10 @@ func eliminateGo(rows []float32, count int, stride int, pivot []float32, rest in
 			v3 := rows[16*stride*t0+i]
 			v4 := float32(v3 * v2)
 			for t1 := 0; t1 < rest; t1++ {
-				v5 := pivot[16*t1+i+16]
-				v6 := rows[16*t1+16*stride*t0+i+16]
+				v5 := pivot[16*t1+i+16*from]
+				v6 := rows[16*t1+16*stride*t0+i+16*from]
 				v7 := v6 - v5*v4
-				rows[16*t1+16*stride*t0+i+16] = v7
+				rows[16*t1+16*stride*t0+i+16*from] = v7
 			}
 		}
 	}
