@@ -27,7 +27,7 @@ func leftJobs(b *bench) []leftJob {
 	outlined := survey{shape: plain.shape, form: ragged}
 	const steered, smooth = "semblance: {steer: true}", "structure_smooth"
 	return []leftJob{
-		{name: "One heavy pass", job: job{input: plain, stages: "curvature\n" + steered}},
+		{name: "Two heavy stages", job: job{input: plain, stages: "curvature\n" + steered}},
 		{name: "One worker", job: job{input: plain, stages: chain + "\n" + smooth, workers: 1}},
 		{name: "A wide halo", job: job{input: plain, stages: "gaussian: 6\n" + smooth + "\n" + dip}},
 		{name: "A sweep, then a heavy pass", job: job{input: plain, stages: "normalize\n" + smooth + "\n" + steered}},
