@@ -88,6 +88,9 @@ func (f FaultScan) Slopes() *Filter {
 		apply: func(dst []Plane, src [][]Plane, _ Presence, _ [3]int, scratch []float32) {
 			down, rest := planeLike(dst[0], scratch)
 			smooth.apply(down, src[2], nil, rest)
+			for j := range down.Rows { // so that a mute is flat, and not 0/0
+				simd.Clip(down.Row(j), down.Row(j), 0x1p-126, math.MaxFloat32)
+			}
 			for axis, slope := range dst {
 				smooth.apply(slope, src[axis], nil, rest)
 				for j := range slope.Rows {

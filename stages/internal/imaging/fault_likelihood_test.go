@@ -52,6 +52,21 @@ func TestFaultLikelihoodFindsAPlane(t *testing.T) {
 	}
 }
 
+func TestFaultLikelihoodFindsAFaultJustBelowAMute(t *testing.T) {
+	const mute = 40
+	x := stagetest.New(volume.Shape{1, 41, 100}, func(_, j, k int) float64 {
+		if k < mute {
+			return 0
+		}
+		age := float64(k + 3*min(j/20, 1))
+		return math.Sin(0.7*age) + 0.5*math.Sin(0.43*age)
+	})
+	y := run(t, faultLikelihood(), map[string]any{}, []volume.Geometry{volume.Numbered(x.Shape)}, 64, x)
+	if on, off := y.At(0, 20, mute+16), y.At(0, 5, mute+16); !(on > 0.8 && off < 0.2) {
+		t.Errorf("the likelihood is %g on the fault and %g away from it", on, off)
+	}
+}
+
 func TestFaultLikelihoodOnAnyShape(t *testing.T) {
 	for _, shape := range []volume.Shape{{1, 1, 1}, {2, 1, 3}, {1, 9, 30}, {5, 8, 41}} {
 		x := stagetest.Noise(shape, 3).Without(func(i, j int) bool { return (2*i+j)%5 == 4 })
