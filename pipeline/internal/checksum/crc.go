@@ -14,9 +14,7 @@ const one = 1 << 31
 
 // Update returns the remainder of some bytes and then p, given that of the former.
 // It starts from 0. Unlike a standard CRC-32 it inverts nothing, and so is linear.
-func Update(remainder uint32, p []byte) uint32 { return divide(fold(remainder, p)) }
-
-func divide(remainder uint32, p []byte) uint32 {
+func Update(remainder uint32, p []byte) uint32 {
 	return ^crc32.Update(^remainder, crc32.IEEETable, p)
 }
 
