@@ -51,12 +51,15 @@ func twoWorkers(b *bench) error {
 		if err != nil {
 			return err
 		}
-		output, speed := ".npy", atLeast(c[0].wall/c[1].wall, 1.8)
+		output, target := ".npy", 1.8
 		if two.last != "" {
-			output, speed = "`stats`", times(c[0].wall/c[1].wall)
+			output = "`stats`"
+		}
+		if two.input == b.large() {
+			target = 1.9
 		}
 		t.row(two.input.shape, output, 1, c[0], "")
-		t.row("", "", 2, c[1], speed)
+		t.row("", "", 2, c[1], atLeast(c[0].wall/c[1].wall, target))
 	}
 	b.show(t, "The chain, by workers.")
 	return nil
