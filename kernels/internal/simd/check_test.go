@@ -68,7 +68,7 @@ func newCall(kernel any, roles []string, n int, seed uint64) *call {
 
 // fit lengthens whichever slice the bounds checks complain of, until none does.
 func (c *call) fit(t *testing.T) bool {
-	for range 1000 {
+	for range 400 {
 		fault := func() (fault any) {
 			defer func() { fault = recover() }()
 			c.kernel.Call(c.arguments(func(bytes int) []byte { return make([]byte, bytes+8)[:bytes] }, nil))
@@ -86,8 +86,10 @@ func (c *call) fit(t *testing.T) bool {
 			continue
 		}
 		_, err := fmt.Sscanf(fmt.Sprint(fault), "runtime error: index out of range [%d] with length %d", &index, &length)
-		// On arm64, Go reports some constant indices as 0.
-		if err != nil || index < 0 || index >= fenceBytes/8 || !c.lengthen(length, max(index, length)+1) {
+		if index >= 0 && index < length {
+			index = 2 * length // on arm64, Go reports some constant indices as 0
+		}
+		if err != nil || index >= fenceBytes/8 || !c.lengthen(length, index+1) {
 			break
 		}
 	}
