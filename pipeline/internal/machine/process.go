@@ -29,9 +29,9 @@ func Shed() {
 
 // AllowWaiting lets goroutines that only wait on storage start at once. With no more
 // threads running than there are processors, each would wait for a busy worker's turn to end.
-func AllowWaiting() {
+func AllowWaiting(workers int) {
 	const waiters = 4
-	if wanted := runtime.NumCPU() + waiters; runtime.GOMAXPROCS(0) < wanted {
+	if wanted := min(workers, runtime.NumCPU()) + waiters; runtime.GOMAXPROCS(0) < wanted {
 		runtime.GOMAXPROCS(wanted)
 	}
 }

@@ -83,7 +83,7 @@ func (p *Pool) Run(ctx context.Context, number int, plan planner.Pass, work *tar
 	defer shared.columns.close()
 	executor := p.executorOf(shared)
 	if waitsAside(plan) {
-		machine.AllowWaiting()
+		machine.AllowWaiting(plan.Memory.Busy)
 	}
 
 	workers := make([]*worker, plan.Memory.Busy)
