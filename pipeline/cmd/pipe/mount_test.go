@@ -90,6 +90,22 @@ func TestAHeaderThatWasNotPresumedHasTheFileScanned(t *testing.T) {
 	}
 }
 
+func TestACropOfARaggedFileIsNotPresumed(t *testing.T) {
+	s := largeSurvey(t)
+	data, err := os.ReadFile(s.path("large.sgy"))
+	s.must(err)
+	// The last trace of inline 5 takes the place of one in inline 45.
+	traces := slices.Collect(slices.Chunk(data[3600:], 240+4*400))
+	traces[44*90+37] = traces[5*90-1]
+	clear(data[3512:3520]) // the count of traces
+	s.must(os.WriteFile(s.path("large.sgy"), slices.Concat(data[:3600], slices.Concat(slices.Delete(traces, 5*90-1, 5*90)...)), 0o666))
+	s.must(os.WriteFile(s.path("smooth.yaml"), []byte("stages: [read: large.sgy, crop: {inline: [1, 10]}, write: out/a.sgy]"), 0o666))
+	s.start("pipe", "run", "smooth.yaml", "--memory=256MiB").exits(0, "may be read only in part")
+	if got, want := s.outputs("out"), s.local(); !maps.Equal(got, want) {
+		t.Errorf("got %v, not %v", got, want)
+	}
+}
+
 // shuffle puts the traces of the large survey in no order, and leaves some out.
 func (s site) shuffle() {
 	data, err := os.ReadFile(s.path("large.sgy"))

@@ -37,15 +37,15 @@ func (j *Job) equipPlanner() {
 // Plan returns the job's plan, profiling whatever has no model yet.
 func (j *Job) Plan(ctx context.Context) (*planner.Plan, error) {
 	defer j.endPlanning(time.Now())
+	notes, err := j.presumptions()
+	if err != nil {
+		return nil, err
+	}
 	plan, err := j.planner.Plan(ctx, j.Graph, j.costedConfig())
 	if err != nil {
 		return nil, err
 	}
-	for _, n := range j.Graph.Nodes {
-		if n.Source != nil && n.Source.Info().Presumed {
-			plan.Notes = append(plan.Notes, n.Label()+" is taken for a sorted grid from a few of its headers; the rest are checked as they are read")
-		}
-	}
+	plan.Notes = append(plan.Notes, notes...)
 	j.planSorts(plan)
 	// A small job is at its largest as it starts.
 	plan.PredictedPeak = max(plan.PredictedPeak, j.overhead.started)
