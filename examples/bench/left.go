@@ -10,12 +10,15 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/seispipe/pipe/io/volume"
 )
 
 // The time left, after this share of a run, should be this close in this share of runs.
 const leftAfter, leftWithin, leftOften = 0.1, 0.2, 0.9
 
-// A leftJob is a run of a few seconds, which an earlier one may have begun.
+// A leftJob is a run of several seconds, a tenth of which holds a few updates of the bar.
+// An earlier run may have begun it.
 type leftJob struct {
 	name    string
 	job     job
@@ -23,7 +26,7 @@ type leftJob struct {
 }
 
 func leftJobs(b *bench) []leftJob {
-	plain := survey{shape: sized(b, cube(400), cube(100))}
+	plain := survey{shape: sized(b, volume.Shape{1000, 400, 400}, cube(100))}
 	outlined := survey{shape: plain.shape, form: ragged}
 	const steered, smooth = "semblance: {steer: true}", "structure_smooth"
 	return []leftJob{
