@@ -80,7 +80,7 @@ func everyOperator(b *bench) error {
 	}
 	if b.quick {
 		variants = slices.DeleteFunc(variants, func(v variant) bool {
-			return !slices.Contains([]any{"bearing", "source", statsFile}, v.value)
+			return !slices.Contains([]any{"bearing", "source", "sinc", statsFile}, v.value)
 		})
 	}
 	large, small := sized(b, volume.Shape{200, 250, 400}, cube(64)), sized(b, volume.Shape{30, 30, 400}, cube(16))
@@ -148,7 +148,7 @@ func (b *bench) timeReference(v variant, shape volume.Shape) (float64, error) {
 		return 0, nil
 	case v.value == "bearing":
 		parameters[v.parameter] = "azimuth" // the same but for a turn
-	case v.parameter != "" && v.operator != "stats":
+	case v.parameter != "" && v.operator != "stats" && v.operator != "resample": // whose reference has one method
 		parameters[v.parameter] = v.value
 	}
 	file, err := b.file(survey{shape: shape})

@@ -82,7 +82,7 @@ func (p *profile) add(stacks []byte, seconds float64) {
 	busy := false
 	for stack := range bytes.SplitSeq(stacks, []byte("\n\n")) {
 		in := func(function string) bool { return bytes.Contains(stack, []byte(function+"(")) }
-		if !in("(*worker).work") {
+		if !in("(*worker).run") {
 			continue
 		}
 		busy, p.Work = true, p.Work+seconds
