@@ -20,7 +20,8 @@ import (
 
 // A Rehearsal is what a run on a sample of the input took.
 type Rehearsal struct {
-	// Peak is the resident bytes that the run and its programs added to the process.
+	// Peak is the resident bytes that the run and its programs added to the process. Pages of
+	// code are left out: they vary by megabytes, which a fit would take for growth.
 	Peak    int64
 	Seconds float64
 }
@@ -55,11 +56,11 @@ func (j *Job) Rehearse(ctx context.Context, sample *workflows.Graph, chunk volum
 	}
 	m := meter.New(small.started)
 	machine.Shed() // as each pass will
-	idle, start := machine.RSS(), time.Now()
+	idle, start := machine.OwnRSS(), time.Now()
 	if _, err := small.run(ctx, plan, m); err != nil {
 		return Rehearsal{}, err
 	}
-	return Rehearsal{Peak: max(m.Working()-idle, 0), Seconds: time.Since(start).Seconds()}, nil
+	return Rehearsal{Peak: max(m.Data()-idle, 0), Seconds: time.Since(start).Seconds()}, nil
 }
 
 // redirect moves a graph's outputs into dir, and returns their new paths. Those that

@@ -43,6 +43,7 @@ type Meter struct {
 
 	started time.Time
 	working int64 // the most held while a pass ran, whatever came before
+	data    int64 // the same, without code
 
 	mu       sync.Mutex
 	timeline Timeline
@@ -94,10 +95,12 @@ func (m *Meter) Sample() {
 
 // EndPass notes the peak of a pass whose workers still hold their memory, and whose
 // programs held so many bytes at their greatest.
-func (m *Meter) EndPass(programs int64) { m.working = max(m.working, machine.RSS()+programs) }
+func (m *Meter) EndPass(programs int64) {
+	m.working, m.data = max(m.working, machine.RSS()+programs), max(m.data, machine.OwnRSS()+programs)
+}
 
-// Working returns the most that any pass held.
-func (m *Meter) Working() int64 { return m.working }
+// Data returns the most that any pass held, without the pages of pipe's code.
+func (m *Meter) Data() int64 { return m.data }
 
 // Peak returns the high-water mark of the process, or of a pass with its programs.
 func (m *Meter) Peak() int64 { return max(m.working, machine.PeakRSS()) }
