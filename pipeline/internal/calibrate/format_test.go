@@ -2,6 +2,7 @@ package calibrate
 
 import (
 	"hash/crc32"
+	"runtime"
 	"testing"
 
 	"github.com/seispipe/pipe/io/volume"
@@ -9,6 +10,8 @@ import (
 
 // A plan that takes such a chunk for free decodes it many times, and does not say so.
 func TestAChunkThatFillsTheBudgetIsStillTimed(t *testing.T) {
+	runtime.LockOSThread() // as cached does, for the thread's clock
+	defer runtime.UnlockOSThread()
 	const chunkBytes = 4 << 20
 	shape := volume.Shape{64, 64, 256}
 	decode := func(_ volume.Block, buf []byte) error {
