@@ -2,7 +2,6 @@ package external
 
 import (
 	"context"
-	"errors"
 	"io"
 	"os"
 
@@ -83,26 +82,18 @@ func (r *Runner) give(ctx context.Context, a array, input engine.Input, note fun
 	})
 }
 
-// fleetingBytes is the size up to which a file is left in the page cache, to be deleted
-// before it reaches the disk. A larger one would hold too many dirty pages.
-const fleetingBytes = 16 << 20
-
 type file interface {
 	volume.Store
 	io.Closer
 }
 
 func create(path string, size int64) (file, error) {
-	if size > fleetingBytes {
+	if size > store.MostUnflushed {
 		return store.CreateFile(path, size, true)
 	}
 	f, err := os.Create(path)
-	return fleeting{f}, err
+	return store.Unflushed{File: f}, err
 }
-
-type fleeting struct{ *os.File }
-
-func (fleeting) Put(string, []byte) error { return errors.ErrUnsupported }
 
 // slabs calls move on some boxes of the same inlines, batch planes at a time. The
 // memory is held only meanwhile, so a program that does not persist has the worker's

@@ -21,9 +21,8 @@ import (
 const (
 	// longPiece is the samples of a trace that are worth a write of their own.
 	longPiece = 2048
-	// A column of up to unflushedBytes stays in the page cache, as that much of any
-	// output may. Past mostJoined it would take room on disk that no plan has counted.
-	unflushedBytes, mostJoined = 16 << 20, 256 << 20
+	// A column past mostJoined would take room on disk that no plan has counted.
+	mostJoined = 256 << 20
 	// joinedRun is the bytes of whole traces that are handed over at a time.
 	joinedRun = 256 << 10
 )
@@ -57,7 +56,7 @@ func newJoiner(p *pass, outputs int, scratch string) *joiner {
 	path := filepath.Join(scratch, "column-"+rand.Text())
 	defer os.Remove(path)
 	var err error
-	if bytes > unflushedBytes {
+	if bytes > store.MostUnflushed {
 		j.file, err = store.CreateFile(path, 0, true)
 	} else {
 		j.file, err = createUnflushed(path)
@@ -139,12 +138,7 @@ type slot struct {
 func (s slot) WriteAt(p []byte, offset int64) (int, error) { return s.Store.WriteAt(p, s.start+offset) }
 func (s slot) ReadAt(p []byte, offset int64) (int, error)  { return s.reader.ReadAt(p, s.start+offset) }
 
-// unflushed is a store that leaves its writes to the page cache.
-type unflushed struct{ *os.File }
-
-func createUnflushed(path string) (unflushed, error) {
+func createUnflushed(path string) (store.Unflushed, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
-	return unflushed{file}, err
+	return store.Unflushed{File: file}, err
 }
-
-func (unflushed) Put(string, []byte) error { return errors.ErrUnsupported }
